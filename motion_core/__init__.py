@@ -1,0 +1,1 @@
+"""Human motion transfer: poses, parsing, a geometric rig and the networks that correct it."""

@@ -1,0 +1,1 @@
+"""Background plates, and blending a rendered person over them."""

@@ -1,0 +1,111 @@
+"""Small image operations shared by the stages."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from .arrays import Array, Size
+
+
+class Box(NamedTuple):
+    """A pixel rectangle; `right` and `bottom` are exclusive."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, points: Array, margin: float = 0) -> "Box":
+        """The box that holds points [N, 2+]."""
+        low, high = np.floor(points[:, :2].min(0) - margin), np.ceil(points[:, :2].max(0) + margin)
+        return cls(int(low[0]), int(low[1]), int(high[0]) + 1, int(high[1]) + 1)
+
+    @classmethod
+    def of_mask(cls, mask: Array) -> "Box":
+        left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        return cls(left, top, left + width, top + height)
+
+    @property
+    def size(self) -> Size:
+        return self.right - self.left, self.bottom - self.top
+
+    @property
+    def empty(self) -> bool:
+        return min(self.size) <= 0
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def shifted(self, x: int, y: int) -> "Box":
+        return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+
+    def inside(self, size: Size) -> "Box":
+        """The part of this box on a canvas; it may be empty."""
+        left, right = (min(max(x, 0), size[0]) for x in (self.left, self.right))
+        top, bottom = (min(max(y, 0), size[1]) for y in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
+
+
+def size_of(picture: Array) -> Size:
+    return picture.shape[1], picture.shape[0]
+
+
+def resize(picture: Array, size: Size, nearest: bool = False) -> Array:
+    if size == size_of(picture):
+        return picture
+    smooth = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST_EXACT if nearest else smooth)
+
+
+def scaled(size: Size, factor: float) -> Size:
+    return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
+
+
+def shrink(picture: Array, longest_side: int) -> Array:
+    return resize(picture, scaled(size_of(picture), min(1, longest_side / max(size_of(picture)))))
+
+
+def cover(picture: Array, size: Size) -> Array:
+    """Scale to fill `size` without distortion, and crop what overhangs."""
+    width, height = size_of(picture)
+    kept = scaled(size, min(width / size[0], height / size[1]))
+    return resize(picture[Box(0, 0, *kept).shifted((width - kept[0]) // 2, (height - kept[1]) // 2).slices], size)
+
+
+def blur(picture: Array, sigma: float) -> Array:
+    """A Gaussian blur in float32; wide ones run on a shrunken copy."""
+    picture = picture.astype(np.float32, copy=False)
+    factor = min(1.0, 3 / sigma)
+    small = resize(picture, scaled(size_of(picture), factor))
+    return resize(cv2.GaussianBlur(small, (0, 0), sigma * factor), size_of(picture))
+
+
+def distance_to(mask: Array) -> Array:
+    """Each pixel's distance to the nearest True of [H, W]."""
+    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)
+
+
+def grow(mask: Array, radius: float) -> Array:
+    """Dilate a boolean mask by a disc, or erode it when the radius is negative."""
+    return distance_to(mask) <= radius if radius >= 0 else distance_to(~mask) > -radius
+
+
+def spread(values: Array, weight: Array) -> Array:
+    """Fill [H, W, C] smoothly from where `weight` [H, W] is 1 into where it is 0 (push-pull)."""
+    weight = weight.astype(np.float32)
+    levels = [np.dstack([values.astype(np.float32) * weight[..., None], weight])]
+    while max(size_of(levels[-1])) > 1:
+        levels.append(cv2.pyrDown(levels[-1]))
+    filled = levels[-1][..., :-1] / np.maximum(levels[-1][..., -1:], 1e-12)
+    for level in reversed(levels[:-1]):
+        coarse = cv2.pyrUp(filled, dstsize=size_of(level)).reshape(*level.shape[:2], -1)
+        known = level[..., -1:]
+        trust = known if level is levels[0] else np.minimum(known * 4, 1)
+        filled = coarse + trust * (level[..., :-1] / np.maximum(known, 1e-12) - coarse)
+    return np.asarray(filled)

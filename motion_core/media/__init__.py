@@ -1,0 +1,1 @@
+"""Pictures, streamed video and audio."""

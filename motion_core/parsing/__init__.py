@@ -1,0 +1,1 @@
+"""ATR-18 labels and the soft matte of a person."""

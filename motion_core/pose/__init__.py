@@ -1,0 +1,1 @@
+"""The pose sequence and everything that makes, mends, converts or draws one."""

@@ -1,0 +1,1 @@
+"""A person in one picture as skinned, textured meshes that can be posed."""

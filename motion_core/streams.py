@@ -1,0 +1,44 @@
+"""Progress, cancellation and running the stages of a stream side by side."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Called with (stage, done, total). To cancel the job, raise from it."""
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The progress callback of callers that want none."""
+
+
+def reported(items: Iterable[Item], stage: str, total: int, progress: Progress) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        progress(stage, done, max(total, done))
+
+
+def mapped(work: Callable[[Item], Result], items: Iterable[Item], threads: int, depth: int) -> Iterator[Result]:
+    """`map` on worker threads, in order, holding at most `depth` results."""
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Any] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= depth:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
+    """Produce `items` on another thread, at most `depth` ahead of the consumer."""
+    source = iter(items)
+    end: Any = object()
+    return iter(mapped(lambda _: next(source, end), iter(int, 1), 1, depth).__next__, end)

@@ -1,0 +1,1 @@
+"""Where models are found, and the format of our own checkpoints."""

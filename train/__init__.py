@@ -1,0 +1,1 @@
+"""Making and measuring checkpoints. Run `python -m train --help`."""

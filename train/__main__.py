@@ -1,0 +1,25 @@
+"""The training command line. Each command is a dataclass, whose fields are its options."""
+
+import json
+from typing import Any
+
+import tyro
+
+from motion_core.console import one_line_errors
+
+from .parser.recipe import TrainParser
+
+COMMANDS: dict[str, Any] = {"parser": TrainParser, "x": TrainParser}
+
+
+def main() -> None:
+    with one_line_errors():
+        command = tyro.extras.subcommand_cli_from_dict(
+            COMMANDS, prog="motionformer-train", description="Make and measure checkpoints.", config=(tyro.conf.OmitArgPrefixes,)
+        )
+        if report := command.run():
+            print(json.dumps(report, indent=2))
+
+
+if __name__ == "__main__":
+    main()

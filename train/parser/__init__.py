@@ -1,0 +1,1 @@
+"""The parser's data, augmentation, scores and recipe."""
