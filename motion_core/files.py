@@ -37,3 +37,13 @@ def staged(path: Path) -> Iterator[Path]:
             draft.replace(path)
     except OSError as error:
         raise MotionError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+@contextmanager
+def staged_folder(path: Path, own_names: str) -> Iterator[Path]:
+    """`staged` for a folder of numbered files. It replaces only a folder whose files all match `own_names`."""
+    if path.exists() and (not path.is_dir() or any(not re.fullmatch(own_names, file.name) for file in path.iterdir())):
+        raise MotionError(f"{path}: it holds other files than an earlier result; choose a new or empty folder")
+    with staged(path.resolve()) as draft:
+        draft.mkdir()
+        yield draft

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, takewhile
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -41,4 +42,4 @@ def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
     """Produce `items` on another thread, at most `depth` ahead of the consumer."""
     source = iter(items)
     end: Any = object()
-    return iter(mapped(lambda _: next(source, end), iter(int, 1), 1, depth).__next__, end)
+    return takewhile(lambda item: item is not end, mapped(lambda _: next(source, end), count(), 1, depth))

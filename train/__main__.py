@@ -7,9 +7,10 @@ import tyro
 
 from motion_core.console import one_line_errors
 
+from .evaluate import Evaluate
 from .parser.recipe import TrainParser
 
-COMMANDS: dict[str, Any] = {"parser": TrainParser, "x": TrainParser}
+COMMANDS: dict[str, Any] = {"parser": TrainParser, "evaluate": Evaluate}
 
 
 def main() -> None:

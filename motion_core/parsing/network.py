@@ -34,6 +34,12 @@ _TIMM_NAMES = {
 }
 
 
+def normalised(pictures: Tensor) -> Tensor:
+    """RGB in 0–1 [B, 3, H, W] as ImageNet backbones expect it."""
+    mean, deviation = (pictures.new_tensor(v)[:, None, None] for v in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD))
+    return (pictures - mean) / deviation
+
+
 def pretrained_dino() -> VisionTransformer:
     """Meta's weights in timm's model, which imports seconds faster than transformers' own."""
     stored = load_file(hub_file(DINO_REPOSITORY, "model.safetensors", DINO_REVISION))
@@ -86,8 +92,7 @@ class ParserNetwork(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         """RGB in 0–1 [B, 3, H, W], sides multiples of 14 -> logits [B, 18, H/2, W/2]."""
-        mean, deviation = (pictures.new_tensor(v)[:, None, None] for v in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD))
-        pictures = ((pictures - mean) / deviation).contiguous(memory_format=torch.channels_last)
+        pictures = normalised(pictures).contiguous(memory_format=torch.channels_last)
         taps: Any = self.backbone.forward_intermediates(
             pictures, indices=list(_TAPS), norm=True, output_fmt="NLC", intermediates_only=True
         )

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..arrays import Array, Size, length, runs
-from .skeleton import BODY, L_SHOULDER, NECK, PARENTS, POINTS, R_SHOULDER, STANDING
+from .skeleton import BODY, L_HIP, L_SHOULDER, MID_HIP, NECK, PARENTS, POINTS, R_HIP, R_SHOULDER, STANDING
 
 SEEN = 0.3
 """A keypoint with a lower score counts as missing."""
@@ -22,6 +22,7 @@ class PoseSequence:
     canvas: Size
     rate: Fraction
     has_depth: bool
+    steady: bool = False  # cleaned already, or exact from the start
 
     @classmethod
     def empty(cls, frames: int, canvas: Size, rate: Fraction, has_depth: bool = True) -> "PoseSequence":
@@ -33,7 +34,7 @@ class PoseSequence:
         """From exact joint positions [T, 25, 3]."""
         poses = cls.empty(len(body), canvas, rate)
         poses.points[:, BODY], poses.scores[:, BODY] = body, 1
-        return poses
+        return replace(poses, steady=True).with_centres()
 
     def __len__(self) -> int:
         return len(self.points)
@@ -52,8 +53,7 @@ class PoseSequence:
     @property
     def present(self) -> Array:
         """[T]: the frames that hold enough of a body to be drawn."""
-        seen = self.seen[:, BODY]
-        return np.asarray(seen[:, [NECK, L_SHOULDER, R_SHOULDER]].any(1) & (seen.sum(1) >= 3))
+        return np.asarray(self.seen[:, NECK] & (self.body_sizes() > 0))
 
     def absences(self) -> list[tuple[int, int]]:
         return runs(~self.present)
@@ -67,6 +67,24 @@ class PoseSequence:
         ratio = length(self.points[:, children, :2] - self.points[:, parents, :2]) / usual
         # A mean of fourth powers leans to the bones that are seen at full length.
         return np.asarray(((ratio**4 * weight).sum(1) / np.maximum(weight.sum(1), 1e-9)) ** 0.25)
+
+    def with_centres(self) -> "PoseSequence":
+        """Derive the mid-hip, and the neck where it is missing, and zero what is not seen.
+
+        That leaves exactly what a pose file can hold.
+        """
+        poses, seen = self.copy(), self.seen
+        poses.points[~seen], poses.scores[~seen] = 0, 0
+        for centre, pair, frames in ((NECK, [L_SHOULDER, R_SHOULDER], ~seen[:, NECK]), (MID_HIP, [L_HIP, R_HIP], slice(None))):
+            count = np.maximum(seen[frames][:, pair].sum(1, dtype=np.float32), 1)
+            poses.points[frames, centre] = poses.points[:, pair][frames].sum(1) / count[:, None]
+            poses.scores[frames, centre] = poses.scores[:, pair][frames].sum(1) / count
+        return poses
+
+    def at_rate(self, rate: Fraction) -> "PoseSequence":
+        """The same motion, for the same duration, from the nearest frames."""
+        steps = np.arange(max(1, round(len(self) * rate / self.rate))) * float(self.rate / rate)
+        return replace(self[np.minimum(steps.round().astype(int), len(self) - 1)], rate=rate)
 
     def on_canvas(self, canvas: Size) -> "PoseSequence":
         """The same poses on the same picture at another resolution."""

@@ -56,8 +56,8 @@ SIDES = (LEFT, RIGHT)
 HEAD = [NOSE, R_EYE, L_EYE, R_EAR, L_EAR]
 LIMB_JOINTS = [joint for side in SIDES for joint in side.arm + side.leg]
 
-PARENTS = {NECK: MID_HIP, NOSE: NECK}
-"""The tree of body joints from the mid-hip, parents before their children."""
+PARENTS = {MID_HIP: NECK, NOSE: NECK}
+"""The tree of body joints from the neck, parents before their children."""
 for _side in SIDES:
     PARENTS |= dict(zip(_side.arm, [NECK, *_side.arm], strict=False))
     PARENTS |= dict(zip(_side.leg, [MID_HIP, *_side.leg], strict=False))

@@ -1,0 +1,70 @@
+"""Laying a rendered person over a background."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, Size, to_bytes
+from ..imaging import Box, blur, cover, resize
+from ..media.frames import Frame, FrameStream
+from ..media.reading import Clip
+
+DEFAULT_SHADOW = 0.35
+
+
+def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW) -> FrameStream:
+    """`background` fills the frame without distortion; a clip plays at its own speed and loops."""
+    if not stream.transparent:
+        return stream
+
+    def render() -> Iterator[Frame]:
+        plates = _looped(background, stream.size, stream.rate) if isinstance(background, Clip) else itertools.repeat(cover(background, stream.size))
+        for frame, plate in zip(stream.render(), plates, strict=False):
+            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow))
+
+    return replace(stream, transparent=False, render=render)
+
+
+def _looped(clip: Clip, size: Size, rate: Fraction) -> Iterator[Array]:
+    shown = 0
+    for index, frame in enumerate(frame for _ in itertools.count() for frame in clip.frames()):
+        if shown < (index + 1) * rate / clip.rate:
+            plate = cover(frame, size)
+        while shown < (index + 1) * rate / clip.rate:
+            shown += 1
+            yield plate
+
+
+def over(frame: Frame, plate: Array, shadow: float = 0) -> Array:
+    """uint8 [H, W, 3]"""
+    picture = plate.copy()
+    if frame.box.empty:
+        return picture
+    if shadow and frame.floor is not None:
+        _cast_shadow(picture, frame, frame.floor, shadow)
+    window = picture[frame.box.slices]
+    clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(frame.pixels, 3)), cv2.COLOR_GRAY2RGB)
+    window[:] = cv2.add(cv2.multiply(window, clear, scale=1 / 255), cv2.cvtColor(frame.pixels, cv2.COLOR_RGBA2RGB))
+    return picture
+
+
+def _cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) -> None:
+    """Each column of the floor darkens by how near the body comes to it, so a lifted foot loses its shadow."""
+    width, height = frame.box.size
+    unit = 0.02 * max(height, floor - frame.box.top)
+    alpha = frame.pixels[::2, :, 3] * np.float32(1 / 255)
+    lift = np.maximum(floor - (frame.box.top + 2 * np.arange(len(alpha), dtype=np.float32)), 0)[:, None] / unit
+    nearness = (alpha * (0.75 * np.exp(-lift / 4) + 0.25 * np.exp(-lift / 40))).max(0)
+    reach = round(4 * unit) + 1
+    darkness = blur(np.pad(nearness, reach)[None], 1.1 * unit)
+    rows = np.arange(-reach, reach)[:, None]
+    shade = 1 - np.minimum(1.6 * strength * darkness, 1) * np.exp(-((rows / (1.1 * unit) + 0.5) ** 2) / 2, dtype=np.float32)
+    box = Box(-reach, -reach, width + reach, reach).shifted(frame.box.left, round(floor))
+    shown = box.inside((picture.shape[1], picture.shape[0]))
+    if not shown.empty:
+        shade = resize(shade, box.size)[shown.shifted(-box.left, -box.top).slices]
+        picture[shown.slices] = to_bytes(picture[shown.slices] * shade[..., None])

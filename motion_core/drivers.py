@@ -1,0 +1,81 @@
+"""Whatever can drive a picture, opened as one thing."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from .errors import MotionError
+from .files import files_in
+from .media.pictures import PICTURE_SUFFIXES
+from .media.reading import DEFAULT_RATE, Clip, MediaFile, open_clip
+from .pose.bvh import read_bvh
+from .pose.cast import MOST_PROMINENT, Cast
+from .pose.cleaning import clean
+from .pose.formats import read_pose_file
+from .pose.motions import MOTION_NAMES, builtin_motion
+from .pose.openpose import openpose_people
+from .pose.sequence import PoseSequence
+from .pose.tracking import track_people
+from .streams import Progress, silent
+
+Estimator = Literal["blazepose", "openpose"]
+ESTIMATORS = {"blazepose": track_people, "openpose": openpose_people}
+
+
+@dataclass(frozen=True)
+class DriverOptions:
+    person: int = MOST_PROMINENT
+    hands: bool = False
+    estimator: Estimator = "blazepose"
+    camera_angle: float = 0
+    rate: Fraction | None = None  # of input that states none; other input is resampled to it
+
+
+@dataclass(frozen=True)
+class Driver:
+    cast: Cast
+    poses: PoseSequence  # of the chosen person, cleaned
+    audio: MediaFile | None = None
+
+    @classmethod
+    def of(cls, cast: Cast, options: DriverOptions, audio: MediaFile | None = None) -> "Driver":
+        poses = cast.person(options.person)
+        poses = poses if poses.steady else clean(poses)
+        return cls(cast, poses.at_rate(options.rate) if options.rate else poses, audio)
+
+    def notes(self) -> list[str]:
+        """What the user should know about this motion."""
+        notes = []
+        if len(self.cast.people) > 1:
+            notes.append(f"{self.cast.name} shows {len(self.cast.people)} people, numbered from the left")
+        if gaps := self.poses.absences():
+            listed = ", ".join(f"{start + 1}–{end}" for start, end in gaps[:8]) + (", …" if len(gaps) > 8 else "")
+            notes.append(f"the person is absent from {self.cast.name} in frames {listed}, which show nobody")
+        return notes
+
+
+def clip_driver(clip: Clip, options: DriverOptions, progress: Progress = silent) -> Driver:
+    return Driver.of(ESTIMATORS[options.estimator](clip, options.hands, progress), options, clip.audio)
+
+
+def open_driver(name: str | Path, options: DriverOptions, progress: Progress = silent) -> Driver:
+    """A video, a folder of frames, a pose file or folder, a BVH file or the name of a built-in motion."""
+    path, rate = Path(name), options.rate or DEFAULT_RATE
+    if name in MOTION_NAMES and not path.is_file():
+        return Driver.of(Cast.of(str(name), [builtin_motion(str(name), options.camera_angle)]), options)
+    if not path.exists():
+        raise MotionError(f"{name}: there is no such file, folder or built-in motion ({', '.join(MOTION_NAMES)})")
+    if path.suffix.lower() == ".bvh":
+        return Driver.of(Cast.of(str(path), [read_bvh(path, options.camera_angle)]), options)
+    if _holds_poses(path):
+        return Driver.of(read_pose_file(path, rate), options)
+    clip = open_clip(path)
+    return clip_driver(replace(clip, rate=rate) if path.is_dir() else clip, options, progress)
+
+
+def _holds_poses(path: Path) -> bool:
+    """In a folder, the kind of file that there is most of counts; the others are strays."""
+    if not path.is_dir():
+        return path.suffix.lower() == ".json"
+    return len(files_in(path, {".json"})) >= max(1, len(files_in(path, PICTURE_SUFFIXES)))

@@ -1,0 +1,138 @@
+"""Labels and a matte for a person, at the picture's resolution."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..arrays import Array
+from ..devices import autocast
+from ..errors import blame
+from ..imaging import Box, blur, distance_to, grow, resize, scaled, shrink, size_of
+from ..pose import skeleton as sk
+from ..weights.checkpoint import load_checkpoint
+from ..weights.store import checkpoint_file
+from .framing import network_size, person_box
+from .hub import HubParser, is_transformers_model
+from .labels import ARMS, LEGS, SHOES, Label, split_by_pose
+from .matte import refine_matte
+from .network import KIND, ParserNetwork
+
+DEFAULT_PARSER = "parser"
+_LABEL_SIDE, _MATTE_SIDE = 900, 2000
+
+
+@dataclass(frozen=True)
+class Parsing:
+    labels: Array  # uint8 [H, W]
+    matte: Array  # float32 [H, W]
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What is known of the person to parse."""
+
+    silhouette: Array  # [H, W] bool, however coarse
+    body: Array | None = None  # [25, 2+]
+    others: Array | None = None  # [H, W] bool: pixels of other people
+    matte: Array | None = None  # [H, W] that is to be kept as it is
+
+
+@lru_cache(maxsize=2)
+def _load(path: Path, modified: int) -> nn.Module:
+    with blame(path, TypeError, RuntimeError):
+        return ParserNetwork.from_checkpoint(load_checkpoint(path, KIND))
+
+
+def load_parser(name: str | Path = DEFAULT_PARSER) -> nn.Module:
+    """Our checkpoint by name, file or repository, or a transformers segmentation model by repository or folder."""
+    if is_transformers_model(str(name)):
+        return HubParser(str(name))
+    path = checkpoint_file(name, KIND)
+    return _load(path, path.stat().st_mtime_ns)
+
+
+@torch.inference_mode()
+def _chances(network: nn.Module, crop: Array) -> Array:
+    """[h, w, 18] for a crop, at the network's own resolution."""
+    device = next(network.parameters()).device
+    pixels = torch.from_numpy(resize(np.ascontiguousarray(crop), network_size(size_of(crop)))).to(device)
+    with autocast(device):
+        logits = network(pixels.permute(2, 0, 1)[None] / 255)
+    return np.ascontiguousarray(logits[0].float().softmax(0).permute(1, 2, 0).cpu().numpy())
+
+
+def parse(network: nn.Module, picture: Array, hint: Hint | None = None) -> Parsing:
+    """`picture` is RGB. Without a hint, the network's first look at the whole picture gives one."""
+    return next(parse_frames(network, [(picture, hint)]))
+
+
+def parse_frames(network: nn.Module, frames: Iterable[tuple[Array, Hint | None]]) -> Iterator[Parsing]:
+    """Consecutive frames, steadied: where the picture has not changed, the last answer counts too."""
+    last: tuple[Array, Array] | None = None
+    for picture, hint in frames:
+        size = size_of(picture)
+        hint = hint or Hint(resize(_chances(network, picture)[..., 0], size) < 0.5)
+        if not hint.silhouette.any():
+            last = None
+            yield Parsing(np.zeros(size[::-1], np.uint8), np.zeros(size[::-1], np.float32))
+            continue
+        box = person_box(hint.silhouette)
+        chances = _chances(network, picture[box.slices])
+        small = resize(picture[box.slices], size_of(chances))
+        if last:
+            chances = _steadied(chances, small, *last)
+        last = chances, small
+        yield _at_full_size(picture, box, chances, hint)
+
+
+def _steadied(chances: Array, picture: Array, last_chances: Array, last_picture: Array) -> Array:
+    """Blend in the last frame's chances, moved by optical flow, as far as the two pictures then agree."""
+    size = size_of(picture)
+    last_picture = cv2.resize(last_picture, size)
+    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (picture, last_picture)]
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(greys[0], greys[1], np.empty(0))
+    origin = flow + np.indices(size[::-1], np.float32)[::-1].transpose(1, 2, 0)
+    moved, carried = (
+        cv2.remap(each, origin, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        for each in (last_picture, cv2.resize(last_chances, size))
+    )
+    agreement = np.exp(-((blur(cv2.absdiff(picture, moved).mean(2), 1.0) / 12) ** 2))[..., None]
+    return np.asarray(chances + 0.65 * agreement * (carried - chances))
+
+
+def _at_full_size(picture: Array, box: Box, chances: Array, hint: Hint) -> Parsing:
+    if hint.matte is not None:
+        matte = hint.matte[box.slices]
+    else:
+        crop = shrink(picture[box.slices], _MATTE_SIDE)
+        person = _own_pixels(1 - chances[..., 0], box, hint)
+        matte = resize(refine_matte(crop, resize(person, size_of(crop)), max(2, 0.008 * max(size_of(crop)))), box.size)
+    present = 1 + np.flatnonzero(chances[..., 1:].max((0, 1)) >= min(0.1, chances[..., 1:].max()))
+    label_size = scaled(box.size, min(1, _LABEL_SIDE / max(box.size)))
+    best = resize(np.ascontiguousarray(chances[..., present]), label_size).reshape(*label_size[::-1], -1).argmax(2)
+    labels = present.astype(np.uint8)[best] * (resize(matte, label_size) > 0.1)
+    if hint.body is not None:
+        body = (hint.body[:, :2] - box[:2]) * np.divide(label_size, box.size)
+        labels = split_by_pose(labels, body, (ARMS, LEGS, SHOES))
+    whole = Parsing(np.zeros(picture.shape[:2], np.uint8), np.zeros(picture.shape[:2], np.float32))
+    whole.labels[box.slices], whole.matte[box.slices] = resize(labels, box.size, nearest=True) * (matte > 0.5), matte
+    return whole
+
+
+def _own_pixels(person: Array, box: Box, hint: Hint) -> Array:
+    """The chances [h, w] of any person, less other people and patches that do not touch this one."""
+    silhouette = resize(hint.silhouette[box.slices].astype(np.uint8), size_of(person), nearest=True) > 0
+    if hint.others is not None:
+        others = resize(hint.others[box.slices].astype(np.uint8), size_of(person), nearest=True) > 0
+        person = person * (distance_to(silhouette) <= distance_to(others))
+    patches = cv2.connectedComponents((person > 0.5).astype(np.uint8))[1]
+    own = np.isin(patches, patches[silhouette & (patches > 0)])
+    return np.asarray(person * grow(own, 3), np.float32)

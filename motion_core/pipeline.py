@@ -1,0 +1,105 @@
+"""The stages joined as streams. The command line and the nodes both call this."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from .arrays import Array
+from .compositing.blending import DEFAULT_SHADOW, composite
+from .compositing.plate import picture_plate
+from .devices import default_device, frame_workers
+from .errors import blame
+from .imaging import Box, size_of
+from .media.frames import Frame, FrameStream
+from .media.pictures import check_size
+from .media.reading import Clip, MediaFile
+from .pose import skeleton as sk
+from .pose.retargeting import retarget
+from .pose.sequence import PoseSequence
+from .rig.layers import Rig, build_rig
+from .rig.rendering import Renderer, Rendering
+from .subject import Subject
+
+
+@dataclass(frozen=True)
+class Source:
+    """A studied picture and what is built from it, each part once and only if needed."""
+
+    subject: Subject
+    back: Subject | None = None
+    lama: nn.Module | None = None
+
+    @cached_property
+    def rig(self) -> Rig:
+        return build_rig(self.subject, self.back)
+
+    @cached_property
+    def plate(self) -> Array:
+        return picture_plate(self.subject.picture, self.subject.matte, self.lama)
+
+
+@dataclass(frozen=True)
+class Staging:
+    retarget: bool = True
+    widen: bool = False  # grow the canvas until the whole motion fits
+    background: Array | Clip | None = None  # by default the source's own
+    transparent: bool = False
+    shadow: float = DEFAULT_SHADOW
+
+
+def transfer(rig: Rig, poses: PoseSequence, device: torch.device | None = None) -> FrameStream:
+    """The person alone, in `poses` as they lie on their canvas."""
+    device = device or default_device()
+
+    def render() -> Iterator[Frame]:
+        renderer = Renderer(rig, poses, device)
+        floors = renderer.skinning.floor
+
+        def frame(index: int) -> Frame:
+            return to_frame(renderer(index), None if floors is None else float(floors[index]))
+
+        return frame_workers(frame, range(len(poses)), device)
+
+    return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
+
+
+def to_frame(rendering: Rendering | None, floor: float | None) -> Frame:
+    if rendering is None:
+        return Frame.blank()
+    planes = rendering.rgba.mul(255).add_(0.5).clamp_(0, 255).byte().cpu().numpy()
+    return Frame(rendering.box, cv2.merge(list(planes)), floor)
+
+
+def widened(poses: PoseSequence) -> Box:
+    """The canvas, grown to hold every pose with room for hands, hair and hems."""
+    present = poses[poses.present]
+    reach = 0.5 * present.body_sizes()[:, None, None] * np.array([[-1, -0.2], [1, 0.2], [0, -1]])
+    points = (present.points[:, sk.BODY, None, :2] + reach[:, None])[present.seen[:, sk.BODY]].reshape(-1, 2)
+    box = Box.around(np.concatenate([points, [(0, 0), np.subtract(poses.canvas, 1)]]))
+    box = Box(box.left, box.top, box.right + box.size[0] % 2, box.bottom + box.size[1] % 2)
+    with blame("the widened canvas"):
+        check_size(box.size)
+    return box
+
+
+def animate(
+    source: Source, driver: PoseSequence, staging: Staging, audio: MediaFile | None = None, device: torch.device | None = None
+) -> FrameStream:
+    """The whole job. Nothing is rendered until the stream is read."""
+    size = size_of(source.subject.picture)
+    poses = retarget(driver, source.subject.pose, not staging.widen) if staging.retarget else replace(driver, canvas=size)
+    box = widened(poses) if staging.widen else Box(0, 0, *size)
+    stream = transfer(source.rig, poses.shifted(-box.left, -box.top, box.size), device)
+    stream = replace(stream, audio=audio, motion_hash=driver.fingerprint())
+    if staging.transparent:
+        return stream
+    background = staging.background
+    if background is None:
+        margins = (-box.top, box.bottom - size[1]), (-box.left, box.right - size[0]), (0, 0)
+        background = np.pad(source.plate, margins, "symmetric")
+    return composite(stream, background, staging.shadow)

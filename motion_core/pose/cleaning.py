@@ -1,0 +1,86 @@
+"""Making an estimated motion steady: sides repaired, glitches dropped, short gaps filled, jitter removed."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from ..arrays import Array, length, lerp, ramp, runs
+from . import skeleton as sk
+from .cuts import cuts, joint_shift, split_at
+from .sequence import PoseSequence
+from .signals import fit_smoothly, interpolate, short_gaps, soften
+
+LONGEST_GAP = 0.4  # seconds
+_LONGEST_GLITCH = 0.15
+_SWAP_COST = 2.0  # torso lengths of jump that one second of overruling the estimator must save
+_UPPER = [joint for side in sk.SIDES for joint in (*side.arm, side.eye, side.ear)]
+_LOWER = [joint for side in sk.SIDES for joint in side.leg + side.foot]
+
+
+def clean(poses: PoseSequence, smoothing: float = 1.0, longest_gap: float = LONGEST_GAP) -> PoseSequence:
+    """`smoothing` scales the filter windows; 0 turns them off."""
+    poses = poses.with_centres()
+    for joints in (_UPPER, _LOWER):
+        _repair_sides(poses, joints)
+    _drop_glitches(poses)
+    sizes = poses.body_sizes()
+    for shot in split_at(cuts(poses), len(poses)):
+        part, size = poses[shot], sizes[shot][sizes[shot] > 0]  # `part` is a view
+        for point in np.flatnonzero(part.seen.any(0)):
+            known = part.scores[:, point] > 0
+            gaps = short_gaps(known, round(longest_gap * poses.rate))
+            filled = interpolate(np.column_stack([part.points[:, point], part.scores[:, point]]), known)[gaps]
+            part.points[gaps, point], part.scores[gaps, point] = filled[:, :3], filled[:, 3]
+            for start, end in runs(known | gaps) if smoothing and len(size) else []:
+                path = part.points[start:end, point]
+                path[:] = _smoothed(path.astype(np.float64), float(np.median(size)), smoothing, poses)
+    return replace(poses, steady=True).with_centres()
+
+
+def _smoothed(path: Array, size: float, strength: float, poses: PoseSequence) -> Array:
+    """[T, 3]. Wide windows where the joint is nearly still, narrow ones where it really moves."""
+    if poses.rate > 12 and len(path) > 2:
+        median = median_filter(path, (3, 1), mode="nearest")
+        spikes = length((path - median)[:, :2]) > 0.2 * size
+        path[spikes] = median[spikes]
+    quick = fit_smoothly(path, 0.17 * strength, poses.rate)
+    calm = fit_smoothly(path, 0.6 * strength, poses.rate)
+    whole = [slice(None)]
+    strain = soften(length((quick - calm)[:, :2]), 0.08, poses.rate, whole) / size
+    result = lerp(calm, quick, ramp(strain, 0.01 * strength, 0.04 * strength)[:, None])
+    result[:, 2] = soften(path[:, 2], 0.07 * strength, poses.rate, whole)  # depth is far noisier
+    return result
+
+
+def _repair_sides(poses: PoseSequence, joints: list[int]) -> None:
+    """Swap left and right where that makes the cheapest path through time (Viterbi)."""
+    frames = np.flatnonzero(poses.present & poses.seen[:, joints].any(1))
+    if len(frames) < 3:
+        return
+    before, after, twins = poses[frames[:-1]], poses[frames[1:]], sk.MIRROR[joints].tolist()
+    stay, switch = (joint_shift(before, after, joints, other) / after.body_sizes() for other in (joints, twins))
+    # Across an absence or a cut nothing links the two sides' frames.
+    linked = (np.diff(frames) <= max(1, LONGEST_GAP * poses.rate)) & (np.minimum(stay, switch) < 0.5)
+    extra = np.where(linked, switch - stay, 0)
+    kept, swapped, came_from_other = 0.0, 0.1, []
+    for cost in extra.tolist():
+        came_from_other.append((swapped + cost < kept, kept + cost < swapped))
+        kept, swapped = min(kept, swapped + cost), min(swapped, kept + cost) + _SWAP_COST / float(poses.rate)
+    states = [swapped + 0.1 < kept]
+    for choices in reversed(came_from_other):
+        states.append(states[-1] != choices[states[-1]])
+    wrong = frames[np.array(states[::-1])]
+    order = np.arange(sk.POINTS)
+    order[joints] = twins
+    if joints is _UPPER:
+        order[sk.LEFT_HAND], order[sk.RIGHT_HAND] = order[sk.RIGHT_HAND].copy(), order[sk.LEFT_HAND].copy()
+    poses.points[wrong], poses.scores[wrong] = poses.points[wrong][:, order], poses.scores[wrong][:, order]
+
+
+def _drop_glitches(poses: PoseSequence) -> None:
+    """A moment between two jumps is the estimator's error, not a shot."""
+    for start, end in pairwise(cuts(poses)):
+        if end - start <= _LONGEST_GLITCH * poses.rate:
+            poses.scores[start:end] = 0

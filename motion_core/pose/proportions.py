@@ -1,0 +1,77 @@
+"""A body's own measures, and a complete skeleton where joints are missing."""
+
+import numpy as np
+
+from ..arrays import Array, length
+from . import skeleton as sk
+from .cuts import shots
+from .facing import span, with_depth
+from .sequence import PoseSequence
+from .signals import interpolate, soften
+
+_PARENT = np.array([sk.PARENTS.get(joint, joint) for joint in range(sk.BODY_POINTS)])
+_LONG_BONES = [sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])]
+
+
+def bones(body: Array) -> Array:
+    """[..., 25, 3]: each joint's offset from its parent."""
+    return np.asarray(body - body[..., _PARENT, :])
+
+
+def from_bones(offsets: Array, neck: Array) -> Array:
+    body = np.zeros_like(offsets)
+    body[..., sk.NECK, :] = neck
+    for joint, parent in sk.PARENTS.items():
+        body[..., joint, :] = body[..., parent, :] + offsets[..., joint, :]
+    return body
+
+
+def true_length(vectors: Array) -> Array:
+    """[..., 3] -> [...]. Estimated depth counts only once it is too large to be noise."""
+    flat = length(vectors[..., :2])
+    return np.asarray(np.hypot(flat, np.maximum(abs(vectors[..., 2]) - 0.45 * flat, 0)))
+
+
+def head_centre(body: Array) -> Array:
+    return np.asarray(body[..., [sk.L_EAR, sk.R_EAR], :].mean(-2))
+
+
+def seen_bones(poses: PoseSequence) -> Array:
+    """[T, 25]"""
+    seen = poses.seen[:, sk.BODY]
+    return np.asarray(seen & seen[:, _PARENT] & poses.present[:, None])
+
+
+def completed(poses: PoseSequence, rest: Array = sk.STANDING) -> Array:
+    """[T, 25, 3] with depth. A missing bone bridges its gap, and one never seen hangs as in `rest` [25, 3]."""
+    poses = with_depth(poses)
+    present, known = poses.present, seen_bones(poses)
+    sizes = interpolate(soften(poses.body_sizes(), 0.3, poses.rate, shots(poses))[:, None], present)
+    rest_size = PoseSequence.of_body(rest[None], poses.canvas, poses.rate).body_sizes()[0]
+    body, seen = poses.points[:, sk.BODY].astype(np.float64), poses.seen & present[:, None]
+    body[:, sk.NECK] = interpolate(body[:, sk.NECK], present)
+    offsets = bones(body) / sizes[:, None]
+    # Joints that OpenPose loses on the far side of a turned body lie where the turn puts them.
+    yaw = np.angle(span(np.where(seen[:, sk.BODY, None], body, body[:, [sk.NECK]] + [0, 1, 0]), sk.L_SHOULDER, sk.R_SHOULDER))
+    turn = np.exp(1j * (yaw - np.angle(span(rest, sk.L_SHOULDER, sk.R_SHOULDER))))
+    for joint, parent in sk.PARENTS.items():
+        x, y, z = bones(rest)[joint] / rest_size
+        turned = (x + 1j * z) * turn
+        guess = np.stack([turned.real, np.full(len(body), y), turned.imag], -1)
+        if known[:, joint].any() and joint not in sk.HEAD:
+            guess = interpolate(offsets[:, joint], known[:, joint])
+        missing = ~seen[:, joint]
+        body[missing, joint] = (body[:, parent] + guess * sizes)[missing]
+    return body
+
+
+def scale_against(poses: PoseSequence, body: Array, lengths: Array) -> Array:
+    """[T]: how much larger the `completed` body is than one with bone `lengths` [25], steady within a shot."""
+    ratios = true_length(bones(body))[:, _LONG_BONES] / np.maximum(lengths[_LONG_BONES], 1e-6)
+    ordered = np.sort(ratios, 1)
+    return soften(ordered[:, 4:7].mean(1), 0.4, poses.rate, shots(poses))  # the short half may be foreshortened
+
+
+def still(poses: PoseSequence) -> PoseSequence:
+    """The first frame that holds a person, with depth."""
+    return with_depth(poses[[int(np.argmax(poses.present))]])

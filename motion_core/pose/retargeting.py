@@ -1,0 +1,114 @@
+"""Giving one person's motion to another's body, in another picture."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, length, ramp
+from . import skeleton as sk
+from .cuts import shots
+from .facing import with_depth
+from .proportions import bones, completed, from_bones, head_centre, seen_bones, still, true_length
+from .sequence import PoseSequence
+from .signals import soften
+
+_ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
+_FEET = sk.LEFT.foot + sk.RIGHT.foot
+
+
+def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = True) -> PoseSequence:
+    """The driver's bone directions and foreshortening, with the source's bone lengths, where the source stands.
+
+    With `keep_in_frame`, travel that would take the torso off the picture while the driver is still in view is
+    taken out, which is the one case in which planted feet slide.
+    """
+    driver, source = with_depth(driver), still(source)
+    rest = completed(source)[0]
+    moving = completed(driver, rest)
+    ratios = _ratios(rest, source, moving, driver)
+    body = from_bones(bones(moving) * ratios[:, None], np.zeros(3))
+    neck_ratio = _ratio(head_centre(rest) - rest[sk.NECK], head_centre(moving) - moving[:, sk.NECK], driver)
+    body[:, sk.HEAD] += (neck_ratio * (head_centre(moving) - moving[:, sk.NECK]) - head_centre(body))[:, None]
+    _place(body, rest, source, moving, driver, ratios)
+    if keep_in_frame:
+        body[..., 0] -= _overshoot(body, rest, source, moving, driver)[:, None]
+
+    result = replace(driver.copy(), canvas=source.canvas)
+    result.points[:, sk.BODY] = body
+    for points, anchor in ((sk.LEFT_HAND, sk.L_WRIST), (sk.RIGHT_HAND, sk.R_WRIST), (sk.FACE, sk.NOSE)):
+        ratio = ratios[sk.L_EAR if anchor == sk.NOSE else anchor]
+        result.points[:, points, :2] = body[:, [anchor], :2] + ratio * (driver.points[:, points, :2] - moving[:, [anchor], :2])
+    # What the source shows and the driver never does stays as it stood; what the source lacks is not invented.
+    scores, shown = result.scores[:, sk.BODY], source.seen[0, sk.BODY]
+    scores[:, shown & ~driver.seen[:, sk.BODY].any(0)] = 1
+    scores[:, [joint for side in sk.SIDES if not shown[side.knee] for joint in side.leg[1:] + side.foot]] = 0
+    result.scores[~driver.present] = 0
+    return result.with_centres()
+
+
+def _usual_lengths(vectors: Array, poses: PoseSequence) -> Array:
+    """[T, ..., 3] -> [...]: unforeshortened lengths at the body's usual distance from the camera."""
+    sizes = soften(poses.body_sizes(), 0.4, poses.rate, shots(poses))[poses.present]
+    return np.asarray(np.quantile(true_length(vectors[poses.present]).T / sizes, 0.6, axis=-1) * np.median(sizes))
+
+
+def _ratio(wanted: Array, moving: Array, driver: PoseSequence) -> float:
+    return float(true_length(wanted) / max(float(_usual_lengths(moving, driver)), 1e-6))
+
+
+def _ratios(rest: Array, source: PoseSequence, moving: Array, driver: PoseSequence) -> Array:
+    """[25]: the source's bone lengths over the driver's."""
+    wanted, usual = true_length(bones(rest)), _usual_lengths(bones(moving), driver)
+    # A bone much shorter than its twin is foreshortened by more than the depth admits.
+    wanted, usual = (np.maximum(lengths, 0.88 * lengths[sk.MIRROR]) for lengths in (wanted, usual))
+    overall = source.body_sizes()[0] / np.median(driver.body_sizes()[driver.present])
+    ratios = np.clip(wanted / np.maximum(usual, 1e-6), overall / 4, overall * 4)
+    ratios[~seen_bones(source)[0]] = overall
+    for group in (sk.HEAD[1:], _FEET, [sk.L_HIP, sk.R_HIP], [sk.L_SHOULDER, sk.R_SHOULDER]):
+        ratios[group] = np.clip(wanted[group].sum() / max(usual[group].sum(), 1e-6), overall / 4, overall * 4)
+    return np.asarray(ratios)
+
+
+def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver: PoseSequence, ratios: Array) -> None:
+    """Move `body` so that its feet step where the driver's do, at one scale for the whole clip."""
+    present = driver.present
+    standing = present & driver.seen[:, _ANKLES].any(1)
+    if not source.seen[0, _ANKLES].any():
+        travel = moving[:, sk.NECK] - np.median(moving[present, sk.NECK], 0)
+        body += (rest[sk.NECK] + ratios[sk.MID_HIP] * travel)[:, None]
+        return
+    torso = float(length(bones(rest)[sk.MID_HIP]))
+    if standing.sum() > 0.3 * present.sum():
+        ankles = moving[:, _ANKLES]
+        targets = _ground(rest[None, _ANKLES]) + ratios[_KNEES + _ANKLES].mean() * (ankles - _ground(ankles[standing]))
+    else:  # a driver without legs: the source keeps its stance
+        targets = np.broadcast_to(rest[_ANKLES], body[:, _ANKLES].shape)
+        legs = [joint for side in sk.SIDES for joint in side.leg[1:] + side.foot]
+        body[:, legs] = body[:, [sk.MID_HIP]] + rest[legs] - rest[sk.MID_HIP]
+    # The lower foot carries the body; the small error left in each leg is shared by knee and ankle.
+    weight = 0.02 + ramp(targets[..., 1].max(1, keepdims=True) - targets[..., 1], 0.4 * torso, 0)
+    error = targets - body[:, _ANKLES]
+    shift = (error * weight[..., None]).sum(1) / weight.sum(1)[:, None]
+    body += shift[:, None]
+    for index, side in enumerate(sk.SIDES):
+        left_over = (error[:, index] - shift) * [1, 1, 0]
+        body[:, side.knee] += left_over / 2
+        body[:, [side.ankle, *side.foot]] += left_over[:, None]
+
+
+def _ground(ankles: Array) -> Array:
+    """[T, 2, 3] -> [3]: midway between the feet, at the height of the lower one."""
+    middle = np.median(ankles.mean(1), 0)
+    return np.array([middle[0], np.median(ankles[..., 1].max(1)), middle[2]])
+
+
+def _overshoot(body: Array, rest: Array, source: PoseSequence, moving: Array, driver: PoseSequence) -> Array:
+    """[T]: how far the torso is beyond the sides of the picture, less how far the driver is beyond its own."""
+    trunk = [sk.NECK, sk.MID_HIP]
+    width, home = source.canvas[0], rest[trunk, 0].mean()
+    margin = min(0.65 * float(length(bones(rest)[sk.MID_HIP])), 0.4 * width)
+    x = body[:, trunk, 0].mean(1)
+    excess = x - np.clip(x, min(margin, home), max(width - margin, home))
+    driver_x = moving[:, trunk, 0].mean(1)
+    room = np.minimum(driver_x, driver.canvas[0] - driver_x) / np.maximum(driver.body_sizes(), 1e-6)
+    return soften(excess * ramp(room, -0.5, 0.5), 0.2, driver.rate, shots(driver))

@@ -1,0 +1,148 @@
+"""Following everyone through a clip with BlazePose, without mixing them up."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, length
+from ..imaging import size_of
+from ..media.reading import Clip
+from ..streams import Progress, ahead, reported, silent
+from . import skeleton as sk
+from .blazepose import BlazePose, Sighting
+from .cast import Cast, portrait
+from .finding import PRESENT, find_people, separation, stature, views
+from .hands import HandModel
+from .lite import Region
+from .sequence import PoseSequence
+
+_WORKING_SIDE = 1280
+_MOST_PEOPLE = 12
+_LOOK_BACK = 12  # frames that are kept, so that a late find can be followed backwards
+_PATIENCE = 1.0  # seconds for which a lost person is looked for where they were
+_OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
+_CLOTHES_BONES = np.array(
+    [(sk.NECK, sk.MID_HIP), *(bone for s in sk.SIDES for bone in ((s.shoulder, s.hip), s.arm[:2], s.leg[:2], s.leg[1:]))]
+)
+
+
+def _clothes(frame: Array, person: Sighting) -> Array:
+    """[bones, 3]: the Lab colour along the torso and limbs; NaN where a bone is not seen."""
+    samples = np.linspace(*person.points[_CLOTHES_BONES.T, :2], 12, axis=1)[:, 2:-2].astype(np.float32)
+    colours = cv2.remap(frame, samples[..., 0], samples[..., 1], cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    medians = np.median(cv2.cvtColor(colours, cv2.COLOR_RGB2LAB), 1) * [0.6, 1.5, 1.5]  # light changes more than hue
+    return np.where(person.scores[_CLOTHES_BONES].min(1, keepdims=True) > 0.5, medians, np.nan)
+
+
+@dataclass(eq=False)
+class _Track:
+    latest: Sighting
+    last_frame: int
+    clothes: Array
+    portrait: Array
+    best_view: float = 0.0
+    rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25 or 67, (x, y, z, score)]
+
+    def unlikeness(self, clothes: Array) -> float:
+        distances = length(clothes - self.clothes)
+        return float(np.nanmean(distances)) if np.isfinite(distances).any() else _OTHER_CLOTHES / 2
+
+
+class _Tracker:
+    def __init__(self, rate: float, hands: bool) -> None:
+        self.rate = rate
+        self.model = BlazePose()
+        self.hands = HandModel() if hands else None
+        self.tracks: list[_Track] = []
+        self.recent: deque[Array] = deque(maxlen=_LOOK_BACK)
+
+    def step(self, index: int, frame: Array) -> None:
+        waiting = [track for track in self.tracks if index - track.last_frame <= max(1, _PATIENCE * self.rate)]
+        found = {track: self.model.look(frame, track.latest.next_region) for track in waiting}
+        found = {track: person for track, person in found.items() if self._is_still(track, person, frame, index)}
+        for first, second in combinations(list(found), 2):
+            if first in found and second in found and separation(found[first], found[second]) < 0.06:
+                # Both follow one body; it belongs to whoever wears those clothes.
+                clothes = _clothes(frame, found[first])
+                del found[max(first, second, key=lambda track: track.unlikeness(clothes) - 1e-3 * len(track.rows))]
+        lost = [track for track in waiting if track not in found]
+        if len(found) < _MOST_PEOPLE:
+            for person in find_people(self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())):
+                track = self._owner(person, frame, index, taken=list(found))
+                found[track] = person
+                self._follow_backwards(track, person, index, [other for other in found if other is not track])
+        for track, person in found.items():
+            self._record(track, index, frame, person)
+            track.latest, track.last_frame = person, index
+        self.recent.append(frame)
+
+    def _is_still(self, track: _Track, person: Sighting, frame: Array, index: int) -> bool:
+        if index - track.last_frame > 1:  # after a loss, anyone may have stepped into that place
+            return person.presence > 0.9 and track.unlikeness(_clothes(frame, person)) < _OTHER_CLOTHES
+        return person.presence > PRESENT and bool(person.scores[[sk.L_SHOULDER, sk.R_SHOULDER]].any())
+
+    def _views(self, index: int, frame: Array, lost: list[_Track], anyone: bool) -> list[Region]:
+        """Where to look for people: everywhere at first, then a little in each frame."""
+        whole, *tiles = views(size_of(frame))
+        if index == 0:
+            return [whole, *tiles]
+        around = [Region(track.latest.next_region.centre, -1.2j * abs(track.latest.next_region.up)) for track in lost]
+        if not anyone:
+            return [whole, tiles[index % len(tiles)], *around]
+        turn, due = divmod(index, max(1, round(self.rate / 5)))
+        return around if due else [*around, whole if turn % 3 == 0 else tiles[turn * 2 // 3 % len(tiles)]]
+
+    def _owner(self, person: Sighting, frame: Array, index: int, taken: list[_Track]) -> _Track:
+        """The missing person that this is, or a new track."""
+        clothes = _clothes(frame, person)
+
+        def doubt(track: _Track) -> float:
+            just_lost = index - track.last_frame <= max(1, 0.5 * self.rate)
+            # Someone who vanishes mid-picture as another appears is one performer across a cut.
+            edge = min(track.latest.points[sk.NECK, 0], frame.shape[1] - track.latest.points[sk.NECK, 0])
+            alone = len(self.tracks) == 1 and edge > 0.25 * stature(track.latest)
+            allowance = 1 + just_lost * (3 * alone + 0.5 * (separation(person, track.latest) < 0.3))
+            return track.unlikeness(clothes) / allowance
+
+        best = min((track for track in self.tracks if track not in taken), key=doubt, default=None)
+        if best is None or doubt(best) > _OTHER_CLOTHES:
+            self.tracks.append(best := _Track(person, index, clothes, portrait(frame, person.points)))
+        return best
+
+    def _follow_backwards(self, track: _Track, person: Sighting, index: int, others: list[_Track]) -> None:
+        for earlier, frame in zip(range(index - 1, -1, -1), reversed(self.recent), strict=False):
+            if earlier in track.rows:
+                return
+            person = self.model.look(frame, person.next_region)
+            if person.presence < 0.8 or any(separation(person, other.latest) < 0.1 for other in others):
+                return
+            self._record(track, earlier, frame, person)
+
+    def _record(self, track: _Track, index: int, frame: Array, person: Sighting) -> None:
+        row = np.column_stack([person.points, person.scores])
+        track.rows[index] = np.concatenate([row, *(self.hands(frame, person) if self.hands else ())], dtype=np.float32)
+        clothes = _clothes(frame, person)
+        blended = track.clothes + (clothes - track.clothes) * max(1 / len(track.rows), 0.3 / self.rate)
+        track.clothes = np.where(np.isnan(blended), np.fmax(track.clothes, clothes), blended)
+        if (view := stature(person) * float(person.scores.mean()) ** 2) > 1.1 * track.best_view:
+            track.best_view, track.portrait = view, portrait(frame, person.points)
+
+
+def track_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:
+    tracker = _Tracker(float(clip.rate), hands)
+    frames = ahead(clip.frames(None if hands else _WORKING_SIDE))
+    for index, frame in enumerate(reported(frames, "poses", clip.frame_count, progress)):
+        tracker.step(index, frame)
+    # A figure that flickers in and out for a moment is the detector's fancy.
+    longest = max((len(track.rows) for track in tracker.tracks), default=0)
+    tracks = [track for track in tracker.tracks if len(track.rows) >= min(longest / 2, 0.7 * clip.rate)]
+    people = []
+    for track in tracks:
+        poses = PoseSequence.empty(clip.frame_count, size_of(tracker.recent[-1]), clip.rate)
+        for index, row in track.rows.items():
+            poses.points[index, : len(row)], poses.scores[index, : len(row)] = row[:, :3], row[:, 3]
+        people.append(poses.on_canvas(clip.size).with_centres())
+    return Cast.of(clip.name, people, [track.portrait for track in tracks])

@@ -1,0 +1,68 @@
+"""A layer as a stack of rings round its bone, which is what lets a flat picture turn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
+
+from ..arrays import Array, ramp
+from ..pose.signals import interpolate
+
+_ROUNDNESS = 0.8  # 1 would be a true cylinder, and would stretch the photo's rim across the whole side view
+_EDGE_ANGLE = np.arcsin(_ROUNDNESS)
+
+
+@dataclass(frozen=True)
+class Profile:
+    start: complex
+    direction: complex  # unit
+    length: float
+    rows: Array  # [N] distances along the bone
+    centres: Array  # [N] how far each ring's middle lies across it
+    radii: Array  # [N]
+
+    @classmethod
+    def of(cls, points: Array, start: complex, end: complex, step: float, smoothing: float) -> "Profile":
+        """From the complex positions of a layer's opaque pixels. `smoothing` is in steps."""
+        direction = complex(np.exp(1j * np.angle(end - start)))
+        local = (points - start) / direction
+        row = ((local.real - local.real.min()) / step).astype(int)
+        edges = np.tile([np.inf, -np.inf], (row.max() + 1, 1))
+        np.minimum.at(edges[:, 0], row, local.imag)
+        np.maximum.at(edges[:, 1], row, local.imag)
+        low, high = interpolate(edges, np.isfinite(edges[:, 0])).T
+        window = 2 * round(smoothing) + 1
+        low = gaussian_filter1d(minimum_filter1d(low, window), smoothing, mode="nearest")
+        high = gaussian_filter1d(maximum_filter1d(high, window), smoothing, mode="nearest")
+        rows = local.real.min() + (np.arange(len(low)) + 0.5) * step
+        return cls(complex(start), direction, max(abs(end - start), step), rows, (low + high) / 2, (high - low) / 2 + step / 2)
+
+    def local(self, points: Array) -> Array:
+        return np.asarray((points - self.start) / self.direction)
+
+    def ring(self, along: Array) -> tuple[Array, Array]:
+        return np.interp(along, self.rows, self.centres), np.interp(along, self.rows, self.radii)
+
+    def unwrapped(self, points: Array) -> tuple[Array, Array]:
+        """Distance along the bone, and position across the ring from −1 to 1."""
+        local = self.local(points)
+        centre, radius = self.ring(local.real)
+        return local.real, (local.imag - centre) / radius
+
+    def wrapped(self, along: Array, across: Array) -> Array:
+        centre, radius = self.ring(along)
+        return np.asarray(self.start + self.direction * (along + 1j * (centre + radius * across)))
+
+    def slid(self, points: Array, first_yaw: float, last_yaw: float) -> tuple[Array, Array]:
+        """After a turn about the bone: which texel each of `points` shows, and how much of it from the back."""
+        along, across = self.unwrapped(points)
+        yaw = first_yaw + (last_yaw - first_yaw) * (along / self.length).clip(0, 1)
+        inside = across.clip(-1, 1)
+        angle = np.arcsin(_ROUNDNESS * inside) / _EDGE_ANGLE + yaw * (2 / np.pi)  # ±1 at the seams
+        angle = (angle + 1) % 4 - 1
+        folded = np.where(angle > 1, 2 - angle, angle)
+        turned = ramp(abs(np.sin(yaw / 2)), 0, 0.15)
+        shown = np.sin(folded * _EDGE_ANGLE) / _ROUNDNESS
+        # The photo's rim is lit and blurred unlike the rest, so the seam is closed a little inside it.
+        shown = shown * (1 - 0.2 * turned * shown**4) + (across - inside) * (1 - turned)
+        return self.wrapped(along, shown), turned * ramp(abs(angle - 2), 1.12, 0.88) + turned * ramp(angle, -0.88, -1.12)

@@ -1,0 +1,103 @@
+"""Everything that is found out about the person in a source picture."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from torch import nn
+
+from .arrays import Array
+from .errors import MotionError
+from .imaging import resize, shrink, size_of
+from .media.pictures import flatten
+from .parsing.matte import foreground
+from .parsing.parser import Hint, parse
+from .pose import skeleton as sk
+from .pose.blazepose import BlazePose, Sighting
+from .pose.cast import MOST_PROMINENT, Cast, portrait
+from .pose.drawing import draw_pose
+from .pose.finding import find_people, stature, views
+from .pose.proportions import completed, still
+from .pose.sequence import PoseSequence
+
+_WORKING_SIDE = 1600
+
+
+@dataclass(frozen=True)
+class Subject:
+    picture: Array  # uint8 [H, W, 3] as given
+    colours: Array  # the same, with the background's share taken out of the person's edge
+    pose: PoseSequence  # one frame
+    labels: Array  # uint8 [H, W]
+    matte: Array  # float32 [H, W]
+    preview: Array | None = None  # everyone in the picture, numbered
+
+
+@dataclass(frozen=True)
+class Located:
+    pose: PoseSequence
+    hint: Hint
+    preview: Array
+
+
+def locate(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT, quick: bool = False) -> Located | None:
+    """Find one person in an RGB picture. With `quick`, small people are looked for only if nobody else is there."""
+    size, small = size_of(picture), shrink(picture, _WORKING_SIDE)
+    whole, *tiles = views(size_of(small))
+    people = find_people(model, small, [whole])
+    # Someone who fills the picture is alone in it, as far as a rig could use another.
+    if not people or number != MOST_PROMINENT or not (quick or max(map(stature, people)) > 0.7 * len(small)):
+        people += find_people(model, small, tiles, people)
+    if not people:
+        return None
+    poses = [_as_pose(person, small).on_canvas(size).with_centres() for person in people]
+    cast = Cast.of(name, poses, [portrait(small, person.points) for person in people])
+    chosen = next(index for index, pose in enumerate(poses) if pose is cast.person(number))
+    masks = [resize(person.mask(size_of(small)), size) for person in people]
+    own = masks.pop(chosen)
+    others = (np.max(masks, 0) > np.maximum(own, 0.5)) if masks else None
+    hint = Hint(own > 0.5, completed(poses[chosen])[0], others if others is not None and others.any() else None)
+    return Located(poses[chosen], hint, cast.preview(number))
+
+
+def _as_pose(person: Sighting, picture: Array) -> PoseSequence:
+    pose = PoseSequence.empty(1, size_of(picture), Fraction(1))
+    pose.points[0, sk.BODY], pose.scores[0, sk.BODY] = person.points, person.scores
+    return pose
+
+
+def study(
+    picture: Array,
+    parser: nn.Module,
+    name: str = "the source picture",
+    number: int = MOST_PROMINENT,
+    pose: PoseSequence | None = None,
+    matte: Array | None = None,
+    labels: Array | None = None,
+) -> Subject:
+    """`picture` is RGB, or RGBA whose alpha is the matte. A given pose, matte or labels replace the automatic ones."""
+    size, shown = size_of(picture), flatten(picture)
+    cut_out = picture.shape[2] == 4 and matte is None and bool((picture[..., 3] < 128).any())
+    matte = picture[..., 3] / np.float32(255) if cut_out else matte
+    if matte is not None:
+        matte = resize(matte.astype(np.float32), size).clip(0, 1)
+        if not (matte > 0.5).any():
+            raise MotionError(f"{name}: its mask is empty; the person must be white in it")
+    if pose is None:
+        # A mask also says who is meant.
+        masked = shown if matte is None or cut_out else flatten(np.dstack([shown, (255 * matte).astype(np.uint8)]))
+        found = locate(BlazePose(), masked, name, number)
+        if found is None:
+            raise MotionError(f"{name}: no person was found in the source picture; supply its pose and a mask instead")
+        pose, hint, preview = found.pose, found.hint, found.preview
+    else:
+        pose, preview = still(pose.on_canvas(size)), None
+        hint = Hint(draw_pose(pose, 0).any(2), completed(pose)[0])
+    if matte is not None:
+        hint = Hint(matte > 0.05, hint.body, matte=matte)
+    parsing = parse(parser, shown, hint)
+    if not parsing.labels.any():
+        raise MotionError(f"{name}: the person's outline was not found; supply a mask instead")
+    colours = np.ascontiguousarray(picture[..., :3]) if cut_out else foreground(shown, parsing.matte)
+    chosen_labels = parsing.labels if labels is None else resize(labels, size, nearest=True)
+    return Subject(shown, colours, pose, chosen_labels, parsing.matte, preview)

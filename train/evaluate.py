@@ -1,0 +1,117 @@
+"""Self-reenactment: one frame of a clip is moved by the clip's own poses and compared with the truth."""
+
+import csv
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from motion_core.arrays import Array
+from motion_core.drivers import DriverOptions, clip_driver
+from motion_core.errors import MotionError, blame
+from motion_core.imaging import Box, resize, scaled
+from motion_core.media.pictures import write_picture
+from motion_core.media.reading import Clip, open_clip
+from motion_core.parsing.parser import load_parser
+from motion_core.pipeline import Source, Staging, animate
+from motion_core.pose import skeleton as sk
+from motion_core.pose.sequence import PoseSequence
+from motion_core.subject import study
+
+from .measures import SCORED_HEIGHT, Measures, flicker, psnr, ssim
+from .options import Input
+from .sheets import contact_sheet
+
+_TALLEST, _EVERY = 720, 6
+
+
+@dataclass(frozen=True)
+class Case:
+    """A window of a clip, at most 720 high."""
+
+    clip: Clip
+    source: int
+    start: int
+    frames: int
+
+    def window(self) -> Clip:
+        def read(size: tuple[int, int]) -> Iterator[Array]:
+            return itertools.islice(self.clip.read(size), self.start, self.start + self.frames)
+
+        return replace(self.clip, frame_count=self.frames, read=read)
+
+    def picture(self) -> Array:
+        return next(itertools.islice(self.clip.frames(), self.source, None))
+
+
+def at_most_720_high(clip: Clip) -> Clip:
+    return replace(clip, size=scaled(clip.size, min(1, _TALLEST / clip.size[1])))
+
+
+def read_cases(table: Path) -> list[Case]:
+    with blame(table, KeyError, ValueError, TypeError), table.open(encoding="utf-8-sig") as file:
+        rows = [(row["file"], *(int(row[key]) for key in ("source", "start", "frames"))) for row in csv.DictReader(file, delimiter="\t")]
+    cases = [Case(at_most_720_high(open_clip(table.parent / name)), source, start, frames) for name, source, start, frames in rows]
+    for case in cases:
+        if max(case.source + 1, case.start + case.frames) > case.clip.frame_count:
+            raise MotionError(f"{table}: {case.clip.name} has only {case.clip.frame_count} frames")
+    return cases
+
+
+def person_box(poses: PoseSequence) -> Box:
+    """The box of all joints over the whole motion, with room for the head, hands and clothes."""
+    joints = poses.points[:, sk.BODY][poses.seen[:, sk.BODY]]
+    return Box.around(joints, 0.1 * np.ptp(joints[:, 1])).inside(poses.canvas)
+
+
+def score(
+    outputs: Iterable[Array], truths: Iterable[Array], poses: PoseSequence, measures: Measures
+) -> tuple[dict[str, float], list[list[Array]]]:
+    """The scores of one clip, and two rows for a contact sheet: truth and output."""
+    box = person_box(poses)
+    size = scaled(box.size, SCORED_HEIGHT / box.size[1])
+    crops, distances = [], []
+    for index, pair in enumerate(zip(outputs, truths, strict=True)):
+        crops.append([resize(picture[box.slices], size) for picture in pair])
+        if index % _EVERY == 0 and poses[[index]].present[0]:
+            distances.append(measures.pose(pair[0], poses[[index]]))
+    scored = crops[::_EVERY]
+    scores = {
+        name: float(np.mean([measure(output, truth) for output, truth in scored]))
+        for name, measure in (("psnr", psnr), ("ssim", ssim), ("dino", measures.dino))
+    }
+    scores |= {"pose": float(np.mean(distances)), "flicker": flicker(*zip(*crops, strict=True))}
+    shown = scored[:: -(-len(scored) // 7)]
+    return scores, [[truth for _, truth in shown], [output for output, _ in shown]]
+
+
+def with_mean(scores: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    mean = {name: float(np.mean([clip[name] for clip in scores.values()])) for name in next(iter(scores.values()))}
+    return {clip: {name: round(value, 4) for name, value in each.items()} for clip, each in (scores | {"mean": mean}).items()}
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """Score self-reenactment, and draw a contact sheet."""
+
+    table: Input
+    """Tab-separated, with the columns file, source, start and frames."""
+    model: str = "none"
+    """none for the rig alone, or still for the unmoved source picture."""
+    parser: str = "parser"
+    sheet: Path = Path("out/evaluation.png")
+
+    def run(self) -> dict[str, dict[str, float]]:
+        measures, parser, scores, rows = Measures(), load_parser(self.parser), {}, []
+        for case in read_cases(self.table):
+            window, picture = case.window(), case.picture()
+            poses = clip_driver(window, DriverOptions()).poses
+            outputs: Iterable[Array] = [picture] * case.frames
+            if self.model != "still":
+                outputs = animate(Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False)).pictures()
+            scores[Path(case.clip.name).stem], shown = score(outputs, window.frames(), poses, measures)
+            rows += shown
+        write_picture(contact_sheet(rows), self.sheet)
+        return with_mean(scores)
