@@ -1,11 +1,12 @@
 """Choosing a torch device, and the precision and threading that are fast on it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import torch
 
-from .streams import Item, Result, mapped
+from .streams import Result, mapped
 
+_GPU_BATCH = 8
 _MOST_WORKERS = 4  # beyond that the interpreter lock is the limit
 
 
@@ -28,17 +29,28 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast("cpu", enabled=False) if dtype == torch.float32 else torch.autocast(device.type, dtype)
 
 
-def frame_workers(work: Callable[[Item], Result], frames: Iterable[Item], device: torch.device) -> Iterator[Result]:
-    """One frame a core, in order. A frame's operations are too small to share between cores."""
-    threads = torch.get_num_threads()
+def in_batches(work: Callable[[list[int]], list[Result]], count: int, device: torch.device) -> Iterator[Result]:
+    """`work` on the frames 0…count, in order: on a CPU a frame to each core, on a GPU as many at once as fit."""
+    threads, largest = torch.get_num_threads(), 1 if device.type == "cpu" else _GPU_BATCH
 
-    def alone(frame: Item) -> Result:
-        if torch.get_num_threads() > 1:
-            torch.set_num_threads(1)  # binds this thread, and those that start before it is restored
-        return work(frame)
+    def run(frames: list[int]) -> list[Result]:
+        nonlocal largest
+        if torch.get_num_threads() > 1:  # a frame's operations are too small to share between cores
+            torch.set_num_threads(1)
+        if len(frames) > largest:
+            return run(frames[:largest]) + run(frames[largest:])
+        try:
+            return work(frames)
+        except torch.OutOfMemoryError:
+            if len(frames) == 1:
+                raise
+        largest = len(frames) // 2
+        return run(frames)
 
-    workers = min(threads, _MOST_WORKERS) if device.type == "cpu" else 2
+    workers, size = min(threads, _MOST_WORKERS) if device.type == "cpu" else 2, largest
+    batches = (list(range(start, min(start + size, count))) for start in range(0, count, size))
     try:
-        yield from mapped(alone, frames, workers, 2 * workers)
+        for results in mapped(run, batches, workers, 2 * workers):
+            yield from results
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(threads)  # the workers' setting is also the default of later threads

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
@@ -12,17 +11,19 @@ from torch import nn
 from .arrays import Array
 from .compositing.blending import DEFAULT_SHADOW, composite
 from .compositing.plate import picture_plate
-from .devices import default_device, frame_workers
+from .devices import default_device, in_batches
 from .errors import blame
 from .imaging import Box, size_of
 from .media.frames import Frame, FrameStream
 from .media.pictures import check_size
 from .media.reading import Clip, MediaFile
+from .motionformer.network import MotionFormer
+from .motionformer.transfer import Transfer
 from .pose import skeleton as sk
 from .pose.retargeting import retarget
 from .pose.sequence import PoseSequence
 from .rig.layers import Rig, build_rig
-from .rig.rendering import Renderer, Rendering
+from .rig.rendering import Renderer, to_frames
 from .subject import Subject
 
 
@@ -52,27 +53,16 @@ class Staging:
     shadow: float = DEFAULT_SHADOW
 
 
-def transfer(rig: Rig, poses: PoseSequence, device: torch.device | None = None) -> FrameStream:
-    """The person alone, in `poses` as they lie on their canvas."""
+def transfer(source: Source, poses: PoseSequence, network: MotionFormer | None = None, device: torch.device | None = None) -> FrameStream:
+    """The person alone, in `poses` as they lie on their canvas. Without a network the rig draws them by itself."""
     device = device or default_device()
 
     def render() -> Iterator[Frame]:
-        renderer = Renderer(rig, poses, device)
-        floors = renderer.skinning.floor
-
-        def frame(index: int) -> Frame:
-            return to_frame(renderer(index), None if floors is None else float(floors[index]))
-
-        return frame_workers(frame, range(len(poses)), device)
+        renderer = Renderer(source.rig, poses, device)
+        draw = Transfer(network.to(device), source.subject, renderer, poses) if network else lambda frames: [*map(renderer, frames)]
+        return in_batches(lambda frames: to_frames(draw(frames), renderer.skinning.floor[frames]), len(poses), device)
 
     return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
-
-
-def to_frame(rendering: Rendering | None, floor: float | None) -> Frame:
-    if rendering is None:
-        return Frame.blank()
-    planes = rendering.rgba.mul(255).add_(0.5).clamp_(0, 255).byte().cpu().numpy()
-    return Frame(rendering.box, cv2.merge(list(planes)), floor)
 
 
 def widened(poses: PoseSequence) -> Box:
@@ -88,13 +78,13 @@ def widened(poses: PoseSequence) -> Box:
 
 
 def animate(
-    source: Source, driver: PoseSequence, staging: Staging, audio: MediaFile | None = None, device: torch.device | None = None
+    source: Source, driver: PoseSequence, staging: Staging, network: MotionFormer | None = None, audio: MediaFile | None = None, device: torch.device | None = None
 ) -> FrameStream:
     """The whole job. Nothing is rendered until the stream is read."""
     size = size_of(source.subject.picture)
     poses = retarget(driver, source.subject.pose, not staging.widen) if staging.retarget else replace(driver, canvas=size)
     box = widened(poses) if staging.widen else Box(0, 0, *size)
-    stream = transfer(source.rig, poses.shifted(-box.left, -box.top, box.size), device)
+    stream = transfer(source, poses.shifted(-box.left, -box.top, box.size), network, device)
     stream = replace(stream, audio=audio, motion_hash=driver.fingerprint())
     if staging.transparent:
         return stream

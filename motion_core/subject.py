@@ -11,7 +11,7 @@ from .errors import MotionError
 from .imaging import resize, shrink, size_of
 from .media.pictures import flatten
 from .parsing.matte import foreground
-from .parsing.parser import Hint, parse
+from .parsing.parser import Hint, Parsing, parse
 from .pose import skeleton as sk
 from .pose.blazepose import BlazePose, Sighting
 from .pose.cast import MOST_PROMINENT, Cast, portrait
@@ -66,6 +66,15 @@ def _as_pose(person: Sighting, picture: Array) -> PoseSequence:
     return pose
 
 
+def in_known_pose(frame: Array, pose: PoseSequence, parsing: Parsing) -> Subject:
+    """A frame of footage that is tracked and parsed already."""
+    return Subject(frame, foreground(frame, parsing.matte), pose, parsing.labels, parsing.matte)
+
+
+def pose_hint(pose: PoseSequence) -> Hint:
+    return Hint(draw_pose(pose, 0).any(2), completed(pose)[0])
+
+
 def study(
     picture: Array,
     parser: nn.Module,
@@ -92,7 +101,7 @@ def study(
         pose, hint, preview = found.pose, found.hint, found.preview
     else:
         pose, preview = still(pose.on_canvas(size)), None
-        hint = Hint(draw_pose(pose, 0).any(2), completed(pose)[0])
+        hint = pose_hint(pose)
     if matte is not None:
         hint = Hint(matte > 0.05, hint.body, matte=matte)
     parsing = parse(parser, shown, hint)

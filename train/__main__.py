@@ -8,9 +8,11 @@ import tyro
 from motion_core.console import one_line_errors
 
 from .evaluate import Evaluate
+from .motionformer.prepare import Prepare
+from .motionformer.recipe import TrainMotionFormer
 from .parser.recipe import TrainParser
 
-COMMANDS: dict[str, Any] = {"parser": TrainParser, "evaluate": Evaluate}
+COMMANDS: dict[str, Any] = {"parser": TrainParser, "prepare": Prepare, "motionformer": TrainMotionFormer, "evaluate": Evaluate}
 
 
 def main() -> None:

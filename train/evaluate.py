@@ -14,6 +14,7 @@ from motion_core.errors import MotionError, blame
 from motion_core.imaging import Box, resize, scaled
 from motion_core.media.pictures import write_picture
 from motion_core.media.reading import Clip, open_clip
+from motion_core.motionformer.network import load_motionformer
 from motion_core.parsing.parser import load_parser
 from motion_core.pipeline import Source, Staging, animate
 from motion_core.pose import skeleton as sk
@@ -24,7 +25,7 @@ from .measures import SCORED_HEIGHT, Measures, flicker, psnr, ssim
 from .options import Input
 from .sheets import contact_sheet
 
-_TALLEST, _EVERY = 720, 6
+TALLEST, _EVERY = 720, 6
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,16 @@ class Case:
     frames: int
 
     def window(self) -> Clip:
-        def read(size: tuple[int, int]) -> Iterator[Array]:
-            return itertools.islice(self.clip.read(size), self.start, self.start + self.frames)
-
-        return replace(self.clip, frame_count=self.frames, read=read)
+        return self.clip.part(range(self.start, self.start + self.frames))
 
     def picture(self) -> Array:
-        return next(itertools.islice(self.clip.frames(), self.source, None))
-
-
-def at_most_720_high(clip: Clip) -> Clip:
-    return replace(clip, size=scaled(clip.size, min(1, _TALLEST / clip.size[1])))
+        return next(self.clip.part(range(self.source, self.source + 1)).frames())
 
 
 def read_cases(table: Path) -> list[Case]:
     with blame(table, KeyError, ValueError, TypeError), table.open(encoding="utf-8-sig") as file:
         rows = [(row["file"], *(int(row[key]) for key in ("source", "start", "frames"))) for row in csv.DictReader(file, delimiter="\t")]
-    cases = [Case(at_most_720_high(open_clip(table.parent / name)), source, start, frames) for name, source, start, frames in rows]
+    cases = [Case(open_clip(table.parent / name).at_most(TALLEST), source, start, frames) for name, source, start, frames in rows]
     for case in cases:
         if max(case.source + 1, case.start + case.frames) > case.clip.frame_count:
             raise MotionError(f"{table}: {case.clip.name} has only {case.clip.frame_count} frames")
@@ -99,18 +93,19 @@ class Evaluate:
     table: Input
     """Tab-separated, with the columns file, source, start and frames."""
     model: str = "none"
-    """none for the rig alone, or still for the unmoved source picture."""
+    """A MotionFormer checkpoint, none for the rig alone, or still for the unmoved source picture."""
     parser: str = "parser"
     sheet: Path = Path("out/evaluation.png")
 
     def run(self) -> dict[str, dict[str, float]]:
         measures, parser, scores, rows = Measures(), load_parser(self.parser), {}, []
+        network = None if self.model in ("none", "still") else load_motionformer(self.model)
         for case in read_cases(self.table):
             window, picture = case.window(), case.picture()
             poses = clip_driver(window, DriverOptions()).poses
             outputs: Iterable[Array] = [picture] * case.frames
             if self.model != "still":
-                outputs = animate(Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False)).pictures()
+                outputs = animate(Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False), network).pictures()
             scores[Path(case.clip.name).stem], shown = score(outputs, window.frames(), poses, measures)
             rows += shown
         write_picture(contact_sheet(rows), self.sheet)

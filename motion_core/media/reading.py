@@ -1,8 +1,9 @@
 """Clips: re-iterable streams of upright RGB frames at a constant rate."""
 
 import io
+import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -50,6 +51,17 @@ class Clip:
     def frames(self, longest_side: int | None = None) -> Iterator[Array]:
         """uint8 [H, W, 3], shrunk while decoding if they are larger than `longest_side`."""
         return self.read(scaled(self.size, min(1, longest_side / max(self.size))) if longest_side else self.size)
+
+    def part(self, frames: range) -> "Clip":
+        """Some of the frames, without sound."""
+
+        def read(size: Size) -> Iterator[Array]:
+            return itertools.islice(self.read(size), frames.start, frames.stop, frames.step)
+
+        return Clip(self.name, self.size, self.rate / frames.step, len(frames), read)
+
+    def at_most(self, height: int) -> "Clip":
+        return replace(self, size=scaled(self.size, min(1, height / self.size[1])))
 
 
 def open_clip(path: Path) -> Clip:

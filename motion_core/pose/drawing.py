@@ -5,7 +5,7 @@ import colorsys
 import cv2
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Size
 from . import skeleton as sk
 from .sequence import PoseSequence
 
@@ -14,7 +14,12 @@ _LIMBS = [
     *[(1, 2), (1, 5), (2, 3), (3, 4), (5, 6), (6, 7), (1, 8), (8, 9), (9, 10)],
     *[(1, 11), (11, 12), (12, 13), (1, 0), (0, 14), (14, 16), (0, 15), (15, 17)],
 ]
-_FINGERS = [(0 if joint % 4 == 1 else joint - 1, joint) for joint in range(1, sk.HAND_POINTS)]
+STICKS = [
+    *[(1, 8), (1, 2), (1, 5), (2, 3), (3, 4), (5, 6), (6, 7), (8, 9), (9, 10), (10, 11), (8, 12), (12, 13), (13, 14)],
+    *[(1, 0), (0, 15), (15, 17), (0, 16), (16, 18), (2, 17), (5, 18)],
+    *[(14, 19), (19, 20), (14, 21), (11, 22), (22, 23), (11, 24)],
+]
+FINGERS = [(0 if joint % 4 == 1 else joint - 1, joint) for joint in range(1, sk.HAND_POINTS)]
 
 
 def _hue(fraction: float, brightness: float = 1) -> tuple[int, ...]:
@@ -38,10 +43,20 @@ def draw_pose(poses: PoseSequence, frame: int) -> Array:
         if seen[joint]:
             cv2.circle(canvas, points[joint].tolist(), stroke, _hue(index / 18), -1)
     for hand in (sk.LEFT_HAND, sk.RIGHT_HAND):
-        for index, (start, end) in enumerate(_FINGERS):
+        for index, (start, end) in enumerate(FINGERS):
             if seen[hand][start] and seen[hand][end]:
                 cv2.line(canvas, points[hand][start].tolist(), points[hand][end].tolist(), _hue(index / 20), stroke // 2)
     for part, radius, colour in ((slice(sk.LEFT_HAND.start, sk.RIGHT_HAND.stop), 1, (0, 0, 255)), (sk.FACE, 0.7, (255,) * 3)):
         for point in points[part][seen[part]]:
             cv2.circle(canvas, point.tolist(), round(radius * stroke), colour, -1)
     return canvas
+
+
+def draw_sticks(points: Array, seen: Array, size: Size) -> Array:
+    """uint8 [26, H, W]: each of OpenPose's pairs on a plane of its own."""
+    planes = np.zeros((len(STICKS), *size[::-1]), np.uint8)
+    fixed_point = ((points[:, :2] - 0.5) * 16).clip(-(2**24), 2**24).round().astype(int).tolist()
+    for plane, (start, end) in zip(planes, STICKS, strict=True):
+        if seen[start] and seen[end]:
+            cv2.line(plane, fixed_point[start], fixed_point[end], (255,), max(2, size[1] // 64), cv2.LINE_AA, 4)
+    return planes

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Size, length
+from ..arrays import Array, Size, length, to_complex
 from ..imaging import size_of
 from . import skeleton as sk
 from .blazepose import BlazePose, Sighting
@@ -53,20 +53,27 @@ def find_people(
             if _is_among(region, people):
                 continue
             person = model.settle(frame, region)
-            whole = person.presence > 0.8 and person.scores[sk.NECK] > 0.5
-            if whole and not any(_same_body(person, other) for other in people):
+            if is_convincing(person) and not any(same_body(person, other) for other in people):
                 people.append(person)
     return people[len(known) :]
 
 
-def _same_body(new: Sighting, other: Sighting) -> bool:
-    """Also true of a small figure that the detector imagines in a person's clothes."""
-    if separation(new, other) < 0.1:
-        return True
-    if stature(new) > 0.6 * stature(other):
-        return False
-    cells = 256 * ((new.next_region.centre - other.region.centre) / (other.region.up * 1j) + 0.5 + 0.5j)
-    return 0 <= cells.real < 256 and 0 <= cells.imag < 256 and other.mask_logits[int(cells.imag), int(cells.real)] > 0
+def is_convincing(sighting: Sighting) -> bool:
+    """The model also sees people in table legs and folds, but gives those a thin silhouette."""
+    substantial = (sighting.mask_logits > 0).mean() > 0.065 or sighting.presence > 0.997
+    return bool(sighting.presence > 0.8 and substantial and sighting.scores[sk.NECK] > 0.5)
+
+
+def same_body(first: Sighting, second: Sighting) -> bool:
+    """Also true of a figure that the detector imagines in a person's clothes."""
+    return separation(first, second) < 0.06 or max(_share_within(first, second), _share_within(second, first)) > 0.7
+
+
+def _share_within(inner: Sighting, outer: Sighting) -> float:
+    joints = [sk.NOSE, sk.NECK, sk.MID_HIP, *sk.LIMB_JOINTS]
+    places = outer.region.relative(to_complex(inner.points[joints][inner.scores[joints] > 0.3]))
+    x, y = ((256 * each).clip(0, 255).astype(int) for each in (places.real, places.imag))
+    return float((outer.mask_logits[y, x] > -1).mean()) if len(places) else 0.0
 
 
 def prominence(sighting: Sighting, size: Size) -> float:

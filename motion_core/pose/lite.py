@@ -22,6 +22,10 @@ class Region:
         """Complex points in the unit square -> frame pixels."""
         return np.asarray(self.centre + (points - (0.5 + 0.5j)) * self.up * 1j)
 
+    def relative(self, points: Array) -> Array:
+        """The inverse of `locate`."""
+        return np.asarray((points - self.centre) / (self.up * 1j) + (0.5 + 0.5j))
+
     def to_frame(self, side: int) -> Array:
         """The affine matrix from a crop's pixels to the frame's."""
         step = self.up * 1j / side

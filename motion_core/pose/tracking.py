@@ -14,7 +14,7 @@ from ..streams import Progress, ahead, reported, silent
 from . import skeleton as sk
 from .blazepose import BlazePose, Sighting
 from .cast import Cast, portrait
-from .finding import PRESENT, find_people, separation, stature, views
+from .finding import PRESENT, find_people, is_convincing, same_body, separation, stature, views
 from .hands import HandModel
 from .lite import Region
 from .sequence import PoseSequence
@@ -64,10 +64,9 @@ class _Tracker:
         found = {track: self.model.look(frame, track.latest.next_region) for track in waiting}
         found = {track: person for track, person in found.items() if self._is_still(track, person, frame, index)}
         for first, second in combinations(list(found), 2):
-            if first in found and second in found and separation(found[first], found[second]) < 0.06:
+            if first in found and second in found and same_body(found[first], found[second]):
                 # Both follow one body; it belongs to whoever wears those clothes.
-                clothes = _clothes(frame, found[first])
-                del found[max(first, second, key=lambda track: track.unlikeness(clothes) - 1e-3 * len(track.rows))]
+                del found[max(first, second, key=lambda track: self._doubt(track, found[track], frame))]
         lost = [track for track in waiting if track not in found]
         if len(found) < _MOST_PEOPLE:
             for person in find_people(self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())):
@@ -79,9 +78,13 @@ class _Tracker:
             track.latest, track.last_frame = person, index
         self.recent.append(frame)
 
+    def _doubt(self, track: _Track, person: Sighting, frame: Array) -> float:
+        seniority = min(len(track.rows) / self.rate, 2)
+        return track.unlikeness(_clothes(frame, person)) + 50 * (1 - person.presence) - 10 * seniority
+
     def _is_still(self, track: _Track, person: Sighting, frame: Array, index: int) -> bool:
         if index - track.last_frame > 1:  # after a loss, anyone may have stepped into that place
-            return person.presence > 0.9 and track.unlikeness(_clothes(frame, person)) < _OTHER_CLOTHES
+            return is_convincing(person) and track.unlikeness(_clothes(frame, person)) < _OTHER_CLOTHES
         return person.presence > PRESENT and bool(person.scores[[sk.L_SHOULDER, sk.R_SHOULDER]].any())
 
     def _views(self, index: int, frame: Array, lost: list[_Track], anyone: bool) -> list[Region]:
@@ -117,7 +120,7 @@ class _Tracker:
             if earlier in track.rows:
                 return
             person = self.model.look(frame, person.next_region)
-            if person.presence < 0.8 or any(separation(person, other.latest) < 0.1 for other in others):
+            if not is_convincing(person) or any(same_body(person, other.latest) for other in others):
                 return
             self._record(track, earlier, frame, person)
 
@@ -138,7 +141,7 @@ def track_people(clip: Clip, hands: bool = False, progress: Progress = silent) -
         tracker.step(index, frame)
     # A figure that flickers in and out for a moment is the detector's fancy.
     longest = max((len(track.rows) for track in tracker.tracks), default=0)
-    tracks = [track for track in tracker.tracks if len(track.rows) >= min(longest / 2, 0.7 * clip.rate)]
+    tracks = [track for track in tracker.tracks if len(track.rows) >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))]
     people = []
     for track in tracks:
         poses = PoseSequence.empty(clip.frame_count, size_of(tracker.recent[-1]), clip.rate)

@@ -89,7 +89,7 @@ class Figure:
 
     def area(self, mask: Array) -> float:
         """In square torso lengths."""
-        return np.count_nonzero(mask) / self.torso**2
+        return float(np.count_nonzero(mask) / self.torso**2)
 
 
 def _cropped(plane: Array, box: Box, half_body: bool) -> Array:

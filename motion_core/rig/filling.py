@@ -21,6 +21,8 @@ def continued(colours: Array, labels: Array, known: Array, wanted: Array) -> tup
     # The last pixels before an edge hold its shadow, or the colour of what lay over it.
     clean = grow(known, -2.5)
     clean = clean if clean.sum() > 0.25 * known.sum() else known
+    counts = np.bincount(kinds[clean], minlength=256)
+    clean = clean & (counts >= min(0.04 * counts.sum(), counts.max()))[kinds]
     edge_rows, edge_columns = nearest(clean)
     kinds[~known] = kinds[edge_rows, edge_columns][~known]
     rows, columns = np.indices(known.shape)
@@ -30,6 +32,8 @@ def continued(colours: Array, labels: Array, known: Array, wanted: Array) -> tup
         source, target = clean & (kinds == kind), ~known & (kinds == kind)
         shade = blur(spread(original, source), 4.0)
         weave = (original - shade) * source[..., None]
+        usual = 3 * float(np.median(abs(weave[source]))) + 2  # stronger marks are a seam or a button, not weave
+        weave = weave.clip(-usual, usual)
         patch[target] = shade[target] + 0.8 * weave[mirror[0][target], mirror[1][target]]
     return colours, labels
 

@@ -22,7 +22,7 @@ RIG_VERSION = 1
 """Raise it when the rig's pictures change enough to matter to a network that learnt to correct them."""
 
 _MESH_STEP = 0.085  # torso lengths
-FRONT, ALPHA, BACK, SHOWN, LABELS = slice(0, 3), 3, slice(4, 7), 7, slice(8, 10)
+FRONT, ALPHA, BACK, SHOWN, LABELS, LAYER = slice(0, 3), 3, slice(4, 7), 7, slice(8, 10), 10
 """The atlas's channels: SHOWN is where the photo's own pixels are; LABELS holds the front's and the back's."""
 
 
@@ -40,7 +40,7 @@ class Layer:
 @dataclass(frozen=True)
 class Rig:
     layers: list[Layer]
-    atlas: Array  # uint8 [H, W, 10]
+    atlas: Array  # uint8 [H, W, 11]
     body: Array  # [25, 3]
     torso: float
     bag_joint: int
@@ -66,10 +66,11 @@ def build_rig(subject: Subject, back: Subject | None = None) -> Rig:
         behind = {tile.bone: tile for tile in _tiles(back, completed(back.pose)[0], float(back.pose.body_sizes()[0]))[0]}
         tiles = [_with_true_back(tile, behind.get("head" if tile.bone == "mane" else tile.bone)) for tile in tiles]
     corners, size = _packed([tile.box for tile in tiles])
-    atlas = np.zeros((*size[::-1], 10), np.uint8)
+    atlas = np.zeros((*size[::-1], LAYER + 1), np.uint8)
     layers = []
     for tile, (left, top) in zip(tiles, corners, strict=True):
-        atlas[Box(0, 0, *tile.box.size).shifted(left, top).slices] = tile.texels
+        place = atlas[Box(0, 0, *tile.box.size).shifted(left, top).slices]
+        place[..., :LAYER], place[..., LAYER] = tile.texels, len(layers)
         to_atlas = complex(left - tile.box.left, top - tile.box.top)
         layers.append(Layer(tile.bone, tile.profile, *_mesh(tile, _MESH_STEP * torso), to_atlas, tile.has_back))
     return Rig(layers, atlas, body, torso, bag_joint)

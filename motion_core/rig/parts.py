@@ -103,7 +103,7 @@ def _assign_head(figure: Figure, owner: Array) -> None:
     features &= (figure.trunk.real < 0) | (abs(figure.trunk.imag) < 0.5)  # further out it is fur or a cape
     skin = select(figure.labels, SKIN) & (towards_neck < np.where(figure.labels == Label.FACE, 0.95, 0.6)) & (near < 1.6)
     # Above the ears everything is head, whatever the parser calls a helmet, a hood or an animal's ears.
-    skull = (near < 0.6) | ((towards_neck < 0.35) & (figure.trunk.real < -0.1) & (near < 2.5))
+    skull = (near < 0.6) | ((towards_neck < 0.35 - 0.5 * (near - 0.8).clip(0, 1)) & (figure.trunk.real < -0.1) & (near < 2.5))
     head = touching((features | skin | (skull & ~select(figure.labels, ARMS))) & figure.person, near < 0.6)
     owner[head] = Part.HEAD
     hat = head & (figure.labels == Label.HAT)
@@ -128,7 +128,8 @@ def _assign_lower_body(figure: Figure, owner: Array, legs: list[Limb]) -> None:
     if hanging:
         sheet = select(figure.labels, hanging) & (below_hips > -0.1) & figure.person
         # Specks of another label inside a skirt are the parser's doubt, not legs showing through.
-        sheet |= (blur(sheet, 0.08 * figure.torso) > 0.55 * blur(figure.person, 0.08 * figure.torso)) & (below_hips > 0) & ~select(figure.labels, SKIN + SHOES)
+        sheet |= (blur(sheet, 0.08 * figure.torso) > 0.55 * blur(figure.person, 0.08 * figure.torso)) & (below_hips > 0) & ~select(figure.labels, (*SKIN, *SHOES, *[Label.TROUSERS] * coat))
+        sheet &= (below_hips < 0.9) | _opened(sheet, 0.11 * figure.torso) | (np.minimum(*reaches) > 0.7)  # narrower is a boot
         owner[sheet] = Part.SKIRT
 
 
@@ -230,7 +231,8 @@ def _without_slivers(figure: Figure, owner: Array, limbs: dict[Part, Limb], trun
     result = owner[nearest(sound)]
     # A scrap of trouser or skirt beside a hand must not leave with the hand.
     of_legs = select(figure.labels, (Label.TROUSERS, Label.SKIRT, Label.BELT, *LEGS)) | ((owner == Part.SKIRT) & ~select(figure.labels, SKIN))
-    stray = figure.person & ~sound & select(result, ARM_PARTS) & of_legs
+    off_arms = np.minimum(*(figure.reach(limbs[part].chain, [0.3, 0.3, 0.25, 0.2]) for part in ARM_PARTS)) > 1
+    stray = figure.person & select(result, ARM_PARTS) & ((~sound & of_legs) | (off_arms & ~select(figure.labels, SKIN)))
     body = sound & ~select(owner, ARM_PARTS)
     if stray.any() and body.any():
         result[stray] = owner[nearest(body)][stray]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from ..arrays import Array, lerp, ramp, to_complex
@@ -50,7 +51,15 @@ def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
                 elif name == "hand" and own < 0.3 and in_picture and pieces.get(f"{side.name}_forearm"):
                     piece = _rebuilt_hand(figure, limbs[index], ARMS[index], pieces[f"{side.name}_forearm"])
                 pieces[f"{side.name}_{name}"] = piece
-    return {name: piece for name, piece in pieces.items() if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003}
+    solid = {name: piece for name, piece in pieces.items() if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003}
+    return {name: _without_crumbs(figure, piece) for name, piece in solid.items()}
+
+
+def _without_crumbs(figure: Figure, piece: Piece) -> Piece:
+    """Small patches apart from the rest would float beside the body."""
+    _, patches, stats, _ = cv2.connectedComponentsWithStats((piece.alpha(figure.matte) > 0.4).astype(np.uint8))
+    areas = np.append(0, stats[1:, cv2.CC_STAT_AREA])
+    return replace(piece, window=piece.window * grow((areas > 0.2 * areas.max())[patches], 0.025 * figure.torso))
 
 
 def _whole(figure: Figure, own: Array, hidden: Array, window: Array | float = 1.0) -> Piece | None:
@@ -99,7 +108,7 @@ def _skirt(figure: Figure, cut: Cut) -> Piece | None:
     if figure.area(sheet & figure.person) < 0.02:
         return None
     below_hips = figure.trunk.real - figure.hip_line
-    waist = (cut.owner == Part.TORSO) & (below_hips > -0.3)
+    waist = (cut.owner == Part.TORSO) & (below_hips > -0.3) & (abs(figure.trunk.imag) < 0.55)
     own = sheet | (waist & (below_hips < -0.08))
     hidden = (_closed(figure, own, 0.5) & select(cut.owner, _COVERS)) | (waist & grow(sheet, 0.25 * figure.torso))
     return _whole(figure, own, hidden, ramp(below_hips, -0.3, -0.2))
@@ -133,7 +142,7 @@ def _leg(figure: Figure, cut: Cut, part: Part) -> Piece | None:
     below_hips = figure.trunk.real - figure.hip_line
     pelvis = (cut.owner == Part.TORSO) & select(figure.labels, (Label.TROUSERS, *LEGS)) & (reach < 1.2)
     skirted = cut.owner == Part.SKIRT
-    hidden = ((reach < np.where(skirted, 0.5, 0.85)) & (below_hips > -0.1)) | (_closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS))
+    hidden = ((reach < np.where(skirted, 0.7, 0.85)) & (below_hips > -0.1)) | (_closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS))
     # Under a skirt a leg goes on only a little way, so that it cannot kick through the cloth.
     hidden &= ~skirted | grow(own & figure.person, 0.3 * figure.torso)
     return _whole(figure, own | pelvis, hidden | (grow(own & figure.person, 1.5) & ~skirted))
@@ -168,9 +177,12 @@ def _share_shown(figure: Figure, piece: Piece | None, limb: Limb, bone: int) -> 
     if piece is None:
         return 0
     start, end = limb.chain[bone : bone + 2]
-    first, last = (0.2, 0.7) if bone == 2 else (0.1, 0.9)
+    if bone == 2:  # a hand's direction is a guess, so go by area; a cuff is not a hand
+        beyond = piece.shown & figure.person & (piece.alpha(figure.matte) > 0.5) & (figure.local(start, end).real > 0.03)
+        skin = select(figure.labels, SKIN)
+        return min(1, figure.area(beyond & skin) / 0.018 + max(0, figure.area(beyond & ~skin) - 0.018) / 0.012)
     shown = grow(piece.shown & figure.person, 0.03 * figure.torso)
-    return float(figure.at(shown, start + (end - start) * np.linspace(first, last, 16)).mean())
+    return float(figure.at(shown, start + (end - start) * np.linspace(0.1, 0.9, 16)).mean())
 
 
 def _mirrored(figure: Figure, twin: Piece, twin_bone: Array, bone: Array) -> Piece:

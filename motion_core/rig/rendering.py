@@ -1,7 +1,9 @@
 """Drawing the posed rig at the source's resolution, on any torch device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -9,8 +11,9 @@ from torch import Tensor
 
 from ..arrays import Array
 from ..imaging import Box
+from ..media.frames import Frame
 from ..pose.sequence import PoseSequence
-from .layers import ALPHA, BACK, FRONT, LABELS, SHOWN, Rig
+from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .raster import UNCOVERED, Lattice, rasterise
 from .skinning import Skinning
 
@@ -27,7 +30,17 @@ class Rendering:
     rgba: Tensor  # [4, h, w] in 0–1, premultiplied
     flow: Tensor | None = None  # [2, h, w]: the atlas x and y that each pixel shows, in −1…1 as for grid_sample
     visibility: Tensor | None = None  # [1, h, w]: 1 where the photo really showed that pixel
-    labels: Tensor | None = None  # uint8 [h, w]
+    behind: Tensor | None = None  # [1, h, w]: the back texture's share
+
+
+def to_frames(renderings: Sequence[Rendering | None], floors: Array) -> list[Frame]:
+    """As bytes on the CPU, with one transfer for the batch. A floor is NaN where it is not known."""
+    drawn = [each.rgba.mul(255).add_(0.5).clamp_(0, 255).byte().flatten() for each in renderings if each]
+    planes = iter(torch.cat(drawn).cpu().split([len(each) for each in drawn]) if drawn else ())
+    return [
+        Frame(each.box, cv2.merge([*next(planes).view(each.rgba.shape).numpy()]), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
+        for each, floor in zip(renderings, floors, strict=True)
+    ]
 
 
 class Renderer:
@@ -38,12 +51,13 @@ class Renderer:
         self.skinning = Skinning(rig, poses)
         atlas = torch.from_numpy(rig.atlas).to(device).permute(2, 0, 1)[None]
         self._textures = atlas[:, : LABELS.start].contiguous() / 255
-        self._labels = atlas[0, LABELS]
+        self._tables = atlas[0, LABELS.start :]
+        self._to_atlas = torch.tensor([(layer.to_atlas.real, layer.to_atlas.imag) for layer in rig.layers], device=device)
         self._atlas_size = np.array(rig.atlas.shape[1::-1], np.float32)
 
     @torch.no_grad()
     def __call__(self, frame: int, maps: bool = False) -> Rendering | None:
-        """None if the person is absent or off the canvas. With `maps`, also flow, visibility and labels."""
+        """None if the person is absent or off the canvas. With `maps`, also the flow and visibility."""
         if not self.skinning.present[frame]:
             return None
         cell = int(np.clip(round(_CELL * self.rig.torso * self.skinning.scale[frame]), 2, 64))
@@ -68,10 +82,15 @@ class Renderer:
         window = (slice(None), *visible.shifted(-box.left, -box.top).slices)
         if places is None:
             return Rendering(visible, canvas[window])
-        rgba, flow = canvas[:4][window], places[:2][window]
-        x, y = ((flow[axis] + 1).mul(size / 2).long().clamp(0, int(size) - 1) for axis, size in enumerate(self._atlas_size.tolist()))
-        labels = self._labels[(places[window][2] > 0.5).long(), y, x] * (rgba[3] > 0.5)
-        return Rendering(visible, rgba, flow, canvas[4:][window], labels)
+        return Rendering(visible, canvas[:4][window], places[:2][window], canvas[4:][window], places[2:][window])
+
+    def look_up(self, flow: Tensor, behind: Tensor) -> tuple[Tensor, Tensor]:
+        """For a rendering's maps at any size: the label [h, w] and the source-picture position [2, h, w] of each pixel."""
+        size = flow.new_tensor(self._atlas_size)[:, None, None]
+        texels = (flow + 1) * size / 2
+        x, y = texels.minimum(size - 1).clamp(min=0).long()
+        labels = self._tables[(behind[0] > 0.5).long(), y, x]
+        return labels, texels - self._to_atlas[self._tables[LAYER - LABELS.start, y, x].long()].permute(2, 0, 1)
 
     def _fields(self, lattice: Lattice) -> Array:
         """[3, 5 or 6, h, w]: depth and the outline's atlas position; once turned, the colour's, and the back's share."""

@@ -72,7 +72,7 @@ class Skinning:
         # The floor is where the lower foot has lately been, so that a jump leaves it.
         lowest = self._joints[:, sk.LEFT.foot + sk.RIGHT.foot].imag.max(1)
         has_feet = any(name.endswith("foot") for name in self._layers)
-        self.floor = np.maximum(lowest, soften(lowest, 0.35, poses.rate, parts)) + 0.04 * rig.torso * self.scale if has_feet else None
+        self.floor = np.maximum(lowest, soften(lowest, 0.35, poses.rate, parts)) + 0.04 * rig.torso * self.scale if has_feet else np.full(len(poses), np.nan)
 
     def _plan(self, body: Array, poses: PoseSequence) -> dict[str, _Path]:
         rig, paths = self.rig, {}

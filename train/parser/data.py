@@ -21,6 +21,8 @@ from motion_core.pose import skeleton as sk
 from motion_core.pose.blazepose import BlazePose, Sighting
 from motion_core.pose.finding import find_people, prominence, stature, views
 
+from ..cache import cached_records, load_record
+
 SOME_PERSON, UNKNOWN = 254, 255  # partial labels: any class but background; anything at all
 
 _NAMES = {
@@ -113,36 +115,15 @@ def _footage_examples(video: Path, model: BlazePose, count: int = 16) -> Iterato
                 yield Example(frame, labels, person.points)
 
 
-def _cached(source: Path, cache: Path, make: Callable[[], list[Example]]) -> list[Path]:
-    stamp = f"{source.resolve()} {source.stat().st_size} {source.stat().st_mtime_ns}"
-    folder = cache / hashlib.sha256(stamp.encode()).hexdigest()[:20]
-    if not folder.exists():
-        examples = make()
-        with staged(folder) as draft:
-            draft.mkdir()
-            for index, example in enumerate(examples):
-                np.savez(draft / f"{index}.npz", **vars(example))
-    return files_in(folder, {".npz"})
-
-
 def prepare_photos(folder: LabelledFolder, cache: Path) -> list[Path]:
     model = BlazePose()
-    return [
-        path
-        for photo in tqdm(folder.photos, "labelling")
-        for path in _cached(photo, cache, lambda: [folder.example(photo, model)])  # noqa: B023 (called at once)
-    ]
+    return cached_records(folder.photos, cache, lambda photo: [vars(folder.example(photo, model))])
 
 
 def prepare_footage(videos: list[Path], cache: Path) -> list[Path]:
     model = BlazePose()
-    return [
-        path
-        for video in tqdm(videos, "footage")
-        for path in _cached(video, cache, lambda: list(_footage_examples(video, model)))  # noqa: B023
-    ]
+    return cached_records(videos, cache, lambda video: map(vars, _footage_examples(video, model)))
 
 
 def load_example(path: Path) -> Example:
-    with np.load(path) as stored:
-        return Example(**stored)
+    return Example(**load_record(path))

@@ -1,0 +1,1 @@
+"""MotionFormer's training pairs, losses and recipe."""

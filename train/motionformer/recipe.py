@@ -1,0 +1,187 @@
+"""Training MotionFormer, from nothing or from a checkpoint."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from motion_core.arrays import Array
+from motion_core.correction import warp
+from motion_core.devices import autocast
+from motion_core.errors import MotionError
+from motion_core.motionformer.config import PRESETS
+from motion_core.motionformer.network import MotionFormer, Prediction, Target, load_motionformer
+from motion_core.pose import skeleton as sk
+from motion_core.pose.drawing import draw_sticks
+from motion_core.weights.checkpoint import Checkpoint
+
+from ..alignment import as_bytes
+from ..cache import load_record
+from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
+from ..options import Input, Output
+from ..perceptual import DINO, Features
+from ..sheets import contact_sheet
+from .losses import Discriminator, cosine_loss, feature_loss, hinge_loss, mutual_loss, smoothness_loss, style_loss
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The paper's seven losses with its weights, then three that teach a correction of the rig."""
+
+    mutual: float = 1
+    perceptual: float = 10
+    feature_matching: float = 10
+    style: float = 10
+    adversarial: float = 1
+    smoothness: float = 0.5
+    mask: float = 1
+    flow: float = 0  # against the optical flow from the truth to the rig
+    aligned_pixels: float = 0  # colours, against the truth warped onto the rig, where blurring gains nothing
+    pixels: float = 0  # the result, against the truth as it lies
+    features: str = "vgg19.tv_in1k"
+    discriminator_width: int = 64
+    batch_size: int = 4
+    learning_rate: float = 1e-4
+    betas: tuple[float, float] = (0.0, 0.99)
+    recolour: bool = False
+
+
+_SMALL = Objective(
+    mutual=0.005, perceptual=0.5, feature_matching=0.2, style=0.05, adversarial=0.005, smoothness=2, mask=4, flow=6, aligned_pixels=6, pixels=3,
+    features=DINO, discriminator_width=12, batch_size=6, learning_rate=1e-3, betas=(0.9, 0.99), recolour=True,
+)
+OBJECTIVES = {"paper": Objective(), "small": _SMALL, "tune": replace(_SMALL, pixels=20, aligned_pixels=2, perceptual=0.25, recolour=False)}
+Ablation = Literal["cross-attention", "warping", "generation", "mutual", "half-decoder"]
+
+
+@dataclass(frozen=True)
+class TrainMotionFormer:
+    """Train MotionFormer on a data set that `prepare` made."""
+
+    data: Input
+    output: Output = Path("runs/motionformer.safetensors")
+    preset: Literal["small", "paper"] = "small"
+    start_from: str | None = None
+    """A checkpoint to fine-tune, such as small. On the rig it then learns the people in the data, not people in general."""
+    ablate: tuple[Ablation, ...] = ()
+    features: str | None = None
+    """Another perceptual network: any timm model, or dinov2."""
+    weights: dict[str, float] = field(default_factory=dict)
+    """Other loss weights, as in: --weights style 0 mask 2"""
+    loop: LoopConfig = field(default_factory=LoopConfig)
+
+    def run(self) -> dict[str, float]:
+        return Trainer(MotionFormerRecipe(self), self.loop, self.output).run().scores
+
+
+class MotionFormerRecipe(Recipe[MotionFormer]):
+    default_steps = 3000
+
+    def __init__(self, config: TrainMotionFormer) -> None:
+        torch.manual_seed(config.loop.seed)
+        switches = {name.replace("-", "_"): name == "half-decoder" for name in config.ablate if name != "mutual"}
+        self.model = load_motionformer(config.start_from) if config.start_from else MotionFormer(replace(PRESETS[config.preset], **switches))  # type: ignore[arg-type]
+        objective = OBJECTIVES[("tune" if config.start_from else "small") if self.model.config.on_rig else "paper"]
+        if unknown := config.weights.keys() - vars(objective).keys():
+            raise MotionError(f"there is no loss named {', '.join(unknown)}")
+        weights = config.weights | ({"mutual": 0} if "mutual" in config.ablate else {})
+        self.objective = replace(objective, features=config.features or objective.features, **weights)  # type: ignore[arg-type]
+        # Files are drawn evenly, so that a long video does not drown the others.
+        self.files = [pairs for entry in sorted(config.data.glob("[!.]*")) if (pairs := sorted(entry.glob("*.npz")))]
+        if not self.files:
+            raise MotionError(f"{config.data}: it holds no pairs; make them with the prepare command")
+        self.chances = np.sqrt([len(pairs) for pairs in self.files])
+        if any(load_record(pairs[0])["truth"].shape[:0:-1] != self.model.config.size for pairs in self.files):
+            raise MotionError(f"{config.data}: it was prepared for another preset than this network's")
+        self.features = Features(self.objective.features)
+        if self.objective.adversarial or self.objective.feature_matching:
+            self.adversary = Discriminator(self.objective.discriminator_width)
+        self.identity = f"{self.model.config} {self.objective} {config.start_from} {sum(map(len, self.files))}"
+
+    def batch(self, random: np.random.Generator) -> dict[str, Array]:
+        samples = []
+        for file in random.choice(len(self.files), self.objective.batch_size, p=self.chances / self.chances.sum()):
+            pair = load_record(self.files[file][random.integers(len(self.files[file]))])
+            if self.objective.recolour:
+                pair = _varied(pair, random)
+            samples.append(pair | {"sticks": draw_sticks(pair["joints"], pair["seen"], self.model.config.size)})
+        return {key: np.stack([sample[key] for sample in samples]) for key in samples[0]}
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        """Two time scales: the discriminator learns at 4·10⁻⁴ whatever the network's rate."""
+        own = torch.optim.Adam(self.model.parameters(), self.objective.learning_rate, self.objective.betas, fused=True)
+        return [own, *([torch.optim.Adam(self.adversary.parameters(), 4e-4, (0.0, 0.99))] if self.adversary else [])]
+
+    def _predict(self, model: nn.Module, batch: Batch) -> Prediction:
+        rig = (batch["rig"] / 255, batch["origin"].float()) if self.model.config.on_rig else ()
+        prediction: Prediction = model(batch["source"] / 255, Target(batch["sticks"] / 255, *rig))
+        return prediction
+
+    def _shown(self, rgba: Tensor, batch: Batch) -> Tensor:
+        """On black as in the paper; on the rig over the scene, where a see-through limb costs."""
+        return rgba[:, :3] + (1 - rgba[:, 3:]) * batch["backdrop"] / 255 if self.model.config.on_rig else rgba[:, :3]
+
+    def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        weights, truth = vars(self.objective), batch["truth"] / 255
+        rgba, correction, branches = self._predict(model, batch)
+        output, wanted = self._shown(rgba, batch), self._shown(truth, batch)
+        batch["fake"], batch["real"] = output.detach(), wanted
+        terms = {"mask": F.l1_loss(rgba[:, 3], truth[:, 3]), "smoothness": smoothness_loss(correction.flow), "pixels": F.l1_loss(output, wanted)}
+        if branches and weights["mutual"]:
+            terms["mutual"] = torch.stack([mutual_loss(*pair) for pair in branches]).sum()
+        if weights["perceptual"] or weights["style"]:
+            maps = [self.features.to(truth.device)(picture) for picture in (output, wanted)]
+            terms["perceptual"] = (cosine_loss if self.features.name == DINO else feature_loss)(*maps)
+            terms["style"] = style_loss(*maps)
+        if self.adversary:
+            self.adversary.requires_grad_(False)
+            (*fake, score), (*real, _) = self.adversary(output), self.adversary(wanted)
+            terms["adversarial"], terms["feature_matching"] = -score.mean(), feature_loss(fake, real)
+            self.adversary.requires_grad_(True)
+        if self.model.config.on_rig:
+            rig = batch["rig"][:, :4] / 255
+            terms["flow"] = ((correction.flow - batch["flow"]).abs() * F.max_pool2d(truth[:, 3:], 5, 1, 2)).mean()
+            aligned = warp(truth, batch["return_flow"])
+            terms["aligned_pixels"] = F.l1_loss(correction.applied(rig, with_flow=False), aligned)
+        return {name: weights[name] * term for name, term in terms.items() if weights[name]}
+
+    def adversary_losses(self, adversary: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        return {"discriminator": hinge_loss(*adversary(torch.cat([batch["real"], batch["fake"]]))[-1].chunk(2))}
+
+    def validate(self, model: MotionFormer) -> Validation:
+        """On fixed training pairs, to watch the run; `evaluate` scores unseen people."""
+        device = next(model.parameters()).device
+        errors, rows = [], []
+        for seed in range(4):
+            batch = {key: torch.from_numpy(value).to(device) for key, value in self.batch(np.random.default_rng(seed)).items()}
+            with autocast(device):
+                rgba = self._predict(model, batch).rgba
+            shown = [self._shown(each, batch) for each in (batch["rig"][:, :4] / 255, rgba, batch["truth"] / 255)]
+            errors.append([(each - shown[2]).square().mean().item() for each in shown[:2]])
+            rows.append([as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(rgba))) for each in shown])
+        rig, own = (-10 * np.log10(errors)).mean(0)
+        return Validation({"psnr": float(own), "gain_over_rig": float(own - rig)}, contact_sheet(rows))
+
+    def checkpoint(self, model: MotionFormer) -> Checkpoint:
+        return model.checkpoint()
+
+
+def _varied(pair: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:
+    """Mirrored and in other colours, so that few people stand for many."""
+    pair = dict(pair)
+    if random.random() < 0.5:
+        pair |= {key: value[..., ::-1].copy() for key, value in pair.items() if value.ndim == 3}
+        for key in ("origin", "flow", "return_flow"):
+            pair[key][0] *= -1
+        pair["joints"] = (pair["joints"] * [-1, 1] + [pair["truth"].shape[2], 0])[sk.MIRROR].astype(np.float32)
+        pair["seen"] = pair["seen"][sk.MIRROR]
+    order = random.permutation(3) if random.random() < 0.4 else np.arange(3)
+    gain = random.uniform(0.7, 1.15) * random.uniform(0.92, 1.08, (3, 1, 1))
+    for key in ("source", "rig", "truth"):
+        pair[key] = np.concatenate([np.minimum(pair[key][order] * gain, pair[key][3]).astype(np.uint8), pair[key][3:]])
+    pair["backdrop"] = pair["backdrop"][random.permutation(3)]
+    return pair

@@ -1,0 +1,54 @@
+"""Frozen networks whose features stand in for the eye."""
+
+from typing import Any
+
+import timm
+import torch.nn.functional as F
+from einops import rearrange
+from torch import Tensor, nn
+
+from motion_core.errors import blame
+from motion_core.parsing.network import PATCH, normalised, pretrained_dino
+from motion_core.weights.store import hub_file
+
+DINO = "dinov2"
+
+
+class Features(nn.Module):
+    """`name` is any timm model with weights on the hub, or dinov2. `levels` keeps only the first maps."""
+
+    def __init__(self, name: str, levels: int = 5) -> None:
+        super().__init__()
+        self.name, self.levels = name, levels
+        self.network: Any
+        if name == DINO:
+            self.network = pretrained_dino()
+        else:
+            weights = {"file": str(hub_file(f"timm/{name}", "model.safetensors"))}
+            with blame(name, RuntimeError):
+                self.network = timm.create_model(name, True, pretrained_cfg_overlay=weights, features_only=not name.startswith("vgg"))
+        if name.startswith("vgg"):  # the papers use each stage's first ReLU, where timm would give its last
+            self.network = self.network.features
+        self.requires_grad_(False).eval()
+
+    def forward(self, pictures: Tensor) -> list[Tensor]:
+        """RGB in 0–1 [B, 3, H, W] -> maps [B, C, h, w], shallow to deep."""
+        pictures = normalised(pictures)
+        if self.name == DINO:
+            rows, columns = (round(side / PATCH) for side in pictures.shape[2:])
+            pictures = F.interpolate(pictures, (rows * PATCH, columns * PATCH), mode="bilinear")
+            blocks = [2, 5, 8, 11][: self.levels]
+            tokens = self.network.forward_intermediates(pictures, blocks, norm=True, stop_early=True, output_fmt="NLC", intermediates_only=True)
+            return [rearrange(each, "b (h w) c -> b c h w", h=rows) for each in tokens]
+        if not self.name.startswith("vgg"):
+            return list(self.network(pictures))[: self.levels]
+        maps: list[Tensor] = []
+        fresh = True
+        for layer in self.network:
+            pictures = layer(pictures)
+            if fresh and isinstance(layer, nn.ReLU):
+                maps.append(pictures)
+            fresh = isinstance(layer, nn.MaxPool2d) or (fresh and not isinstance(layer, nn.ReLU))
+            if len(maps) == self.levels:
+                break
+        return maps
