@@ -19,6 +19,11 @@ def identity_grid(like: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(*axes, indexing="xy"))
 
 
+def border_fade(like: Tensor) -> Tensor:
+    """[H, W]: 1 but for the outer twentieth, so that a change to a crop ends without an edge."""
+    return ((1 - identity_grid(like).abs().amax(0)) * 20).clamp(0, 1)
+
+
 def warp(pictures: Tensor, flow: Tensor, mode: str = "bilinear") -> Tensor:
     """[B, C, H, W] sampled at backward offsets [B, 2, H, W], in the units of `identity_grid`."""
     with torch.autocast(pictures.device.type, enabled=False):
@@ -63,7 +68,7 @@ def corrected(rendering: Rendering, fields: Tensor, crop: Crop, canvas: tuple[in
     """`fields` [8, H, W] over `crop`, applied at the rendering's own resolution. Beyond the crop nothing changes."""
     box = rendering.box.grown(round(5 * crop.step)).inside(canvas)
     nothing = fields.new_tensor([0, 0, 1, 1, 0, 0, 0, 0])[:, None, None]
-    change = (fields - nothing) * ((1 - identity_grid(fields).abs().amax(0)) * 20).clamp(0, 1)
+    change = (fields - nothing) * border_fade(fields)
     change[:2] *= fields.new_tensor([crop.step * own / extent for own, extent in zip(crop.size, box.size, strict=True)])[:, None, None]
     change[4:] *= change[7] > 0.01  # a haze too faint to see would still fill the box
     enlarged, covered = crop.enlarged(change, box)

@@ -46,6 +46,10 @@ class Crop:
             return torch.zeros(picture.shape[2], *self.size[::-1])
         return self.take(torch.tensor(picture[box.slices]).permute(2, 0, 1) / 255, box)
 
+    def take_labels(self, labels: Array) -> Array:
+        """A whole frame's uint8 [h, w] -> [H, W]."""
+        return self.take(torch.tensor(labels)[None].float(), Box(0, 0, *labels.shape[::-1]), exact=True)[0].byte().numpy()
+
     def box(self, cells: Box | None = None) -> Box:
         """The frame pixels that the crop, or some cells of it, cover."""
         edges = np.multiply(cells or (0, 0, *self.size), self.step) + [self.corner.real, self.corner.imag] * 2

@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
+from .defaults import MOTION_NAMES
 from .errors import MotionError
 from .files import files_in
 from .media.pictures import PICTURE_SUFFIXES
@@ -13,7 +14,7 @@ from .pose.bvh import read_bvh
 from .pose.cast import MOST_PROMINENT, Cast
 from .pose.cleaning import clean
 from .pose.formats import read_pose_file
-from .pose.motions import MOTION_NAMES, builtin_motion
+from .pose.motions import builtin_motion
 from .pose.openpose import openpose_people
 from .pose.sequence import PoseSequence
 from .pose.tracking import track_people
@@ -59,17 +60,24 @@ def clip_driver(clip: Clip, options: DriverOptions, progress: Progress = silent)
     return Driver.of(ESTIMATORS[options.estimator](clip, options.hands, progress), options, clip.audio)
 
 
+def builtin_driver(name: str, options: DriverOptions) -> Driver:
+    return Driver.of(Cast.of(name, [builtin_motion(name, options.camera_angle)]), options)
+
+
+def read_motion(path: Path, rate: Fraction, camera_angle: float) -> Cast:
+    """A BVH file, or a pose file or folder."""
+    return Cast.of(str(path), [read_bvh(path, camera_angle)]) if path.suffix.lower() == ".bvh" else read_pose_file(path, rate)
+
+
 def open_driver(name: str | Path, options: DriverOptions, progress: Progress = silent) -> Driver:
     """A video, a folder of frames, a pose file or folder, a BVH file or the name of a built-in motion."""
     path, rate = Path(name), options.rate or DEFAULT_RATE
     if name in MOTION_NAMES and not path.is_file():
-        return Driver.of(Cast.of(str(name), [builtin_motion(str(name), options.camera_angle)]), options)
+        return builtin_driver(str(name), options)
     if not path.exists():
         raise MotionError(f"{name}: there is no such file, folder or built-in motion ({', '.join(MOTION_NAMES)})")
-    if path.suffix.lower() == ".bvh":
-        return Driver.of(Cast.of(str(path), [read_bvh(path, options.camera_angle)]), options)
     if _holds_poses(path):
-        return Driver.of(read_pose_file(path, rate), options)
+        return Driver.of(read_motion(path, rate, options.camera_angle), options)
     clip = open_clip(path)
     return clip_driver(replace(clip, rate=rate) if path.is_dir() else clip, options, progress)
 
@@ -77,5 +85,5 @@ def open_driver(name: str | Path, options: DriverOptions, progress: Progress = s
 def _holds_poses(path: Path) -> bool:
     """In a folder, the kind of file that there is most of counts; the others are strays."""
     if not path.is_dir():
-        return path.suffix.lower() == ".json"
+        return path.suffix.lower() in (".json", ".bvh")
     return len(files_in(path, {".json"})) >= max(1, len(files_in(path, PICTURE_SUFFIXES)))

@@ -40,10 +40,15 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_folder(path: Path, own_names: str) -> Iterator[Path]:
-    """`staged` for a folder of numbered files. It replaces only a folder whose files all match `own_names`."""
-    if path.exists() and (not path.is_dir() or any(not re.fullmatch(own_names, file.name) for file in path.iterdir())):
-        raise MotionError(f"{path}: it holds other files than an earlier result; choose a new or empty folder")
+def staged_folder(path: Path, own_names: str, signature: bytes) -> Iterator[Path]:
+    """`staged` for a folder of numbered files. It replaces only files that match `own_names` and hold `signature`."""
+
+    def is_ours(file: Path) -> bool:
+        return bool(re.fullmatch(own_names, file.name)) and signature in file.read_bytes()
+
+    with blame(path):
+        if path.exists() and not all(map(is_ours, path.iterdir())):
+            raise MotionError("it holds other files than an earlier result; choose a new or empty folder")
     with staged(path.resolve()) as draft:
         draft.mkdir()
         yield draft

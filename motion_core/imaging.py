@@ -59,7 +59,8 @@ def size_of(picture: Array) -> Size:
 def resize(picture: Array, size: Size, nearest: bool = False) -> Array:
     if size == size_of(picture):
         return picture
-    smooth = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR
+    averages = size[0] < picture.shape[1] and picture[0, 0].size <= 4  # OpenCV cannot for more channels
+    smooth = cv2.INTER_AREA if averages else cv2.INTER_LINEAR
     return cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST_EXACT if nearest else smooth)
 
 

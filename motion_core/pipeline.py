@@ -1,6 +1,8 @@
 """The stages joined as streams. The command line and the nodes both call this."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +11,9 @@ import torch
 from torch import nn
 
 from .arrays import Array
-from .compositing.blending import DEFAULT_SHADOW, composite
+from .compositing.blending import composite
 from .compositing.plate import picture_plate
+from .defaults import DEFAULT_SHADOW
 from .devices import default_device, in_batches
 from .errors import blame
 from .imaging import Box, size_of
@@ -22,8 +25,12 @@ from .motionformer.transfer import Transfer
 from .pose import skeleton as sk
 from .pose.retargeting import retarget
 from .pose.sequence import PoseSequence
+from .reenactment.actor import Actor
+from .reenactment.normalisation import normalise
+from .reenactment.performance import Direction, perform, refined
 from .rig.layers import Rig, build_rig
 from .rig.rendering import Renderer, to_frames
+from .structure import structure_preview
 from .subject import Subject
 
 
@@ -42,6 +49,14 @@ class Source:
     @cached_property
     def plate(self) -> Array:
         return picture_plate(self.subject.picture, self.subject.matte, self.lama)
+
+    @contextmanager
+    def prepared_meanwhile(self, plate: bool) -> Iterator[None]:
+        """Build the rig, and the plate if it is wanted, on another thread; following a driver keeps only one core busy."""
+        with ThreadPoolExecutor(1) as pool:
+            work = pool.submit(lambda: (self.rig, plate and self.plate))
+            yield
+            work.result()
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,16 @@ def transfer(source: Source, poses: PoseSequence, network: MotionFormer | None =
         return in_batches(lambda frames: to_frames(draw(frames), renderer.skinning.floor[frames]), len(poses), device)
 
     return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
+
+
+def inspect(source: Source, poses: PoseSequence, frame: int, network: MotionFormer | None, device: torch.device) -> tuple[Array, Array, Array]:
+    """One frame of `transfer` as RGBA, the network's residual flow as a picture, and its blend mask."""
+    renderer = Renderer(source.rig, poses, device)
+    corrector = Transfer(network.to(device), source.subject, renderer, poses) if network else None
+    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.skinning.floor[[frame]])[0].picture(poses.canvas)
+    flow, blend = (corrector and corrector.inspect(frame)) or (torch.zeros(2, 64, 64), torch.ones(64, 64))
+    x, y = flow.cpu().numpy()
+    return picture, structure_preview(np.stack([np.arctan2(y, x) / (2 * np.pi) % 1, np.tanh(np.hypot(x, y) / 2)])), blend.cpu().numpy()
 
 
 def widened(poses: PoseSequence) -> Box:
@@ -93,3 +118,15 @@ def animate(
         margins = (-box.top, box.bottom - size[1]), (-box.left, box.right - size[0]), (0, 0)
         background = np.pad(source.plate, margins, "symmetric")
     return composite(stream, background, staging.shadow)
+
+
+def reenact(
+    actor: Actor, driver: PoseSequence, direction: Direction, staging: Staging, audio: MediaFile | None = None, device: torch.device | None = None
+) -> FrameStream:
+    """The whole job for a trained actor, in the actor's frame."""
+    device = device or default_device()
+    poses = normalise(driver, actor.footing, actor.size) if staging.retarget else driver
+    stream = replace(perform(actor, poses, direction, device), audio=audio, motion_hash=driver.fingerprint())
+    if staging.transparent:
+        return stream
+    return refined(actor, stream, device) if staging.background is None else composite(stream, staging.background, staging.shadow)

@@ -30,7 +30,7 @@ class Subject:
     pose: PoseSequence  # one frame
     labels: Array  # uint8 [H, W]
     matte: Array  # float32 [H, W]
-    preview: Array | None = None  # everyone in the picture, numbered
+    preview: Array  # everyone in the picture, numbered
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Located:
 
 
 def locate(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT, quick: bool = False) -> Located | None:
-    """Find one person in an RGB picture. With `quick`, small people are looked for only if nobody else is there."""
+    """Find one person in an RGB picture. `quick` settles for one look, and seeks small people only if it must."""
     size, small = size_of(picture), shrink(picture, _WORKING_SIDE)
     whole, *tiles = views(size_of(small))
     people = find_people(model, small, [whole])
@@ -50,6 +50,7 @@ def locate(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMI
         people += find_people(model, small, tiles, people)
     if not people:
         return None
+    people = people if quick else [model.study(small, person) for person in people]
     poses = [_as_pose(person, small).on_canvas(size).with_centres() for person in people]
     cast = Cast.of(name, poses, [portrait(small, person.points) for person in people])
     chosen = next(index for index, pose in enumerate(poses) if pose is cast.person(number))
@@ -66,9 +67,27 @@ def _as_pose(person: Sighting, picture: Array) -> PoseSequence:
     return pose
 
 
+def parse_picture(parser: nn.Module, model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT) -> Parsing:
+    return parse(parser, flatten(picture), hint_for(model, picture, name, number))
+
+
+def hint_for(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT) -> Hint | None:
+    """For RGB, or RGBA whose alpha is the matte. None if there is nothing to go on."""
+    found, matte = locate(model, flatten(picture), name, number, quick=True), _alpha_matte(picture)
+    if matte is None:
+        return found.hint if found else None
+    return Hint(matte > 0.05, found.hint.body if found else None, matte=matte)
+
+
+def _alpha_matte(picture: Array) -> Array | None:
+    """A few clear pixels, such as rounded corners, do not make a picture a cut-out."""
+    cut_out = picture.shape[2] == 4 and (picture[..., 3] < 128).mean() > 0.05
+    return picture[..., 3] / np.float32(255) if cut_out else None
+
+
 def in_known_pose(frame: Array, pose: PoseSequence, parsing: Parsing) -> Subject:
     """A frame of footage that is tracked and parsed already."""
-    return Subject(frame, foreground(frame, parsing.matte), pose, parsing.labels, parsing.matte)
+    return Subject(frame, foreground(frame, parsing.matte), pose, parsing.labels, parsing.matte, frame)
 
 
 def pose_hint(pose: PoseSequence) -> Hint:
@@ -86,8 +105,8 @@ def study(
 ) -> Subject:
     """`picture` is RGB, or RGBA whose alpha is the matte. A given pose, matte or labels replace the automatic ones."""
     size, shown = size_of(picture), flatten(picture)
-    cut_out = picture.shape[2] == 4 and matte is None and bool((picture[..., 3] < 128).any())
-    matte = picture[..., 3] / np.float32(255) if cut_out else matte
+    alpha = _alpha_matte(picture)
+    cut_out, matte = alpha is not None, alpha if matte is None else matte
     if matte is not None:
         matte = resize(matte.astype(np.float32), size).clip(0, 1)
         if not (matte > 0.5).any():
@@ -100,7 +119,7 @@ def study(
             raise MotionError(f"{name}: no person was found in the source picture; supply its pose and a mask instead")
         pose, hint, preview = found.pose, found.hint, found.preview
     else:
-        pose, preview = still(pose.on_canvas(size)), None
+        pose, preview = still(pose.on_canvas(size)), shown
         hint = pose_hint(pose)
     if matte is not None:
         hint = Hint(matte > 0.05, hint.body, matte=matte)

@@ -7,12 +7,16 @@ import tyro
 
 from motion_core.console import one_line_errors
 
+from .actor.evaluate import EvaluateActor
+from .actor.recipe import TrainActor
 from .evaluate import Evaluate
 from .motionformer.prepare import Prepare
 from .motionformer.recipe import TrainMotionFormer
+from .parser.evaluate import EvaluateParser
 from .parser.recipe import TrainParser
+from .publish import Publish
 
-COMMANDS: dict[str, Any] = {"parser": TrainParser, "prepare": Prepare, "motionformer": TrainMotionFormer, "evaluate": Evaluate}
+COMMANDS: dict[str, Any] = {"parser": TrainParser, "prepare": Prepare, "motionformer": TrainMotionFormer, "actor": TrainActor, "evaluate": Evaluate, "evaluate-actor": EvaluateActor, "evaluate-parser": EvaluateParser, "publish": Publish}
 
 
 def main() -> None:

@@ -1,9 +1,8 @@
 """Self-reenactment: one frame of a clip is moved by the clip's own poses and compared with the truth."""
 
 import csv
-import itertools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -57,13 +56,16 @@ def read_cases(table: Path) -> list[Case]:
 def person_box(poses: PoseSequence) -> Box:
     """The box of all joints over the whole motion, with room for the head, hands and clothes."""
     joints = poses.points[:, sk.BODY][poses.seen[:, sk.BODY]]
-    return Box.around(joints, 0.1 * np.ptp(joints[:, 1])).inside(poses.canvas)
+    return Box.around(joints, 0.08 * np.ptp(joints[:, 1])).inside(poses.canvas)
 
 
 def score(
-    outputs: Iterable[Array], truths: Iterable[Array], poses: PoseSequence, measures: Measures
+    outputs: Iterable[Array], truths: Iterable[Array], poses: PoseSequence, measures: Measures, source: int = -1
 ) -> tuple[dict[str, float], list[list[Array]]]:
-    """The scores of one clip, and two rows for a contact sheet: truth and output."""
+    """The scores of one clip, and two rows for a contact sheet: truth and output.
+
+    The frame `source` is left out, since it is the picture itself.
+    """
     box = person_box(poses)
     size = scaled(box.size, SCORED_HEIGHT / box.size[1])
     crops, distances = [], []
@@ -71,7 +73,7 @@ def score(
         crops.append([resize(picture[box.slices], size) for picture in pair])
         if index % _EVERY == 0 and poses[[index]].present[0]:
             distances.append(measures.pose(pair[0], poses[[index]]))
-    scored = crops[::_EVERY]
+    scored = [crops[index] for index in range(0, len(crops), _EVERY) if index != source]
     scores = {
         name: float(np.mean([measure(output, truth) for output, truth in scored]))
         for name, measure in (("psnr", psnr), ("ssim", ssim), ("dino", measures.dino))
@@ -81,9 +83,8 @@ def score(
     return scores, [[truth for _, truth in shown], [output for output, _ in shown]]
 
 
-def with_mean(scores: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
-    mean = {name: float(np.mean([clip[name] for clip in scores.values()])) for name in next(iter(scores.values()))}
-    return {clip: {name: round(value, 4) for name, value in each.items()} for clip, each in (scores | {"mean": mean}).items()}
+def rounded(scores: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    return {row: {name: round(value, 4) for name, value in each.items()} for row, each in scores.items()}
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ class Evaluate:
             outputs: Iterable[Array] = [picture] * case.frames
             if self.model != "still":
                 outputs = animate(Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False), network).pictures()
-            scores[Path(case.clip.name).stem], shown = score(outputs, window.frames(), poses, measures)
+            scores[Path(case.clip.name).stem], shown = score(outputs, window.frames(), poses, measures, case.source - case.start)
             rows += shown
         write_picture(contact_sheet(rows), self.sheet)
-        return with_mean(scores)
+        mean = {name: float(np.mean([clip[name] for clip in scores.values()])) for name in next(iter(scores.values()))}
+        return rounded(scores | {"mean": mean})

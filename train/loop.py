@@ -46,6 +46,9 @@ class LoopConfig:
     run_folder: Path | None = None
     """Holds the resume state and TensorBoard logs. By default the output's name ending in .run."""
 
+    def folder(self, output: Path) -> Path:
+        return self.run_folder or output.with_suffix(".run")
+
     def progress(self, step: int, seconds: float) -> float:
         return max(step / self.steps if self.steps else 0, seconds / 60 / self.minutes if self.minutes else 0)
 
@@ -60,6 +63,8 @@ class Recipe(ABC, Generic[Model]):
     model: Model
     adversary: nn.Module | None = None
     default_steps: int
+    step = 0
+    """Steps taken so far; the trainer keeps it current."""
     identity: str
     """What must be the same for a run to be resumed."""
 
@@ -108,7 +113,7 @@ class Trainer(Generic[Model]):
     def __init__(self, recipe: Recipe[Model], config: LoopConfig, output: Path) -> None:
         self.recipe, self.output = recipe, output
         self.config = config if config.steps or config.minutes else replace(config, steps=recipe.default_steps)
-        self.folder = config.run_folder or output.with_suffix(".run")
+        self.folder = config.folder(output)
         self.accelerator = _accelerator(config)
         recipe.model.to(self.accelerator.device)
         self.average = copy.deepcopy(recipe.model).eval()
@@ -159,7 +164,7 @@ class Trainer(Generic[Model]):
 
     def _train_step(self, batch: Batch, progress: float) -> dict[str, float]:
         torch.manual_seed(hash((self.config.seed, self.accelerator.process_index, self.step)))
-        report = {}
+        self.recipe.step, report = self.step, {}
         objectives = (self.recipe.losses, self.recipe.adversary_losses)
         for module, optimizer, objective in zip(self.wrapped, self.optimizers, objectives, strict=False):
             for group in optimizer.param_groups:

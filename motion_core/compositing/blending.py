@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, Size, to_bytes
+from ..defaults import DEFAULT_SHADOW
 from ..imaging import Box, blur, cover, resize
 from ..media.frames import Frame, FrameStream
 from ..media.reading import Clip
-
-DEFAULT_SHADOW = 0.35
 
 
 def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW) -> FrameStream:
@@ -24,12 +23,14 @@ def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEF
     def render() -> Iterator[Frame]:
         plates = _looped(background, stream.size, stream.rate) if isinstance(background, Clip) else itertools.repeat(cover(background, stream.size))
         for frame, plate in zip(stream.render(), plates, strict=False):
-            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow))
+            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow), maps=frame.maps)
 
     return replace(stream, transparent=False, render=render)
 
 
 def _looped(clip: Clip, size: Size, rate: Fraction) -> Iterator[Array]:
+    if clip.frame_count == 1:
+        yield from itertools.repeat(cover(next(clip.frames()), size))
     shown = 0
     for index, frame in enumerate(frame for _ in itertools.count() for frame in clip.frames()):
         if shown < (index + 1) * rate / clip.rate:

@@ -15,6 +15,7 @@ from ..parsing.parser import parse
 from ..pose.blazepose import BlazePose
 from ..streams import Progress, reported, silent
 from ..subject import locate
+from .backdrop import with_leftovers
 from .synthesis import synthesise
 
 _PLATE_FRAMES = 15
@@ -22,15 +23,15 @@ _LAMA_SIDE = 1024
 
 
 def _hole(matte: Array) -> Array:
-    """The person, and the margin that their blur, stray hair and near shadow reach."""
-    person = matte > 0.1
-    return grow(person, 2 + 0.016 * max(Box.of_mask(person).size)) if person.any() else person
+    """The person, and the margin that their blur and stray hair reach. A wider one loses true background."""
+    person = matte > 0.05
+    return grow(person, 2 + 0.006 * max(Box.of_mask(person).size)) if person.any() else person
 
 
 def picture_plate(picture: Array, matte: Array, lama: nn.Module | None = None) -> Array:
-    hole = _hole(matte)
+    hole = with_leftovers(picture, _hole(matte))
     filled = _lama_filled(lama, picture, hole) if lama and hole.any() else synthesise(picture, hole)
-    weight = (blur(hole, 1.5) * 2 - 1).clip(0, 1)[..., None]
+    weight = (blur(hole, 0.8) * 2 - 1).clip(0, 1)[..., None]
     return to_bytes(picture + weight * (filled - picture.astype(np.float32)))
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Array, to_bytes
+from ..arrays import Array, lerp, ramp, to_bytes
 from ..imaging import Box, blur, distance_to, grow, resize, scaled, size_of, spread
 
 _PATCH, _STRIDE = 8, 4
@@ -51,9 +51,22 @@ def _filled(picture: Array, hole: Array, depth: float) -> Array:
         offsets = field.offsets()
     if guess is None or offsets is None:
         return to_bytes(_bridged(picture.astype(np.float32), hole))
+    guess = _calmed(guess, known, missing)
     if size_of(guess) != size_of(picture):
         guess = resize(guess, size_of(picture)) + _fine_detail(picture, hole, offsets, size_of(guess))
     return np.where(hole[..., None], to_bytes(guess), picture)
+
+
+def _calmed(filled: Array, picture: Array, hole: Array) -> Array:
+    """Where nothing around the hole has texture, patches would only put steps into a gradient."""
+    rim = grow(hole, 10) & ~grow(hole, 2)
+    if not rim.any():
+        return filled
+    grain = abs(picture - cv2.medianBlur(picture, 5)).max(2) + abs(blur(picture, 1.0) - blur(picture, 2.0)).max(2)
+    plain = ramp(spread(np.dstack([grain, grain]), rim)[..., :1], 2.2, 1.2) * hole[..., None]
+    smooth = blur(filled, 0.025 * max(hole.shape))
+    smooth += spread(picture - smooth, ~hole) + (filled - blur(filled, 1.5)).clip(-2, 2)
+    return np.asarray(lerp(filled, smooth, plain), np.float32)
 
 
 def _patches(picture: Array) -> Array:

@@ -11,6 +11,24 @@ from ..arrays import Array, Size
 from ..imaging import Box, size_of
 from .reading import MediaFile
 
+SYNTHETIC = "Synthetic media: motion transfer by MotionFormer"
+
+
+@dataclass(frozen=True)
+class FrameMaps:
+    """Labels and structure at a network's resolution, stretched over `box`."""
+
+    box: Box
+    labels: Array  # uint8 [h, w]
+    structure: Array  # [2, h, w]
+
+    def on_canvas(self, size: Size) -> tuple[Array, Array]:
+        """uint8 [H, W] and float32 [2, H, W]"""
+        x, y = np.divide(self.box.size, self.labels.shape[::-1])
+        matrix = np.array([[x, 0, self.box.left + (x - 1) / 2], [0, y, self.box.top + (y - 1) / 2]])
+        labels, *structure = (cv2.warpAffine(plane, matrix, size, flags=cv2.INTER_NEAREST) for plane in (self.labels, *self.structure))
+        return labels, np.stack(structure)
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -19,6 +37,7 @@ class Frame:
     box: Box
     pixels: Array  # uint8 [h, w, 3] if opaque, else [h, w, 4] with premultiplied alpha
     floor: float | None = None  # the y at which the person would stand, if they are known to have feet
+    maps: FrameMaps | None = None
 
     @classmethod
     def blank(cls) -> "Frame":
@@ -58,4 +77,4 @@ class FrameStream:
     @property
     def provenance(self) -> str:
         motion = f"; motion sha256:{self.motion_hash}" if self.motion_hash else ""
-        return f"Synthetic media: motion transfer by MotionFormer{motion}"
+        return SYNTHETIC + motion

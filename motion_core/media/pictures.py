@@ -42,6 +42,12 @@ def _to_srgb(image: Image.Image) -> Array:
     return drop_unused_alpha(np.array(image.convert("RGBA")))
 
 
+def read_mask(path: Path) -> Array:
+    """[H, W] in 0–1: the picture's alpha if it has one, else its brightness."""
+    picture = read_picture(path)
+    return np.asarray((picture[..., 3] if picture.shape[2] == 4 else picture.mean(2)) / 255, np.float32)
+
+
 def drop_unused_alpha(picture: Array) -> Array:
     opaque = picture.shape[2] == 4 and picture[..., 3].min() == 255
     return np.ascontiguousarray(picture[..., :3]) if opaque else picture

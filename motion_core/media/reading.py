@@ -47,6 +47,8 @@ class Clip:
     frame_count: int
     read: Callable[[Size], Iterator[Array]]
     audio: MediaFile | None = None
+    file: MediaFile | None = None
+    stored_pixels: int = 0  # before any stretch for non-square pixels
 
     def frames(self, longest_side: int | None = None) -> Iterator[Array]:
         """uint8 [H, W, 3], shrunk while decoding if they are larger than `longest_side`."""
@@ -104,7 +106,7 @@ def video_clip(file: MediaFile) -> Clip:
     count = min(window, round(file.duration * rate)) if file.duration else window
     if count < 1:
         raise MotionError(f"{file}: the trimmed video has no frames")
-    return Clip(str(file), size, rate, count, lambda size: _decode(file, rate, count, size), file if has_audio else None)
+    return Clip(str(file), size, rate, count, lambda size: _decode(file, rate, count, size), file if has_audio else None, file, first.width * first.height)
 
 
 def _quarter_turns(frame: av.VideoFrame) -> int:

@@ -1,5 +1,6 @@
 """Encoding a frame stream as a video, a GIF or numbered PNGs."""
 
+import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from ..errors import MotionError
 from ..files import staged, staged_folder
 from ..streams import Progress, ahead, reported, silent
 from .audio import AudioTrack, drained
-from .frames import FrameStream
+from .frames import SYNTHETIC, FrameStream
 
 _BT709 = 1  # FFmpeg's number for its matrix, primaries and transfer alike
 _FASTEST_GIF = 50  # browsers slow shorter frames down
@@ -62,7 +63,7 @@ def write_stream(stream: FrameStream, output: str | Path, progress: Progress = s
     path = Path(output)
     pictures = reported(ahead(stream.pictures()), "frames", stream.count, progress)
     if is_folder(output):
-        with staged_folder(path, r"\d{6}\.png") as draft:
+        with staged_folder(path, r"\d{6,}\.png", SYNTHETIC.encode()) as draft:
             _write_pngs(stream, pictures, draft)
         return
     with staged(path) as draft:
@@ -134,7 +135,8 @@ def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> No
     split.link_to(palette, 1)
     palette.link_to(quantise, 0, 1)
     graph.configure()
-    with av.open(str(path.absolute()), "w") as container:
+    plain = path.with_stem("plain")
+    with av.open(str(plain.absolute()), "w") as container:
         video = container.add_stream("gif", rate)
         assert isinstance(video, av.VideoStream)
         video.width, video.height, video.pix_fmt = *stream.size, "pal8"
@@ -152,7 +154,8 @@ def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> No
                 encode(frame)
         encode(None)
         container.mux(video.encode(None))
-    with path.open("r+b") as file:  # FFmpeg writes no GIF comment, so one goes in before the trailer byte
-        comment = stream.provenance.encode()
-        file.seek(-1, 2)
-        file.write(b"\x21\xfe" + bytes([len(comment)]) + comment + b"\x00\x3b")
+    with plain.open("rb") as source, path.open("wb") as target:  # FFmpeg writes no comment; one follows its loop block
+        head, comment = source.read(1024), stream.provenance.encode()
+        split_at = head.index(b"NETSCAPE2.0") + 16
+        target.write(head[:split_at] + b"\x21\xfe" + bytes([len(comment)]) + comment + b"\x00" + head[split_at:])
+        shutil.copyfileobj(source, target)

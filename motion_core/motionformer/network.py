@@ -2,18 +2,16 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..correction import Correction, warp
-from ..errors import MotionError, blame
 from ..pose.drawing import STICKS
 from ..rig.layers import RIG_VERSION
-from ..weights.checkpoint import Checkpoint, load_checkpoint
-from ..weights.store import checkpoint_file
+from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import MotionFormerConfig
 from .decoder import Branches, Decoder
 from .encoder import Encoder
@@ -69,7 +67,15 @@ class MotionFormer(nn.Module):
         return Prediction(torch.cat([colour, correction.mask], 1), correction, branches)
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(KIND, asdict(self.config), self.state_dict(), RIG_VERSION if self.config.on_rig else None)
+        return Checkpoint(KIND, asdict(self.config), halved(self.state_dict()), RIG_VERSION if self.config.on_rig else None)
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> "MotionFormer":
+        settings: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()}
+        with torch.device("meta"):
+            network = cls(MotionFormerConfig(**settings))
+        network.load_state_dict(checkpoint.tensors, assign=True)
+        return network.float().eval()
 
 
 def _moved_by_rig(features: Tensor, origin: Tensor, alpha: Tensor) -> Tensor:
@@ -82,13 +88,4 @@ def _moved_by_rig(features: Tensor, origin: Tensor, alpha: Tensor) -> Tensor:
 
 def load_motionformer(name: str | Path) -> MotionFormer:
     """By name, file or hub repository."""
-    path = checkpoint_file(name, KIND)
-    with blame(path, TypeError, RuntimeError):
-        checkpoint = load_checkpoint(path, KIND)
-        if (checkpoint.rig_version or 0) > RIG_VERSION:
-            raise MotionError("this checkpoint was trained on a newer rig; update the pack")
-        settings = {key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()}
-        with torch.device("meta"):
-            network = MotionFormer(MotionFormerConfig(**settings))
-        network.load_state_dict(checkpoint.tensors, assign=True)
-    return network.float().eval()
+    return load_named(name, KIND, MotionFormer.from_checkpoint)

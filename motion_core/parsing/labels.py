@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy.spatial import KDTree
 
-from ..arrays import Array
+from ..arrays import Array, to_complex
 from ..pose import skeleton as sk
 
 
@@ -69,6 +69,22 @@ def index_image(labels: Array) -> Image.Image:
 
 def tinted(picture: Array, labels: Array) -> Array:
     return cv2.addWeighted(np.ascontiguousarray(picture[..., :3]), 0.35, PALETTE[labels], 0.65, 0)
+
+
+def one_skirt_or_dress(chances: Array, body: Array) -> Array:
+    """Pool the two classes' chances [h, w, 18]: they are one garment, which is a dress if it reaches up the chest."""
+    neck, hip = to_complex(body[[sk.NECK, sk.MID_HIP]])
+    rows, columns = np.indices(chances.shape[:2])
+    place = (columns + 1j * rows - neck) / (hip - neck + 1e-6)
+    chest = chances[(place.real > 0.1) & (place.real < 0.5) & (abs(place.imag) < 0.2)].sum(0)
+    total = chances[chances[..., Label.SKIRT] + chances[..., Label.DRESS] > 0.5].sum(0)
+    # Under a closed coat the chest says nothing, and a network that has no doubt is believed.
+    is_dress = chest[Label.DRESS] > 0.15 * chest[Label.UPPER_CLOTHES] or total[Label.SKIRT] < 0.03 * total[Label.DRESS]
+    kept, merged = (Label.DRESS, Label.SKIRT) if is_dress else (Label.SKIRT, Label.DRESS)
+    pooled = chances.copy()
+    pooled[..., kept] += pooled[..., merged]
+    pooled[..., merged] = 0
+    return pooled
 
 
 def split_by_pose(labels: Array, body: Array, groups: Iterable[tuple[Label, ...]]) -> Array:

@@ -14,7 +14,7 @@ from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
 from ..errors import MotionError
-from ..weights.checkpoint import Checkpoint
+from ..weights.checkpoint import Checkpoint, halved
 from ..weights.store import hub_file
 from .labels import Label
 
@@ -108,7 +108,8 @@ class ParserNetwork(nn.Module):
         return logits
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(KIND, asdict(self.config), {name: self.state_dict()[name] for name in self._own_names()})
+        weights = self.state_dict()
+        return Checkpoint(KIND, asdict(self.config), halved({name: weights[name] for name in self._own_names()}))
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "ParserNetwork":

@@ -1,31 +1,25 @@
 """Labels and a matte for a person, at the picture's resolution."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import cv2
 import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import nn
 
 from ..arrays import Array
+from ..defaults import DEFAULT_PARSER
 from ..devices import autocast
-from ..errors import blame
 from ..imaging import Box, blur, distance_to, grow, resize, scaled, shrink, size_of
-from ..pose import skeleton as sk
-from ..weights.checkpoint import load_checkpoint
-from ..weights.store import checkpoint_file
+from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model
-from .labels import ARMS, LEGS, SHOES, Label, split_by_pose
+from .labels import ARMS, LEGS, SHOES, one_skirt_or_dress, split_by_pose
 from .matte import refine_matte
 from .network import KIND, ParserNetwork
 
-DEFAULT_PARSER = "parser"
 _LABEL_SIDE, _MATTE_SIDE = 900, 2000
 
 
@@ -45,18 +39,11 @@ class Hint:
     matte: Array | None = None  # [H, W] that is to be kept as it is
 
 
-@lru_cache(maxsize=2)
-def _load(path: Path, modified: int) -> nn.Module:
-    with blame(path, TypeError, RuntimeError):
-        return ParserNetwork.from_checkpoint(load_checkpoint(path, KIND))
-
-
 def load_parser(name: str | Path = DEFAULT_PARSER) -> nn.Module:
     """Our checkpoint by name, file or repository, or a transformers segmentation model by repository or folder."""
     if is_transformers_model(str(name)):
         return HubParser(str(name))
-    path = checkpoint_file(name, KIND)
-    return _load(path, path.stat().st_mtime_ns)
+    return load_named(name, KIND, ParserNetwork.from_checkpoint)
 
 
 @torch.inference_mode()
@@ -115,6 +102,8 @@ def _at_full_size(picture: Array, box: Box, chances: Array, hint: Hint) -> Parsi
         crop = shrink(picture[box.slices], _MATTE_SIDE)
         person = _own_pixels(1 - chances[..., 0], box, hint)
         matte = resize(refine_matte(crop, resize(person, size_of(crop)), max(2, 0.008 * max(size_of(crop)))), box.size)
+    if hint.body is not None:
+        chances = one_skirt_or_dress(chances, (hint.body[:, :2] - box[:2]) * np.divide(size_of(chances), box.size))
     present = 1 + np.flatnonzero(chances[..., 1:].max((0, 1)) >= min(0.1, chances[..., 1:].max()))
     label_size = scaled(box.size, min(1, _LABEL_SIDE / max(box.size)))
     best = resize(np.ascontiguousarray(chances[..., present]), label_size).reshape(*label_size[::-1], -1).argmax(2)

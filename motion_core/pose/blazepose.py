@@ -1,6 +1,6 @@
 """BlazePose (Bazarevsky et al., 2020): a detector that finds people and a landmark model that follows one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -96,6 +96,19 @@ class BlazePose:
         """Look twice: the landmarks frame a person better than the detector does."""
         first = self.look(frame, region)
         return self.look(frame, first.next_region) if first.presence > 0.1 else first
+
+    def study(self, frame: Array, sighting: Sighting) -> Sighting:
+        """For a still, whose errors no neighbouring frame averages out: the median over slightly different looks."""
+        region, mirror, width = sighting.next_region, np.ascontiguousarray(frame[:, ::-1]), frame.shape[1]
+        estimates = [sighting.points]
+        for change in (1.08 * np.exp(0.06j), 0.94 * np.exp(-0.06j), 1):
+            estimates.append(self.look(frame, Region(region.centre, region.up * change)).points)
+            mirrored = self.look(mirror, Region(width - region.centre.conjugate(), -region.up.conjugate() * change)).points
+            estimates.append((mirrored * [-1, 1, 1] + [width, 0, 0])[sk.MIRROR])
+        # A look that took the front for the back is not averaged in.
+        across = [np.sign(each[sk.L_SHOULDER, 0] - each[sk.R_SHOULDER, 0]) for each in estimates]
+        agreeing = [each for each, sign in zip(estimates, across, strict=True) if sign == np.sign(np.sum(across) + 0.5 * across[0])]
+        return replace(sighting, points=np.median(agreeing, 0))
 
 
 def _sharpen(points: Array, heat_logits: Array) -> Array:

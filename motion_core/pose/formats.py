@@ -160,6 +160,6 @@ def write_pose_file(poses: PoseSequence, path: Path) -> None:
 
 def write_openpose_folder(poses: PoseSequence, folder: Path) -> None:
     """One file a frame, as OpenPose writes them."""
-    with staged_folder(folder, r"\d{12}_keypoints\.json") as draft:
+    with staged_folder(folder, r"\d{12}_keypoints\.json", _OURS.encode()) as draft:
         for index in range(len(poses)):
             (draft / f"{index:012}_keypoints.json").write_text(json.dumps(to_keypoints(poses[[index]], openpose=True)[0]))

@@ -100,7 +100,6 @@ def _dance() -> Array:
 
 
 _MOTIONS: dict[str, tuple[Callable[[], Array], float]] = {"wave": (_wave, 0), "walk": (_walk, -40), "dance": (_dance, 0)}
-MOTION_NAMES = list(_MOTIONS)
 
 
 def builtin_motion(name: str, camera_angle: float = 0) -> PoseSequence:

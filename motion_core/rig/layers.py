@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, to_bytes
 from ..errors import MotionError
-from ..imaging import Box, blur, grow, resize, size_of
+from ..imaging import Box, blur, size_of
 from ..pose import skeleton as sk
 from ..pose.proportions import completed
 from ..subject import Subject

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..arrays import Array, lerp, ramp, to_complex
+from ..arrays import Array, ramp, to_complex
 from ..imaging import blur, grow
 from ..parsing.labels import ARMS, LEGS, SKIN, Label, select
 from ..pose import skeleton as sk
@@ -87,7 +87,7 @@ def _torso(figure: Figure, cut: Cut) -> Piece | None:
     # The neck goes on under the head, and the shoulders under the sleeves.
     nape = figure.joints[sk.NECK] + 0.3 * (to_complex(head_centre(figure.body)) - figure.joints[sk.NECK])
     neck = figure.reach([figure.joints[sk.NECK], nape], [0.13, 0.07]) < 1
-    shoulders = figure.reach(figure.joints[[sk.L_SHOULDER, sk.NECK, sk.R_SHOULDER]], [0.1, 0.13, 0.1]) < 1
+    shoulders = figure.reach(figure.joints[[sk.L_SHOULDER, sk.NECK, sk.R_SHOULDER]], [0.115, 0.13, 0.115]) < 1
     own |= (cut.owner == Part.HEAD) & (figure.labels == Label.FACE) & neck
     own |= select(cut.owner, ARM_PARTS) & shoulders & (figure.trunk.real < 0.03)
     body = _closed(figure, (own & (figure.trunk.real > 0)) | cut.trunk | shoulders, 0.35) | cut.trunk | neck | shoulders
@@ -98,7 +98,7 @@ def _torso(figure: Figure, cut: Cut) -> Piece | None:
 
 def _pelvis(figure: Figure, cut: Cut) -> Piece | None:
     """What joins the thighs, from behind them, when they part."""
-    inside = abs((figure.trunk.real - figure.hip_line) / 0.3 + 1j * figure.trunk.imag / 0.25)
+    inside = abs((figure.trunk.real - figure.hip_line) / 0.24 + 1j * figure.trunk.imag / 0.25)
     own = select(cut.owner, LEG_PARTS) & (inside < 1.5)
     return _whole(figure, own, inside < 1, ramp(inside, 1, 0.93))
 
@@ -142,7 +142,7 @@ def _leg(figure: Figure, cut: Cut, part: Part) -> Piece | None:
     below_hips = figure.trunk.real - figure.hip_line
     pelvis = (cut.owner == Part.TORSO) & select(figure.labels, (Label.TROUSERS, *LEGS)) & (reach < 1.2)
     skirted = cut.owner == Part.SKIRT
-    hidden = ((reach < np.where(skirted, 0.7, 0.85)) & (below_hips > -0.1)) | (_closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS))
+    hidden = ((reach < np.where(skirted, 0.7, 0.85 + 0.2 * ramp(below_hips, 0.4, 0.2))) & (below_hips > -0.15)) | (_closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS))
     # Under a skirt a leg goes on only a little way, so that it cannot kick through the cloth.
     hidden &= ~skirted | grow(own & figure.person, 0.3 * figure.torso)
     return _whole(figure, own | pelvis, hidden | (grow(own & figure.person, 1.5) & ~skirted))

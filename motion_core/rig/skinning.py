@@ -124,6 +124,8 @@ class Skinning:
             if name in HEAD_BONES and "torso" in self._layers:  # the neck and long hair stay on the shoulders
                 neck = max(abs(self._rest_joints[sk.NECK] - layer.profile.start), 0.2 * self.rig.torso)
                 weight = ramp(along / neck, 0.45, 0.95)
+                jaw = 0.045 * self.rig.torso * self.scale[frame] * ramp(along / neck, -0.3, 0.35)  # it leads in profile
+                vertices = vertices - 1j * path.direction[frame] * np.sin(path.yaws[frame, 0]) * jaw
                 vertices = lerp(vertices, self._carried(self._layers["torso"], layer.vertices, frame), weight)
             elif name == "skirt":
                 vertices, depths = self._draped(layer, vertices, frame)
@@ -131,7 +133,9 @@ class Skinning:
                 depths = np.full_like(depths, self._bag_depth(frame))
             else:
                 vertices = self._bent(layer, vertices, along, frame)
-            first, last = path.yaws[frame] * (not name.endswith(("bag", "hand", "foot")))  # these have no rings to turn
+            # Half a frontal face does not read as a profile, so a face slides less far round.
+            yaws = path.yaws[frame] - 0.33 * np.sin(path.yaws[frame]) * (name in HEAD_BONES)
+            first, last = yaws * (not name.endswith(("bag", "hand", "foot")))  # these have no rings to turn
             posed.append(PosedLayer(layer, vertices, depths, (float(first), float(last))))
         return posed
 
@@ -156,7 +160,7 @@ class Skinning:
                 # A sharp fold is left to the round caps; this also hides the wrap at half a turn.
                 bend = np.sign(bend) * min(abs(bend), 0.6 * (np.pi - abs(bend)))
                 distance = (along if layer.bone == child else along - layer.profile.length) / (radius * self.rig.torso)
-                followed = ramp(distance + 2 * share - 1, -1, 1) if share else 0.55 + 0.45 * ramp(distance, -0.5, 1.5)
+                followed = ramp(distance + 2 * share - 1, -1, 1) if share else 0.75 + 0.25 * ramp(distance, -0.5, 1.5)
                 pivot = self._paths[child].start[frame]
                 vertices = pivot + (vertices - pivot) * np.exp(1j * bend * (followed - (layer.bone == child)))
         return vertices

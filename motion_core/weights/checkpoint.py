@@ -1,10 +1,10 @@
 """Our checkpoint: one safetensors file whose metadata says what it is and how to build it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -12,8 +12,10 @@ from safetensors.torch import save
 
 from ..errors import MotionError, blame
 from ..files import staged
+from .store import checkpoint_file
 
 FORMAT_VERSION = 1
+Model = TypeVar("Model")
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,13 @@ class Checkpoint:
     rig_version: int | None = None  # of the rig that the model learnt to correct
 
 
+def halved(weights: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Network weights as they are stored."""
+    return {name: tensor.half() if tensor.is_floating_point() else tensor for name, tensor in weights.items()}
+
+
 def save_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
-    """Write atomically, with floating-point tensors in half precision."""
-    tensors = {
-        name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
-        for name, tensor in checkpoint.tensors.items()
-    }
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in checkpoint.tensors.items()}
     metadata = {
         "kind": checkpoint.kind,
         "format_version": str(FORMAT_VERSION),
@@ -52,3 +55,10 @@ def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
             raise MotionError("this checkpoint was made by a newer release; update the pack")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
         return Checkpoint(metadata["kind"], json.loads(metadata["config"]), tensors, json.loads(metadata["rig_version"]))
+
+
+def load_named(name: str | Path, kind: str, build: Callable[[Checkpoint], Model]) -> Model:
+    """Find a checkpoint through the store and build its model, blaming the file if the two do not fit."""
+    path = checkpoint_file(name, kind)
+    with blame(path, TypeError, KeyError, ValueError, RuntimeError):
+        return build(load_checkpoint(path, kind))

@@ -7,6 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
+
 from ..errors import MotionError
 from ..files import staged
 
@@ -37,6 +39,16 @@ def cache_folder() -> Path:
 
 def is_repository(name: str) -> bool:
     return re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) is not None and not name.endswith(".safetensors")
+
+
+def kind_of(path: Path) -> str | None:
+    """The kind of one of our checkpoints, from its header; None for any other file."""
+    try:
+        with safe_open(path, "np") as file:
+            kind: str | None = (file.metadata() or {}).get("kind")
+    except (OSError, SafetensorError):
+        return None
+    return kind
 
 
 def _find(name: str, *more_folders: Path) -> Path | None:

@@ -1,18 +1,16 @@
 """Labelled pictures for the parser, from a folder of label maps or from plain footage."""
 
-import hashlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from tqdm import tqdm
 
 from motion_core.arrays import Array
 from motion_core.errors import MotionError, blame
-from motion_core.files import files_in, staged
+from motion_core.files import files_in
 from motion_core.imaging import grow, resize, shrink, size_of
 from motion_core.media.pictures import PICTURE_SUFFIXES, flatten, read_picture
 from motion_core.media.reading import open_clip

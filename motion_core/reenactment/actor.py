@@ -1,0 +1,89 @@
+"""An actor: the four networks and all that they need, as one checkpoint."""
+
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..arrays import Array, Size, to_bytes
+from ..cropping import Crop, crops_of
+from ..errors import MotionError
+from ..imaging import Box, size_of
+from ..pose.sequence import PoseSequence
+from ..rig.layers import RIG_VERSION
+from ..subject import Subject
+from ..weights.checkpoint import Checkpoint, halved, load_named
+from .config import ActorConfig
+from .keyframes import Keyframes
+from .networks import ActorNetworks
+from .normalisation import Footing
+
+KIND = "actor"
+
+
+@dataclass(frozen=True)
+class Actor:
+    networks: ActorNetworks
+    plate: Array  # uint8 [H, W, 3]
+    footing: Footing
+    typical: tuple[float, float]  # speed and acceleration in the footage, in pixels and seconds
+    keyframes: Keyframes
+
+    @property
+    def size(self) -> Size:
+        return size_of(self.plate)
+
+    def crops(self, poses: PoseSequence) -> list[Crop]:
+        return actor_crops(self.networks.config, poses)
+
+    def checkpoint(self) -> Checkpoint:
+        tensors = halved(self.networks.state_dict()) | {"plate": torch.from_numpy(self.plate.copy())}
+        for index, subject in enumerate(self.keyframes.subjects):
+            tensors |= {f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(subject).items()}
+        config = {"network": asdict(self.networks.config), "footing": asdict(self.footing), "typical": self.typical, "keyframes": len(self.keyframes.subjects)}
+        return Checkpoint(KIND, config, tensors, RIG_VERSION if self.networks.config.on_rig else None)
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> "Actor":
+        config, tensors = checkpoint.config, dict(checkpoint.tensors)
+        plate = tensors.pop("plate").numpy()
+        subjects = [
+            unpacked_keyframe(*(tensors.pop(f"keyframe.{index}.{name}").numpy() for name in ("texels", "pose")))
+            for index in range(config["keyframes"])
+        ]
+        with torch.device("meta"):
+            networks = ActorNetworks(ActorConfig(**config["network"] | {"size": tuple(config["network"]["size"])}))
+        networks.load_state_dict(tensors, assign=True)
+        if networks.config.on_rig and not subjects:
+            raise MotionError("it has no keyframes")
+        speed, acceleration = config["typical"]
+        return cls(networks.float().eval(), plate, Footing(**config["footing"]), (speed, acceleration), Keyframes(subjects))
+
+
+def actor_crops(config: ActorConfig, poses: PoseSequence) -> list[Crop]:
+    """On the rig the networks follow the person; without it they see the whole frame."""
+    if config.on_rig:
+        return crops_of(poses, config.size)
+    step = max(np.divide(poses.canvas, config.size))
+    return [Crop((complex(*poses.canvas) - step * complex(*config.size)) / 2, float(step), config.size)] * len(poses)
+
+
+def packed_keyframe(subject: Subject) -> dict[str, Array]:
+    """The person's box as uint8 [h, w, (R, G, B, matte, label)], and the pose in it as [137, (x, y, z, score)]."""
+    box = Box.of_mask(subject.matte > 0).grown(4).inside(size_of(subject.matte))
+    pose = subject.pose.shifted(-box.left, -box.top, box.size)
+    texels = np.dstack([subject.colours, to_bytes(255 * subject.matte), subject.labels])[box.slices]
+    return {"texels": np.ascontiguousarray(texels), "pose": np.column_stack([pose.points[0], pose.scores[0]])}
+
+
+def unpacked_keyframe(texels: Array, pose: Array) -> Subject:
+    colours = np.ascontiguousarray(texels[..., :3])
+    poses = PoseSequence(pose[None, :, :3], pose[None, :, 3], size_of(texels), Fraction(1), has_depth=True)
+    return Subject(colours, colours, poses, np.ascontiguousarray(texels[..., 4]), texels[..., 3] / np.float32(255), colours)
+
+
+def load_actor(name: str | Path) -> Actor:
+    """By file, name in the model folders or hub repository."""
+    return load_named(name, KIND, Actor.from_checkpoint)

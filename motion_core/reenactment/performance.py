@@ -1,0 +1,153 @@
+"""Driving an actor: the stages run frame by frame, each on its own last output."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..arrays import Array, Size, to_bytes
+from ..compositing.blending import over
+from ..correction import Correction, border_fade, corrected, placed
+from ..cropping import Crop
+from ..devices import autocast, in_batches
+from ..errors import MotionError
+from ..imaging import Box, resize
+from ..media.frames import Frame, FrameMaps, FrameStream
+from ..pose.sequence import PoseSequence
+from ..rig.rendering import Rendering, to_frames
+from .actor import Actor
+from .conditioning import PARTS, dynamics, pose_planes
+from .keyframes import KeyframeRenderer
+from .networks import Cue, State, clothing, one_hot
+
+_LONGEST_WARM_UP = 50
+_SETTLED = 5e-4  # mean change of the state from one repetition to the next
+
+
+@dataclass(frozen=True)
+class Direction:
+    """What an artist may change. Supplied maps hold one entry a frame, or one for all, in the actor's frame."""
+
+    wrinkles: float = 1.0
+    labels: Array | None = None  # uint8 [T, H, W]
+    structure: Array | None = None  # [T, 2, H, W]
+
+
+class _Step(NamedTuple):
+    state: State
+    structure: Tensor  # as drawn, with the wrinkles scaled
+    rgba: Tensor
+    correction: Correction | None
+
+
+def _step(actor: Actor, cue: Cue, state: State, labels: Tensor | None, structure: Tensor | None, wrinkles: float) -> _Step:
+    networks = actor.networks
+    labels = one_hot(networks.shape(cue, state).max(1).indices if labels is None else labels)
+    structure = networks.structure(cue, labels, state) if structure is None else structure * clothing(labels)
+    rgba, correction = networks.appearance(cue, labels, structure, state)
+    following = State(labels, structure, rgba[:, :3])
+    if wrinkles != 1:  # drawn again, so that the scaled wrinkles reach no state and cannot build up
+        structure = torch.cat([structure[:, :1], (wrinkles * structure[:, 1:]).clamp(0, 1)], 1)
+        rgba, correction = networks.appearance(cue, labels, structure, state)
+    return _Step(following, structure, rgba, correction)
+
+
+def warmed_up(actor: Actor, cue: Cue, labels: Tensor | None, structure: Tensor | None) -> State:
+    """Repeat a first pose, at rest, until the state stops changing."""
+    resting = cue._replace(pose=torch.cat([cue.pose[:, :PARTS], torch.zeros_like(cue.pose[:, PARTS:])], 1))
+    state = State.blank(cue.pose)
+    for _ in range(_LONGEST_WARM_UP):
+        last, state = state, _step(actor, resting, state, labels, structure, 1).state
+        if max((new - old).abs().mean() for new, old in zip(state, last, strict=True)) < _SETTLED:
+            break
+    return state
+
+
+def _supplied(maps: Array | None, frame: int, crop: Crop, size: Size, device: torch.device) -> Tensor | None:
+    """One frame of [T, C, h, w] on the crop, as [1, C, H, W]."""
+    if maps is None:
+        return None
+    planes = np.stack([resize(plane.astype(np.float32), size, nearest=True) for plane in maps[frame % len(maps)]])
+    return crop.take(torch.from_numpy(planes).to(device), Box(0, 0, *size), exact=True)[None]
+
+
+def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: torch.device) -> FrameStream:
+    """The actor alone, with labels and structure, in `poses` as they lie in the actor's frame."""
+    poses = replace(poses, canvas=actor.size)
+    for name, maps in (("labels", direction.labels), ("structure", direction.structure)):
+        if maps is not None and len(maps) not in (1, len(poses)):
+            raise MotionError(f"the {name} have {len(maps)} frames and the poses {len(poses)}")
+
+    def render() -> Iterator[Frame]:
+        actor.networks.to(device)
+        state = None
+        crops = actor.crops(poses)
+        for frame, cued in enumerate(_cues(actor, poses, crops, device)):
+            if cued is None:
+                state = None
+                yield Frame.blank()
+                continue
+            (cue, rendering), crop = cued, crops[frame]
+            with torch.inference_mode():
+                labels = _supplied(None if direction.labels is None else direction.labels[:, None], frame, crop, actor.size, device)
+                supplied = (None if labels is None else labels[:, 0]), _supplied(direction.structure, frame, crop, actor.size, device)
+                with autocast(device):
+                    step = _step(actor, cue, state or warmed_up(actor, cue, *supplied), *supplied, direction.wrinkles)
+                state, drawn = step.state, _drawn(step, rendering, crop, actor.size)
+            yield drawn
+
+    return FrameStream(actor.size, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
+
+
+def _cues(actor: Actor, poses: PoseSequence, crops: list[Crop], device: torch.device) -> Iterator[tuple[Cue, Rendering | None] | None]:
+    """These depend on no state, so they are made ahead, side by side."""
+    motion, seen, present = dynamics(poses) / np.repeat(actor.typical, 2).astype(np.float32), poses.seen, poses.present
+    keyframes = KeyframeRenderer(actor.keyframes, poses, device) if actor.networks.config.on_rig else None
+
+    def cue(frame: int) -> tuple[Cue, Rendering | None] | None:
+        crop = crops[frame]
+        pose = torch.from_numpy(pose_planes(crop.local(poses.points[frame]), seen[frame], motion[frame], crop.size)).to(device)[None]
+        if keyframes is None:
+            return (Cue(pose), None) if present[frame] else None
+        if (drawn := keyframes(frame, crop)) is None:
+            return None
+        return Cue(pose, crop.take(drawn[0].rgba, drawn[0].box)[None], drawn[1][None]), drawn[0]
+
+    return in_batches(lambda frames: [*map(cue, frames)], len(poses), device)
+
+
+def _drawn(step: _Step, rendering: Rendering | None, crop: Crop, size: Size) -> Frame:
+    if rendering and step.correction:
+        rendering = corrected(rendering, step.correction.fields()[0], crop, size)
+    else:
+        rendering = placed(step.rgba[0], crop, size)
+    labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
+    maps = FrameMaps(crop.box(), labels, step.structure[0].cpu().numpy())
+    return replace(to_frames([rendering], np.array([rendering.box.bottom - 5 * crop.step if rendering else 0]))[0], maps=maps)
+
+
+def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStream:
+    """A performance over the actor's own background, with the seams and shadows that were learnt for it."""
+    if stream.size != actor.size:
+        raise MotionError(f"the frames are {stream.size} pixels and the actor's background is {actor.size}")
+
+    @torch.inference_mode()
+    def finished(frame: Frame) -> Frame:
+        picture = over(frame, actor.plate)
+        if frame.maps:
+            box, size = frame.maps.box, frame.maps.labels.shape[::-1]
+            crop = Crop(complex(box.left, box.top), box.size[1] / size[1], size)
+            labels = one_hot(torch.from_numpy(frame.maps.labels).to(device)[None])
+            with autocast(device):
+                output = actor.networks.to(device).refinement(crop.take_picture(picture).to(device)[None], labels)[0]
+            on_rig = actor.networks.config.on_rig
+            enlarged, covered = crop.enlarged(1 + (output - 1) * border_fade(output) if on_rig else 255 * output, box)
+            shown = covered.inside(actor.size)
+            values = enlarged.permute(1, 2, 0).cpu().numpy()[shown.shifted(-covered.left, -covered.top).slices]
+            picture[shown.slices] = to_bytes(values * picture[shown.slices] if on_rig else values)
+        return Frame(Box(0, 0, *actor.size), picture, maps=frame.maps)
+
+    return replace(stream, transparent=False, render=lambda: map(finished, stream.render()))

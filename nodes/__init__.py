@@ -1,0 +1,14 @@
+"""Thin ComfyUI nodes over `motion_core`: the only code that imports ComfyUI."""
+
+from comfy_api.latest import ComfyExtension, io
+
+from . import actor, animate, compositing, frames, parsing, poses, transfer
+from .folders import register_model_folder
+
+
+class MotionFormerExtension(ComfyExtension):
+    async def on_load(self) -> None:
+        register_model_folder()
+
+    async def get_node_list(self) -> list[type[io.ComfyNode]]:
+        return [node for stage in (animate, poses, transfer, parsing, compositing, frames, actor) for node in stage.NODES]

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+from support import SAMPLE, shared
+
+from motion_core.arrays import length
+from motion_core.drivers import DriverOptions, clip_driver
+from motion_core.errors import MotionError
+from motion_core.media.reading import open_clip, picture_clip
+from motion_core.pose import skeleton as sk
+from motion_core.pose.tracking import track_people
+
+
+def test_the_sample_is_found_where_it_was_drawn():
+    body = track_people(open_clip(SAMPLE)).person().points[0]
+    assert length(body[sk.NOSE, :2] - [360, 260]) < 12
+    assert length(body[sk.L_WRIST, :2] - [494, 528]) < 25 and length(body[sk.R_ANKLE, :2] - [308, 852]) < 25
+
+
+def test_two_dancers_keep_their_tracks():
+    cast = track_people(open_clip(shared("clips/hard/two_people_dance.mp4")).part(range(0, 345, 2)))
+    left, right = (person.points[:, sk.NECK, 0] for person in cast.people)
+    assert all(person.present.all() for person in cast.people) and left.max() < 540 < right.min()
+    assert cast.preview().shape == (288, 2 * 192, 3)
+
+
+def test_a_group_is_numbered_from_the_left():
+    cast = track_people(open_clip(shared("clips/hard/group_dance.mp4")).part(range(40)))
+    places = [np.median(person.points[person.present, sk.NECK, 0]) for person in cast.people]
+    assert len(places) >= 4 and np.diff(places).min() > 100
+
+
+def test_a_walker_who_leaves_is_absent_and_reported():
+    driver = clip_driver(open_clip(shared("clips/hard/walk_leaves_frame.mp4")), DriverOptions())
+    assert len(driver.poses) == 401 and driver.poses.present[40:320].all() and not driver.poses.present[360:].any()
+    assert "absent" in driver.notes()[0]
+
+
+def test_furniture_is_nobody():
+    cast = track_people(open_clip(shared("clips/hard/people_one_by_one.mp4")).part(range(110)))
+    assert len(cast.people) == 1 and not cast.person().present[:55].any() and cast.person().present[75:].all()
+
+
+def test_an_empty_clip_says_so():
+    with pytest.raises(MotionError, match="blank: no person was found in any frame"):
+        track_people(picture_clip("blank", lambda _: np.full((90, 120, 3), 99, np.uint8), 3))
+
+
+def test_hands_are_an_option():
+    clip = open_clip(shared("clips/train/dance_white_tee_shorts.mp4")).part(range(20))
+    assert not track_people(clip).person().seen[:, 25:].any()
+    poses = track_people(clip, hands=True).person()
+    for side in sk.SIDES:
+        found = poses.seen[:, side.hand.start]
+        gaps = length(poses.points[found, side.hand.start, :2] - poses.points[found, side.wrist, :2])
+        assert found.any() and gaps.max() < 0.25 * poses.body_sizes().mean()
+
+
+def test_openpose_loads_and_runs_its_real_architecture(tmp_path, monkeypatch):
+    """Its published weights are not at hand, and a network that sees nothing must say so."""
+    from controlnet_aux.open_pose.model import bodypose_model
+
+    weights = {name.split(".", 1)[1]: torch.zeros_like(value) for name, value in bodypose_model().state_dict().items()}
+    (tmp_path / "lllyasviel/Annotators").mkdir(parents=True)
+    torch.save(weights, tmp_path / "lllyasviel/Annotators/body_pose_model.pth")
+    monkeypatch.setenv("MOTIONFORMER_MODELS", str(tmp_path))
+    with pytest.raises(MotionError, match="no person was found"):
+        clip_driver(open_clip(SAMPLE), DriverOptions(estimator="openpose"))

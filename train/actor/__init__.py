@@ -1,0 +1,1 @@
+"""An actor's footage, recipe and scores."""

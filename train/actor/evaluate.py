@@ -1,0 +1,48 @@
+"""Scoring a model of one person on the end of their clip, which it has not seen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scipy.spatial.distance import cdist
+
+from motion_core.errors import MotionError
+from motion_core.media.pictures import write_picture
+from motion_core.pipeline import Staging, reenact
+from motion_core.pose import skeleton as sk
+from motion_core.reenactment.actor import load_actor
+from motion_core.reenactment.performance import Direction
+
+from ..evaluate import rounded, score
+from ..measures import Measures
+from ..options import Input
+from ..sheets import contact_sheet
+from .footage import cached_poses, first_share
+
+
+@dataclass(frozen=True)
+class EvaluateActor:
+    """Score actors on the rest of the video whose first share they were trained on, beside the nearest training frame."""
+
+    video: Input
+    actors: tuple[Path, ...]
+    share: float = 0.85
+    cache: Path = Path("runs/footage")
+    sheet: Path = Path("out/actor.png")
+
+    def run(self) -> dict[str, dict[str, float]]:
+        clip = first_share(self.video, 1)
+        split, poses = int(self.share * clip.frame_count), cached_poses(self.video, clip, self.cache)
+        if not 0 < split < clip.frame_count:
+            raise MotionError(f"{self.video}: a share of {self.share} leaves nothing to train on or to score")
+        rest, measures = clip.part(range(split, clip.frame_count)), Measures()
+        joints = poses.points[:, sk.BODY, :2].reshape(len(poses), -1)
+        nearest = cdist(joints[split:], joints[:split]).argmin(1)
+        kept = {index: frame for index, frame in enumerate(clip.part(range(split)).frames()) if index in nearest}
+        outputs = {"nearest_frame": iter([kept[index] for index in nearest])}
+        outputs |= {path.stem: reenact(load_actor(path), poses[split:], Direction(), Staging(retarget=False)).pictures() for path in self.actors}
+        scores, rows = {}, []
+        for name, pictures in outputs.items():
+            scores[name], (truths, shown) = score(pictures, rest.frames(), poses[split:], measures)
+            rows.append(shown)
+        write_picture(contact_sheet([truths, *rows]), self.sheet)
+        return rounded(scores)
