@@ -30,9 +30,13 @@ class Sketch:
         ImageDraw.Draw(mask).polygon(self._places(curve), 255)
         self.image.paste(colour, mask=mask)
         if shaded:
-            lit = mask.transform(mask.size, Image.Transform.AFFINE, (1, 0, 26, 0, 1, 8)).filter(ImageFilter.GaussianBlur(18))
+            lit = mask.transform(mask.size, Image.Transform.AFFINE, (1, 0, 26, 0, 1, 8)).filter(
+                ImageFilter.GaussianBlur(18)
+            )
             shadow = np.asarray(mask) * (1 - np.asarray(lit) / 255) * 0.55
-            self.image.paste(tuple(int(0.55 * channel) for channel in colour), mask=Image.fromarray(shadow.astype(np.uint8)))
+            self.image.paste(
+                tuple(int(0.55 * channel) for channel in colour), mask=Image.fromarray(shadow.astype(np.uint8))
+            )
             self.line(list(curve), tuple(int(0.45 * channel) for channel in colour), 1.2)
 
     def line(self, points: list[Point], colour: tuple[int, ...], width: float) -> None:
@@ -55,7 +59,21 @@ def character() -> Image.Image:
 
         sketch.shape(on_side((38, 842), (66, 842), (72, 868), (88, 890), (80, 900), (40, 898), (34, 880)), SHOES)
         sketch.line(on_side((37, 892), (60, 895), (86, 893)), JACKET, 3)
-        sketch.shape(on_side((-4, 500), (62, 500), (72, 560), (72, 690), (74, 760), (70, 852), (34, 852), (26, 760), (22, 690), (2, 580)), JEANS)
+        sketch.shape(
+            on_side(
+                (-4, 500),
+                (62, 500),
+                (72, 560),
+                (72, 690),
+                (74, 760),
+                (70, 852),
+                (34, 852),
+                (26, 760),
+                (22, 690),
+                (2, 580),
+            ),
+            JEANS,
+        )
         sketch.line(on_side((30, 536), (46, 552), (68, 554)), (36, 58, 100), 1.5)
         sketch.line(on_side((34, 700), (48, 706), (64, 700)), (36, 58, 100), 1.5)
     sketch.shape(_mirrored([(0, 270), (17, 272), (18, 305), (36, 322), (0, 350)]), SKIN)
@@ -67,16 +85,49 @@ def character() -> Image.Image:
         def on_side(*points: Point, side: int = side) -> list[Point]:
             return [(side * x, y) for x, y in points]
 
-        sketch.shape(on_side((21, 308), (48, 319), (74, 332), (68, 400), (61, 460), (68, 534), (30, 538), (25, 440), (26, 360)), JACKET)
+        sketch.shape(
+            on_side((21, 308), (48, 319), (74, 332), (68, 400), (61, 460), (68, 534), (30, 538), (25, 440), (26, 360)),
+            JACKET,
+        )
         sketch.line(on_side((36, 478), (56, 494)), (130, 50, 28), 2)
-        sketch.shape(on_side((124, 528), (143, 521), (156, 552), (162, 584), (152, 596), (140, 584), (134, 562), (127, 572), (122, 562)), SKIN)
+        sketch.shape(
+            on_side(
+                (124, 528),
+                (143, 521),
+                (156, 552),
+                (162, 584),
+                (152, 596),
+                (140, 584),
+                (134, 562),
+                (127, 572),
+                (122, 562),
+            ),
+            SKIN,
+        )
         for x in (146, 152):
             sketch.line(on_side((x - 3, 570), (x + 2, 590)), (170, 118, 92), 1)
-        sketch.shape(on_side((58, 326), (82, 334), (99, 370), (123, 432), (149, 522), (120, 533), (88, 448), (62, 386)), JACKET)
+        sketch.shape(
+            on_side((58, 326), (82, 334), (99, 370), (123, 432), (149, 522), (120, 533), (88, 448), (62, 386)), JACKET
+        )
         sketch.line(on_side((118, 522), (146, 512)), SHIRT, 5)
         sketch.dot(side * 36, 250, 6, 10, (214, 160, 128))
     sketch.shape(_mirrored([(0, 198), (26, 206), (35, 232), (33, 264), (20, 287), (0, 295)]), SKIN)
-    sketch.shape([(-37, 246), (-43, 214), (-28, 188), (4, 179), (34, 190), (43, 216), (36, 246), (30, 222), (10, 213), (-14, 221), (-30, 222)], HAIR)
+    sketch.shape(
+        [
+            (-37, 246),
+            (-43, 214),
+            (-28, 188),
+            (4, 179),
+            (34, 190),
+            (43, 216),
+            (36, 246),
+            (30, 222),
+            (10, 213),
+            (-14, 221),
+            (-30, 222),
+        ],
+        HAIR,
+    )
     for side in (1, -1):
         sketch.dot(side * 14, 245, 7, 4.5, (255, 255, 255))
         sketch.dot(side * 14, 245, 3.8, 4.2, INK)
@@ -95,9 +146,13 @@ def scene() -> Image.Image:
     draw = ImageDraw.Draw(image)
     for row, y in enumerate(range(0, 780, 30)):
         for x in range(-36 * (row % 2), WIDTH, 72):
-            draw.rectangle((x + 1, y + 1, x + 69, y + 27), tuple((np.array([184, 204, 200]) + random.integers(-5, 6)).tolist()))
+            draw.rectangle(
+                (x + 1, y + 1, x + 69, y + 27), tuple((np.array([184, 204, 200]) + random.integers(-5, 6)).tolist())
+            )
     for y in range(780, HEIGHT, 20):
-        draw.rectangle((0, y, WIDTH, y + 20), tuple((np.array([190, 156, 118]) + random.integers(-8, 9)).tolist()), (150, 118, 86))
+        draw.rectangle(
+            (0, y, WIDTH, y + 20), tuple((np.array([190, 156, 118]) + random.integers(-8, 9)).tolist()), (150, 118, 86)
+        )
     draw.rectangle((0, 764, WIDTH, 782), (238, 238, 232))
     return image.filter(ImageFilter.GaussianBlur(1))
 

@@ -34,38 +34,83 @@ def _parser() -> argparse.ArgumentParser:
         commands.add_parser(run.__name__.lstrip("_"), help=run.__doc__, description=run.__doc__)
         for run in (_animate, _pose, _parse, _structure, _reenact)
     )
-    for command, run in ((animate, _animate), (pose, _pose), (parse, _parse), (structure, _structure), (reenact, _reenact)):
+    for command, run in (
+        (animate, _animate),
+        (pose, _pose),
+        (parse, _parse),
+        (structure, _structure),
+        (reenact, _reenact),
+    ):
         command.set_defaults(run=run)
 
     animate.add_argument("source", type=Path, help="a picture of the person; if it has alpha, that is the matte")
     reenact.add_argument("actor", help="an actor's file, name or owner/repository")
     for command in (animate, pose, reenact):
-        command.add_argument("driver", help="a video, a folder of frames, a pose file or folder, a BVH file, or wave, walk or dance")
-        command.add_argument("--person", type=int, default=0, metavar="N", help="who drives, from 1 at the left (default: the most prominent)")
-        command.add_argument("--people", type=Path, metavar="PICTURE", help="save a numbered preview of the driver's people")
+        command.add_argument(
+            "driver", help="a video, a folder of frames, a pose file or folder, a BVH file, or wave, walk or dance"
+        )
+        command.add_argument(
+            "--person",
+            type=int,
+            default=0,
+            metavar="N",
+            help="who drives, from 1 at the left (default: the most prominent)",
+        )
+        command.add_argument(
+            "--people", type=Path, metavar="PICTURE", help="save a numbered preview of the driver's people"
+        )
         command.add_argument("--hands", action="store_true", help="also find 21 points on each hand")
         command.add_argument("--estimator", choices=["blazepose", "openpose"], default="blazepose")
-        command.add_argument("--camera-angle", type=float, default=0, metavar="DEGREES", help="round a BVH or built-in motion")
-        command.add_argument("--fps", type=lambda text: _bounded(text, 0.1, 240), help="the rate of a driver that states none (default: 30); others are resampled")
+        command.add_argument(
+            "--camera-angle", type=float, default=0, metavar="DEGREES", help="round a BVH or built-in motion"
+        )
+        command.add_argument(
+            "--fps",
+            type=lambda text: _bounded(text, 0.1, 240),
+            help="the rate of a driver that states none (default: 30); others are resampled",
+        )
     for command in (animate, reenact):
-        command.add_argument("-o", "--output", required=True, help=".mp4, .webm, .mov, .gif, or a path ending in / for PNGs")
+        command.add_argument(
+            "-o", "--output", required=True, help=".mp4, .webm, .mov, .gif, or a path ending in / for PNGs"
+        )
         command.add_argument("--no-retarget", action="store_true", help="use the driver's pixel positions as they are")
         backgrounds = command.add_mutually_exclusive_group()
         backgrounds.add_argument("--background", type=Path, help="a picture or video to stand before")
         backgrounds.add_argument("--transparent", action="store_true", help="no background; not for .mp4")
-        command.add_argument("--shadow", type=lambda text: _bounded(text, 0, 1), default=DEFAULT_SHADOW, help="contact shadow, 0 to 1 (default: %(default)s)")
-    animate.add_argument("--model", default=DEFAULT_MODEL, help="a MotionFormer's name, file or owner/repository, or none for the rig alone (default: %(default)s)")
+        command.add_argument(
+            "--shadow",
+            type=lambda text: _bounded(text, 0, 1),
+            default=DEFAULT_SHADOW,
+            help="contact shadow, 0 to 1 (default: %(default)s)",
+        )
+    animate.add_argument(
+        "--model",
+        default=DEFAULT_MODEL,
+        help="a MotionFormer's name, file or owner/repository, or none for the rig alone (default: %(default)s)",
+    )
     animate.add_argument("--back", type=Path, metavar="PICTURE", help="the same person from behind")
     animate.add_argument("--source-person", type=int, default=0, metavar="N", help="who in the source picture moves")
-    animate.add_argument("--source-pose", type=Path, metavar="JSON", help="the source's pose, in place of the detected one")
+    animate.add_argument(
+        "--source-pose", type=Path, metavar="JSON", help="the source's pose, in place of the detected one"
+    )
     animate.add_argument("--mask", type=Path, metavar="PICTURE", help="the source's matte, white on the person")
     animate.add_argument("--widen", action="store_true", help="grow the canvas until the whole motion fits")
     animate.add_argument("--lama", type=Path, metavar="FILE", help="LaMa weights with which to fill in the background")
-    reenact.add_argument("--wrinkles", type=lambda text: _bounded(text, 0, 10), default=1, metavar="K", help="scale the folds of the cloth")
-    pose.add_argument("-o", "--output", required=True, help="a POSE_KEYPOINT .json, or a path ending in / for OpenPose's file a frame")
+    reenact.add_argument(
+        "--wrinkles",
+        type=lambda text: _bounded(text, 0, 10),
+        default=1,
+        metavar="K",
+        help="scale the folds of the cloth",
+    )
+    pose.add_argument(
+        "-o", "--output", required=True, help="a POSE_KEYPOINT .json, or a path ending in / for OpenPose's file a frame"
+    )
     parse.add_argument("source", type=Path, help="a picture, or a folder of them")
     parse.add_argument("-o", "--output", required=True, help="a .png, or a folder")
-    parse.add_argument("--person", type=int, default=0, metavar="N", help="from 1 at the left (default: the most prominent)")
+    parse.add_argument(
+        "--person", type=int, default=0, metavar="N", help="from 1 at the left (default: the most prominent)"
+    )
     structure.add_argument("source", type=Path, help="a picture")
     structure.add_argument("-o", "--output", type=Path, required=True, help="the preview picture")
     structure.add_argument("--everywhere", action="store_true", help="map the whole picture, not only the clothes")
@@ -105,7 +150,13 @@ def _staging(options: argparse.Namespace) -> "Staging":
     from .pipeline import Staging
 
     background = open_clip(options.background) if options.background else None
-    return Staging(not options.no_retarget, vars(options).get("widen", False), background, options.transparent, float(options.shadow))
+    return Staging(
+        not options.no_retarget,
+        vars(options).get("widen", False),
+        background,
+        options.transparent,
+        float(options.shadow),
+    )
 
 
 def _animate(options: argparse.Namespace) -> None:
@@ -123,10 +174,14 @@ def _animate(options: argparse.Namespace) -> None:
 
     check_output(options.output, options.transparent)
     picture, staging = read_picture(options.source), _staging(options)
-    pose = options.source_pose and read_pose_file(options.source_pose, canvas=size_of(picture)).person(options.source_person)
+    pose = options.source_pose and read_pose_file(options.source_pose, canvas=size_of(picture)).person(
+        options.source_person
+    )
     network = None if options.model == RIG_ALONE else load_motionformer(options.model)
     parser, lama = load_parser(options.parser).to(default_device()), options.lama and load_lama(options.lama)
-    subject = study(picture, parser, str(options.source), options.source_person, pose, options.mask and read_mask(options.mask))
+    subject = study(
+        picture, parser, str(options.source), options.source_person, pose, options.mask and read_mask(options.mask)
+    )
     back = options.back and study(read_picture(options.back), parser, str(options.back))
     del parser
     source = Source(subject, back, lama)
@@ -147,7 +202,11 @@ def _reenact(options: argparse.Namespace) -> None:
     actor, staging = load_actor(options.actor), _staging(options)
     with _progress_bar() as progress:
         driver = _driver(options, progress)
-        write_stream(reenact(actor, driver.poses, Direction(float(options.wrinkles)), staging, driver.audio), options.output, progress)
+        write_stream(
+            reenact(actor, driver.poses, Direction(float(options.wrinkles)), staging, driver.audio),
+            options.output,
+            progress,
+        )
 
 
 def _pose(options: argparse.Namespace) -> None:
@@ -174,16 +233,23 @@ def _parse(options: argparse.Namespace) -> None:
 
     sources = files_in(options.source, PICTURE_SUFFIXES) if options.source.is_dir() else [options.source]
     to_folder = options.source.is_dir() or is_folder(options.output)
-    jobs = {Path(options.output, f"{source.stem}.png") if to_folder else Path(options.output): source for source in sources}
+    jobs = {
+        Path(options.output, f"{source.stem}.png") if to_folder else Path(options.output): source for source in sources
+    }
     if not sources or len(jobs) < len(sources):
-        raise MotionError(f"{options.source}: the folder holds " + ("pictures that differ only in their ending" if sources else "no pictures"))
+        raise MotionError(
+            f"{options.source}: the folder holds "
+            + ("pictures that differ only in their ending" if sources else "no pictures")
+        )
     for output, source in jobs.items():
         refuse_overwrite(output, [source])
         if output.suffix.lower() != ".png":
             raise MotionError(f"{output}: labels are saved as .png")
     parser, model = load_parser(options.parser).to(default_device()), BlazePose()
     for output, source in tqdm(jobs.items(), unit="picture", leave=False, disable=None):
-        write_picture(index_image(parse_picture(parser, model, read_picture(source), str(source), options.person).labels), output)
+        write_picture(
+            index_image(parse_picture(parser, model, read_picture(source), str(source), options.person).labels), output
+        )
 
 
 def _structure(options: argparse.Namespace) -> None:
@@ -199,7 +265,9 @@ def _structure(options: argparse.Namespace) -> None:
     from .subject import hint_for
 
     picture, device = read_picture(options.source), default_device()
-    structure = structure_map(torch.from_numpy(flatten(picture)).to(device).permute(2, 0, 1)[None] / 255)[0].cpu().numpy()
+    structure = (
+        structure_map(torch.from_numpy(flatten(picture)).to(device).permute(2, 0, 1)[None] / 255)[0].cpu().numpy()
+    )
     # A picture with nobody in it, such as a swatch of cloth, is mapped whole.
     if not options.everywhere and (hint := hint_for(BlazePose(), picture, str(options.source))):
         structure *= select(parse(load_parser(options.parser).to(device), flatten(picture), hint).labels, CLOTHING)
@@ -211,7 +279,14 @@ def main() -> None:
     outputs = {name: vars(options)[name] for name in ("output", "people") if vars(options).get(name)}
     with one_line_errors():
         for output in outputs.values():
-            refuse_overwrite(Path(output), (value for name, value in vars(options).items() if name not in outputs and isinstance(value, str | Path)))
+            refuse_overwrite(
+                Path(output),
+                (
+                    value
+                    for name, value in vars(options).items()
+                    if name not in outputs and isinstance(value, str | Path)
+                ),
+            )
         options.run(options)
 
 

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .cropping import Crop, moved_to
+from .resampling import fetch, interleaved
 from .rig.rendering import Rendering
 
 CHANNELS = 8
@@ -24,11 +25,11 @@ def border_fade(like: Tensor) -> Tensor:
     return ((1 - identity_grid(like).abs().amax(0)) * 20).clamp(0, 1)
 
 
-def warp(pictures: Tensor, flow: Tensor, mode: str = "bilinear") -> Tensor:
+def warp(pictures: Tensor, flow: Tensor) -> Tensor:
     """[B, C, H, W] sampled at backward offsets [B, 2, H, W], in the units of `identity_grid`."""
     with torch.autocast(pictures.device.type, enabled=False):
         grid = (flow.float() + identity_grid(flow)).permute(0, 2, 3, 1)
-        return F.grid_sample(pictures.float(), grid, mode, align_corners=False)
+        return F.grid_sample(pictures.float(), grid, align_corners=False)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Correction:
         offset, blend, shade, colour, mask = raw.float().split([2, 1, 1, 3, 1], 1)
         if on_rig:
             offset, blend, mask = 0.03 * offset, _KEEP - 4 * blend, 4 * mask
-        return cls(flow + offset, blend.sigmoid(), 1 + 0.3 * on_rig * shade.tanh(), 0.5 + 0.5 * colour.tanh(), mask.sigmoid())
+        return cls(
+            flow + offset, blend.sigmoid(), 1 + 0.3 * on_rig * shade.tanh(), 0.5 + 0.5 * colour.tanh(), mask.sigmoid()
+        )
 
     def fields(self) -> Tensor:
         """[B, 8, H, W]: the flow, the factors on warped colour and alpha, and the premultiplied RGBA to add."""
@@ -66,18 +69,19 @@ def _blended(warped: Tensor, fields: Tensor) -> Tensor:
 
 def corrected(rendering: Rendering, fields: Tensor, crop: Crop, canvas: tuple[int, int]) -> Rendering:
     """`fields` [8, H, W] over `crop`, applied at the rendering's own resolution. Beyond the crop nothing changes."""
-    box = rendering.box.grown(round(5 * crop.step)).inside(canvas)
+    box = rendering.box.grown(round(3 * crop.step)).inside(canvas)
     nothing = fields.new_tensor([0, 0, 1, 1, 0, 0, 0, 0])[:, None, None]
     change = (fields - nothing) * border_fade(fields)
-    change[:2] *= fields.new_tensor([crop.step * own / extent for own, extent in zip(crop.size, box.size, strict=True)])[:, None, None]
+    change[:2] *= fields.new_tensor(crop.size)[:, None, None] * (crop.step / 2)  # now in the frame's pixels
     change[4:] *= change[7] > 0.01  # a haze too faint to see would still fill the box
-    enlarged, covered = crop.enlarged(change, box)
-    full = moved_to(enlarged, covered, box)[None]
-    full[:, 2:4] += 1
+    full = moved_to(*crop.enlarged(change, box), box)[None]
+    full[0, 0] += torch.arange(box.left, box.right, device=full.device) - rendering.box.left
+    full[0, 1] += torch.arange(box.top, box.bottom, device=full.device)[:, None] - rendering.box.top
+    full[0, 2:4] += 1
     # Bicubic, because a second bilinear resampling would soften faces and prints.
-    warped = warp(moved_to(rendering.rgba, rendering.box, box)[None], full[:, :2], "bicubic")
+    warped = fetch(interleaved(rendering.rgba), full[0, :2], cubic=True)[None]
     rgba = _blended(warped, full)[0].clamp_(0, 1)
-    rgba[:3] = rgba[:3].minimum(rgba[3:])
+    rgba[:3].clamp_(max=rgba[3:])
     return Rendering(box, rgba)
 
 

@@ -14,6 +14,7 @@ from .pose.cuts import shots
 from .pose.proportions import completed
 from .pose.sequence import PoseSequence
 from .pose.signals import interpolate, soften
+from .resampling import enlarge
 
 _HEIGHT = 4.4  # torso lengths: a person with both arms up
 
@@ -29,12 +30,14 @@ class Crop:
         return np.asarray((points[..., :2] - [self.corner.real, self.corner.imag]) / self.step)
 
     def take(self, planes: Tensor, box: Box, exact: bool = False) -> Tensor:
-        """Planes [C, h, w] that lie at `box` -> [C, H, W]. With `exact`, values are picked and never mixed."""
-        factor = 1 if exact else max(1, min(round(self.step), *box.size))
+        """Planes [C, h, w] that cover `box` -> [C, H, W]. With `exact`, values are picked and never mixed."""
+        pixel = box.size[0] / planes.shape[2]
+        factor = 1 if exact else max(1, min(round(self.step / pixel), *planes.shape[1:]))
         pooled = F.avg_pool2d(planes[None], factor) if factor > 1 else planes[None]
+        offset = self.corner - complex(box.left, box.top)
         axes = [
-            (origin - start + self.step * (torch.arange(count, device=planes.device) + 0.5)) * (2 / (factor * extent)) - 1
-            for origin, start, count, extent in zip((self.corner.real, self.corner.imag), box[:2], self.size, pooled.shape[:1:-1], strict=True)
+            (start + self.step * (torch.arange(count, device=planes.device) + 0.5)) * (2 / (pixel * factor * extent)) - 1
+            for start, count, extent in zip((offset.real, offset.imag), self.size, pooled.shape[:1:-1], strict=True)
         ]
         grid = torch.stack(torch.meshgrid(*axes, indexing="xy"), -1)[None]
         return F.grid_sample(pooled, grid, "nearest" if exact else "bilinear", align_corners=False)[0]
@@ -48,7 +51,9 @@ class Crop:
 
     def take_labels(self, labels: Array) -> Array:
         """A whole frame's uint8 [h, w] -> [H, W]."""
-        return self.take(torch.tensor(labels)[None].float(), Box(0, 0, *labels.shape[::-1]), exact=True)[0].byte().numpy()
+        return (
+            self.take(torch.tensor(labels)[None].float(), Box(0, 0, *labels.shape[::-1]), exact=True)[0].byte().numpy()
+        )
 
     def box(self, cells: Box | None = None) -> Box:
         """The frame pixels that the crop, or some cells of it, cover."""
@@ -61,7 +66,7 @@ class Crop:
         box = self.box(cells)
         if box.empty:
             return planes[:, :0, :0], Box(within.left, within.top, within.left, within.top)
-        return F.interpolate(planes[(None, slice(None), *cells.slices)], box.size[::-1], mode="bilinear")[0], box
+        return enlarge(planes[(..., *cells.slices)], box.size), box
 
 
 def crops_of(poses: PoseSequence, size: Size) -> list[Crop]:
@@ -76,4 +81,6 @@ def crops_of(poses: PoseSequence, size: Size) -> list[Crop]:
 
 def moved_to(planes: Tensor, box: Box, other: Box) -> Tensor:
     """Planes that lie at `box`, cut or padded with zeros to lie at `other`."""
-    return F.pad(planes, (box.left - other.left, other.right - box.right, box.top - other.top, other.bottom - box.bottom))
+    return F.pad(
+        planes, (box.left - other.left, other.right - box.right, box.top - other.top, other.bottom - box.bottom)
+    )

@@ -66,7 +66,11 @@ def builtin_driver(name: str, options: DriverOptions) -> Driver:
 
 def read_motion(path: Path, rate: Fraction, camera_angle: float) -> Cast:
     """A BVH file, or a pose file or folder."""
-    return Cast.of(str(path), [read_bvh(path, camera_angle)]) if path.suffix.lower() == ".bvh" else read_pose_file(path, rate)
+    return (
+        Cast.of(str(path), [read_bvh(path, camera_angle)])
+        if path.suffix.lower() == ".bvh"
+        else read_pose_file(path, rate)
+    )
 
 
 def open_driver(name: str | Path, options: DriverOptions, progress: Progress = silent) -> Driver:

@@ -11,9 +11,10 @@ class MotionError(Exception):
 @contextmanager
 def blame(subject: object, *caught: type[Exception]) -> Iterator[None]:
     """Report a `MotionError`, an `OSError` or one of `caught` as a fault of `subject`, usually a file."""
+    kinds: tuple[type[Exception], ...] = (MotionError, OSError, *caught)
     try:
         yield
-    except (MotionError, OSError, *caught) as error:
+    except kinds as error:
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         if cause.startswith(f"{subject}: "):
             raise

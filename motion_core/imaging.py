@@ -1,5 +1,7 @@
 """Small image operations shared by the stages."""
 
+from collections.abc import Iterable
+from types import EllipsisType
 from typing import NamedTuple
 
 import cv2
@@ -23,6 +25,11 @@ class Box(NamedTuple):
         return cls(int(low[0]), int(low[1]), int(high[0]) + 1, int(high[1]) + 1)
 
     @classmethod
+    def union(cls, boxes: Iterable["Box"]) -> "Box":
+        left, top, right, bottom = zip(*boxes, strict=True)
+        return cls(min(left), min(top), max(right), max(bottom))
+
+    @classmethod
     def of_mask(cls, mask: Array) -> "Box":
         left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
         return cls(left, top, left + width, top + height)
@@ -44,6 +51,13 @@ class Box(NamedTuple):
 
     def shifted(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+
+    def within(self, outer: "Box") -> tuple[EllipsisType, slice, slice]:
+        """The index of this box in planes [..., h, w] that lie at `outer`."""
+        return (..., *self.shifted(-outer.left, -outer.top).slices)
+
+    def times(self, factor: int) -> "Box":
+        return Box(*(factor * edge for edge in self))
 
     def inside(self, size: Size) -> "Box":
         """The part of this box on a canvas; it may be empty."""
@@ -95,6 +109,12 @@ def distance_to(mask: Array) -> Array:
 def grow(mask: Array, radius: float) -> Array:
     """Dilate a boolean mask by a disc, or erode it when the radius is negative."""
     return distance_to(mask) <= radius if radius >= 0 else distance_to(~mask) > -radius
+
+
+def touching(mask: Array, seed: Array) -> Array:
+    """The connected patches of `mask` that meet `seed`."""
+    patches = cv2.connectedComponents(mask.astype(np.uint8))[1]
+    return np.isin(patches, patches[seed & mask])
 
 
 def spread(values: Array, weight: Array) -> Array:

@@ -52,7 +52,7 @@ class Source:
 
     @contextmanager
     def prepared_meanwhile(self, plate: bool) -> Iterator[None]:
-        """Build the rig, and the plate if it is wanted, on another thread; following a driver keeps only one core busy."""
+        """Build the rig, and the plate if wanted, on the core that following a driver leaves idle."""
         with ThreadPoolExecutor(1) as pool:
             work = pool.submit(lambda: (self.rig, plate and self.plate))
             yield
@@ -68,26 +68,40 @@ class Staging:
     shadow: float = DEFAULT_SHADOW
 
 
-def transfer(source: Source, poses: PoseSequence, network: MotionFormer | None = None, device: torch.device | None = None) -> FrameStream:
+def transfer(
+    source: Source, poses: PoseSequence, network: MotionFormer | None = None, device: torch.device | None = None
+) -> FrameStream:
     """The person alone, in `poses` as they lie on their canvas. Without a network the rig draws them by itself."""
     device = device or default_device()
 
     def render() -> Iterator[Frame]:
         renderer = Renderer(source.rig, poses, device)
-        draw = Transfer(network.to(device), source.subject, renderer, poses) if network else lambda frames: [*map(renderer, frames)]
+        draw = (
+            Transfer(network.to(device), source.subject, renderer, poses)
+            if network
+            else lambda frames: [*map(renderer, frames)]
+        )
         return in_batches(lambda frames: to_frames(draw(frames), renderer.skinning.floor[frames]), len(poses), device)
 
     return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
 
 
-def inspect(source: Source, poses: PoseSequence, frame: int, network: MotionFormer | None, device: torch.device) -> tuple[Array, Array, Array]:
+def inspect(
+    source: Source, poses: PoseSequence, frame: int, network: MotionFormer | None, device: torch.device
+) -> tuple[Array, Array, Array]:
     """One frame of `transfer` as RGBA, the network's residual flow as a picture, and its blend mask."""
     renderer = Renderer(source.rig, poses, device)
     corrector = Transfer(network.to(device), source.subject, renderer, poses) if network else None
-    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.skinning.floor[[frame]])[0].picture(poses.canvas)
+    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.skinning.floor[[frame]])[
+        0
+    ].picture(poses.canvas)
     flow, blend = (corrector and corrector.inspect(frame)) or (torch.zeros(2, 64, 64), torch.ones(64, 64))
     x, y = flow.cpu().numpy()
-    return picture, structure_preview(np.stack([np.arctan2(y, x) / (2 * np.pi) % 1, np.tanh(np.hypot(x, y) / 2)])), blend.cpu().numpy()
+    return (
+        picture,
+        structure_preview(np.stack([np.arctan2(y, x) / (2 * np.pi) % 1, np.tanh(np.hypot(x, y) / 2)])),
+        blend.cpu().numpy(),
+    )
 
 
 def widened(poses: PoseSequence) -> Box:
@@ -103,11 +117,18 @@ def widened(poses: PoseSequence) -> Box:
 
 
 def animate(
-    source: Source, driver: PoseSequence, staging: Staging, network: MotionFormer | None = None, audio: MediaFile | None = None, device: torch.device | None = None
+    source: Source,
+    driver: PoseSequence,
+    staging: Staging,
+    network: MotionFormer | None = None,
+    audio: MediaFile | None = None,
+    device: torch.device | None = None,
 ) -> FrameStream:
     """The whole job. Nothing is rendered until the stream is read."""
     size = size_of(source.subject.picture)
-    poses = retarget(driver, source.subject.pose, not staging.widen) if staging.retarget else replace(driver, canvas=size)
+    poses = (
+        retarget(driver, source.subject.pose, not staging.widen) if staging.retarget else replace(driver, canvas=size)
+    )
     box = widened(poses) if staging.widen else Box(0, 0, *size)
     stream = transfer(source, poses.shifted(-box.left, -box.top, box.size), network, device)
     stream = replace(stream, audio=audio, motion_hash=driver.fingerprint())
@@ -121,7 +142,12 @@ def animate(
 
 
 def reenact(
-    actor: Actor, driver: PoseSequence, direction: Direction, staging: Staging, audio: MediaFile | None = None, device: torch.device | None = None
+    actor: Actor,
+    driver: PoseSequence,
+    direction: Direction,
+    staging: Staging,
+    audio: MediaFile | None = None,
+    device: torch.device | None = None,
 ) -> FrameStream:
     """The whole job for a trained actor, in the actor's frame."""
     device = device or default_device()
@@ -129,4 +155,8 @@ def reenact(
     stream = replace(perform(actor, poses, direction, device), audio=audio, motion_hash=driver.fingerprint())
     if staging.transparent:
         return stream
-    return refined(actor, stream, device) if staging.background is None else composite(stream, staging.background, staging.shadow)
+    return (
+        refined(actor, stream, device)
+        if staging.background is None
+        else composite(stream, staging.background, staging.shadow)
+    )

@@ -50,7 +50,9 @@ def _blur(maps: Tensor, sigma: float) -> Tensor:
 def structure_map(pictures: Tensor, config: GaborConfig | None = None) -> Tensor:
     """RGB in 0–1 [B, 3, H, W] -> [B, 2, H, W]: orientation as a fraction of π (0 for vertical edges), confidence."""
     config = config or GaborConfig()
-    grey = (pictures.float() * pictures.new_tensor([0.299, 0.587, 0.114], dtype=torch.float32)[:, None, None]).sum(1, True) * 255
+    grey = (pictures.float() * pictures.new_tensor([0.299, 0.587, 0.114], dtype=torch.float32)[:, None, None]).sum(
+        1, True
+    ) * 255
     kernels = _kernels(config).to(grey.device).contiguous(memory_format=torch.channels_last)
     size = kernels.shape[-1]
     padded = _reflected(grey, size // 2)
@@ -64,7 +66,9 @@ def structure_map(pictures: Tensor, config: GaborConfig | None = None) -> Tensor
     doubled = best * (2 * math.pi / ORIENTATIONS)
     confidence = response / (_blur(grey, 2.0) + 1e-6)
     x, y = _blur(confidence * torch.cat([doubled.cos(), doubled.sin()], 1), config.smoothing).unbind(1)
-    return torch.stack([torch.atan2(y, x) / (2 * math.pi) % 1, (torch.hypot(x, y) / config.full_confidence).clamp(max=1)], 1)
+    return torch.stack(
+        [torch.atan2(y, x) / (2 * math.pi) % 1, (torch.hypot(x, y) / config.full_confidence).clamp(max=1)], 1
+    )
 
 
 def structure_preview(structure: Array) -> Array:

@@ -40,7 +40,9 @@ class Located:
     preview: Array
 
 
-def locate(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT, quick: bool = False) -> Located | None:
+def locate(
+    model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT, quick: bool = False
+) -> Located | None:
     """Find one person in an RGB picture. `quick` settles for one look, and seeks small people only if it must."""
     size, small = size_of(picture), shrink(picture, _WORKING_SIDE)
     whole, *tiles = views(size_of(small))
@@ -67,7 +69,9 @@ def _as_pose(person: Sighting, picture: Array) -> PoseSequence:
     return pose
 
 
-def parse_picture(parser: nn.Module, model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT) -> Parsing:
+def parse_picture(
+    parser: nn.Module, model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT
+) -> Parsing:
     return parse(parser, flatten(picture), hint_for(model, picture, name, number))
 
 
@@ -91,7 +95,7 @@ def in_known_pose(frame: Array, pose: PoseSequence, parsing: Parsing) -> Subject
 
 
 def pose_hint(pose: PoseSequence) -> Hint:
-    return Hint(draw_pose(pose, 0).any(2), completed(pose)[0])
+    return Hint(draw_pose(pose, 0).max(2) > 0, completed(pose)[0])
 
 
 def study(

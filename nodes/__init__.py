@@ -11,4 +11,6 @@ class MotionFormerExtension(ComfyExtension):
         register_model_folder()
 
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
-        return [node for stage in (animate, poses, transfer, parsing, compositing, frames, actor) for node in stage.NODES]
+        return [
+            node for stage in (animate, poses, transfer, parsing, compositing, frames, actor) for node in stage.NODES
+        ]

@@ -14,19 +14,33 @@ from .folders import model_names
 
 _ACTOR = sockets.Actor.Input("actor", tooltip="From Load Actor.")
 _PLACED_POSES = sockets.poses("Poses in the actor's frame, from Actor Poses.")
-_WRINKLES = io.Float.Input("wrinkles", default=1, min=0, max=10, step=0.1, tooltip="Scales the folds of the cloth. 1 is as filmed.")
-_LABELS = sockets.Labels.Input("labels", optional=True, tooltip="Labels in place of the actor's own: edited ones, or another outfit's.")
-_PERSON = sockets.Frames.Output("frames", "frames", tooltip="The actor on a transparent background, with matte, labels and structure.")
+_WRINKLES = io.Float.Input(
+    "wrinkles", default=1, min=0, max=10, step=0.1, tooltip="Scales the folds of the cloth. 1 is as filmed."
+)
+_LABELS = sockets.Labels.Input(
+    "labels", optional=True, tooltip="Labels in place of the actor's own: edited ones, or another outfit's."
+)
+_PERSON = sockets.Frames.Output(
+    "frames", "frames", tooltip="The actor on a transparent background, with matte, labels and structure."
+)
 
 
 class LoadActor(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "LoadActor", "Load Actor", "actor", "Loads an actor that was trained with: python -m train actor",
-            [io.Combo.Input("actor", options=model_names("actor") or ["none"], tooltip="A file in models/motionformer."), sockets.repository()],
+            "LoadActor",
+            "Load Actor",
+            "actor",
+            "Loads an actor that was trained with: python -m train actor",
+            [
+                io.Combo.Input(
+                    "actor", options=model_names("actor") or ["none"], tooltip="A file in models/motionformer."
+                ),
+                sockets.repository(),
+            ],
             [sockets.Actor.Output("actor_out", "actor", tooltip="For Reenact or the actor's stages.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def fingerprint_inputs(cls, actor: str, repository: str) -> int:
@@ -35,7 +49,9 @@ class LoadActor(io.ComfyNode):
     @classmethod
     def execute(cls, actor: str, repository: str) -> Any:
         if actor == "none" and not repository.strip():
-            raise core.errors.MotionError("train an actor and put its file in models/motionformer, or name a repository")
+            raise core.errors.MotionError(
+                "train an actor and put its file in models/motionformer, or name a repository"
+            )
         loaded = core.actor.load_actor(host.checkpoint_name(actor, repository))
         return io.NodeOutput(host.Managed.of(loaded, loaded.networks), ui=host.preview(loaded.plate))
 
@@ -44,18 +60,30 @@ class Reenact(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "Reenact", "Reenact", "actor", "Makes a trained actor do the motion of a video.",
+            "Reenact",
+            "Reenact",
+            "actor",
+            "Makes a trained actor do the motion of a video.",
             [
                 _ACTOR,
-                io.Combo.Input("motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip="The built-in motion that plays when no video or poses are wired in."),
-                io.Boolean.Input("retarget", default=True, tooltip="Bring the driver to the actor's place and size. Off, its pixel positions are used."),
+                io.Combo.Input(
+                    "motion",
+                    options=list(core.defaults.MOTION_NAMES),
+                    default="dance",
+                    tooltip="The built-in motion that plays when no video or poses are wired in.",
+                ),
+                io.Boolean.Input(
+                    "retarget",
+                    default=True,
+                    tooltip="Bring the driver to the actor's place and size. Off, its pixel positions are used.",
+                ),
                 sockets.person(),
                 _WRINKLES,
                 *sockets.driver_sockets(),
                 *sockets.backgrounds(),
             ],
             [io.Video.Output("video_out", "video", tooltip="The result, with the driver's rate and sound."), _PERSON],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(
@@ -73,8 +101,13 @@ class Reenact(io.ComfyNode):
         driver, direction = inputs.driver(video, poses, person, motion), core.performance.Direction(wrinkles)
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         finished, alone = (
-            actor.backing(core.pipeline.reenact(actor.model, driver.poses, direction, staging, driver.audio, host.device()))
-            for staging in (core.pipeline.Staging(retarget, background=scene), core.pipeline.Staging(retarget, transparent=True))
+            actor.backing(
+                core.pipeline.reenact(actor.model, driver.poses, direction, staging, driver.audio, host.device())
+            )
+            for staging in (
+                core.pipeline.Staging(retarget, background=scene),
+                core.pipeline.Staging(retarget, transparent=True),
+            )
         )
         result, shown = to_video(finished)
         return io.NodeOutput(result, alone, ui=shown)
@@ -84,10 +117,13 @@ class ActorPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ActorPoses", "Actor Poses", "actor", "Brings a motion to where the actor stood, at the actor's size there.",
+            "ActorPoses",
+            "Actor Poses",
+            "actor",
+            "Brings a motion to where the actor stood, at the actor's size there.",
             [_ACTOR, sockets.poses("The motion.")],
             [sockets.Poses.Output("poses_out", "poses", tooltip="For Actor Perform.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, actor: host.Managed[core.actor.Actor], poses: Any) -> Any:
@@ -99,20 +135,34 @@ class ActorPerform(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ActorPerform", "Actor Perform", "actor", "Runs the shape, structure and appearance stages. A stage whose result is wired in is skipped.",
+            "ActorPerform",
+            "Actor Perform",
+            "actor",
+            "Runs the shape, structure and appearance stages. A stage whose result is wired in is skipped.",
             [
                 _ACTOR,
                 _PLACED_POSES,
                 _WRINKLES,
                 _LABELS,
-                sockets.Structure.Input("structure", optional=True, tooltip="A structure map in place of the actor's own."),
+                sockets.Structure.Input(
+                    "structure", optional=True, tooltip="A structure map in place of the actor's own."
+                ),
             ],
             [_PERSON],
-        )  # fmt: skip
+        )
 
     @classmethod
-    def execute(cls, actor: host.Managed[core.actor.Actor], poses: Any, wrinkles: float, labels: Tensor | None = None, structure: Tensor | None = None) -> Any:
-        direction = core.performance.Direction(wrinkles, *(None if maps is None else maps.numpy() for maps in (labels, structure)))
+    def execute(
+        cls,
+        actor: host.Managed[core.actor.Actor],
+        poses: Any,
+        wrinkles: float,
+        labels: Tensor | None = None,
+        structure: Tensor | None = None,
+    ) -> Any:
+        direction = core.performance.Direction(
+            wrinkles, *(None if maps is None else maps.numpy() for maps in (labels, structure))
+        )
         motion = to_driver(poses).poses.on_canvas(actor.model.size)
         return io.NodeOutput(actor.backing(core.performance.perform(actor.model, motion, direction, host.device())))
 
@@ -121,13 +171,16 @@ class ActorMaps(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ActorMaps", "Actor Maps", "actor", "Takes the labels and structure out of an actor's frames, to view, edit or give to another actor.",
+            "ActorMaps",
+            "Actor Maps",
+            "actor",
+            "Takes the labels and structure out of an actor's frames, to view, edit or give to another actor.",
             [sockets.Frames.Input("frames", tooltip="From Reenact or Actor Perform.")],
             [
                 sockets.Labels.Output("labels", "labels", tooltip="The 18 ATR labels."),
                 sockets.Structure.Output("structure", "structure", tooltip="Orientation and confidence of the folds."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, frames: core.frames.FrameStream) -> Any:
@@ -138,7 +191,9 @@ class ActorMaps(io.ComfyNode):
             if frame.maps:
                 labels[index], structure[index] = map(torch.from_numpy, frame.maps.on_canvas(frames.size))
             elif not frame.box.empty:
-                raise core.errors.MotionError("these frames are not an actor's; use Parse Person and Structure Map on them")
+                raise core.errors.MotionError(
+                    "these frames are not an actor's; use Parse Person and Structure Map on them"
+                )
         return io.NodeOutput(labels, structure, ui=host.preview(core.labels.PALETTE[labels[0].numpy()]))
 
 
@@ -146,10 +201,13 @@ class ActorRefine(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ActorRefine", "Actor Refine", "actor", "Puts a performance over the actor's own background, with learnt shadows. For another background use Composite.",
+            "ActorRefine",
+            "Actor Refine",
+            "actor",
+            "Adds the actor's own background and learnt shadows. For another background use Composite.",
             [_ACTOR, sockets.Frames.Input("frames", tooltip="From Actor Perform.")],
             [sockets.Frames.Output("frames_out", "frames", tooltip="The finished frames, for Frames to Video.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, actor: host.Managed[core.actor.Actor], frames: core.frames.FrameStream) -> Any:

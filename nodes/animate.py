@@ -15,12 +15,31 @@ class Animate(io.ComfyNode):
     def define_schema(cls) -> Any:
         models = [core.defaults.RIG_ALONE, core.defaults.SHIPPED_MODEL, *model_names("motionformer")]
         return sockets.schema(
-            "Animate", "Animate Photo", "", "Makes the person in a picture do the motion of a video.",
+            "Animate",
+            "Animate Photo",
+            "",
+            "Makes the person in a picture do the motion of a video.",
             [
-                io.Image.Input("image", tooltip="A picture of the person, best from the front with the arms clear of the body."),
-                io.Combo.Input("motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip="The built-in motion that plays when no video or poses are wired in."),
-                io.Combo.Input("model", options=models, default=core.defaults.DEFAULT_MODEL, tooltip="The network that corrects the rig. none is the rig alone, which is fastest."),
-                io.Boolean.Input("retarget", default=True, tooltip="Keep the person's own proportions and place. Off, the driver's pixel positions are used."),
+                io.Image.Input(
+                    "image", tooltip="A picture of the person, best from the front with the arms clear of the body."
+                ),
+                io.Combo.Input(
+                    "motion",
+                    options=list(core.defaults.MOTION_NAMES),
+                    default="dance",
+                    tooltip="The built-in motion that plays when no video or poses are wired in.",
+                ),
+                io.Combo.Input(
+                    "model",
+                    options=models,
+                    default=core.defaults.DEFAULT_MODEL,
+                    tooltip="The network that corrects the rig. none is the rig alone, which is fastest.",
+                ),
+                io.Boolean.Input(
+                    "retarget",
+                    default=True,
+                    tooltip="Keep the person's own proportions and place. Off, the driver's pixel positions are used.",
+                ),
                 sockets.person(),
                 sockets.person("source_person", "Who in the picture moves"),
                 io.Boolean.Input("widen", default=False, tooltip="Grow the canvas until the whole motion fits."),
@@ -33,7 +52,7 @@ class Animate(io.ComfyNode):
                 io.Video.Output("video_out", "video", tooltip="The result, with the driver's rate and sound."),
                 io.Image.Output("people", "people", tooltip="The driver's people with their numbers."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(
@@ -58,8 +77,12 @@ class Animate(io.ComfyNode):
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         staging = core.pipeline.Staging(retarget, widen, scene, shadow=shadow)
         name = host.checkpoint_name(model, "")
-        network = None if model == core.defaults.RIG_ALONE else host.managed(core.network.load_motionformer, name).loaded()
-        result, shown = to_video(core.pipeline.animate(source, driver.poses, staging, network, driver.audio, host.device()))
+        network = (
+            None if model == core.defaults.RIG_ALONE else host.managed(core.network.load_motionformer, name).loaded()
+        )
+        result, shown = to_video(
+            core.pipeline.animate(source, driver.poses, staging, network, driver.audio, host.device())
+        )
         return io.NodeOutput(result, to_image(driver.cast.preview(person)), ui=shown)
 
 

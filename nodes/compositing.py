@@ -22,25 +22,45 @@ class BackgroundPlate(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "BackgroundPlate", "Background Plate", "compositing", "The scene without the person, from a picture or from a fixed camera's video.",
+            "BackgroundPlate",
+            "Background Plate",
+            "compositing",
+            "The scene without the person, from a picture or from a fixed camera's video.",
             [
-                io.Combo.Input("lama", options=[_NO_LAMA, *model_names(None, (".safetensors", ".pth", ".pt", ".ckpt"))], tooltip="LaMa weights in models/motionformer. With none, the picture's own texture is continued."),
+                io.Combo.Input(
+                    "lama",
+                    options=[_NO_LAMA, *model_names(None, (".safetensors", ".pth", ".pt", ".ckpt"))],
+                    tooltip="LaMa weights in models/motionformer. With none, the picture's own texture is continued.",
+                ),
                 io.Image.Input("image", optional=True, tooltip="A picture, or the frames of a video."),
-                io.Mask.Input("mask", optional=True, tooltip="What to remove from a single picture. Without it the person is found."),
-                io.Video.Input("video", optional=True, tooltip="A video from a fixed camera, used instead of the image."),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="What to remove from a single picture. Without it the person is found.",
+                ),
+                io.Video.Input(
+                    "video", optional=True, tooltip="A video from a fixed camera, used instead of the image."
+                ),
                 sockets.parser(),
             ],
             [io.Image.Output("plate", "plate", tooltip="For Composite.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(
-        cls, lama: str, image: Tensor | None = None, mask: Tensor | None = None, video: Any = None, parser: host.Managed[nn.Module] | None = None
+        cls,
+        lama: str,
+        image: Tensor | None = None,
+        mask: Tensor | None = None,
+        video: Any = None,
+        parser: host.Managed[nn.Module] | None = None,
     ) -> Any:
         inpainter = None if lama == _NO_LAMA else host.managed(_load_lama, lama).loaded()
         if video is None and image is not None and len(image) == 1 and (matte := to_matte(mask)) is not None:
             picture = core.pictures.flatten(to_picture(image))
-            plate = core.plate.picture_plate(picture, core.imaging.resize(matte, core.imaging.size_of(picture)), inpainter)
+            plate = core.plate.picture_plate(
+                picture, core.imaging.resize(matte, core.imaging.size_of(picture)), inpainter
+            )
         else:
             plate = core.plate.video_plate(to_clip(video, image), host.parser(parser), inpainter, host.progress())
         return io.NodeOutput(to_image(plate), ui=host.preview(plate))
@@ -50,13 +70,26 @@ class Composite(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "Composite", "Composite", "compositing", "Lays the person over a background.",
-            [sockets.Frames.Input("frames", tooltip="The person on a transparent background."), sockets.shadow(), *sockets.backgrounds()],
+            "Composite",
+            "Composite",
+            "compositing",
+            "Lays the person over a background.",
+            [
+                sockets.Frames.Input("frames", tooltip="The person on a transparent background."),
+                sockets.shadow(),
+                *sockets.backgrounds(),
+            ],
             [sockets.Frames.Output("frames_out", "frames", tooltip="The finished frames, for Frames to Video.")],
-        )  # fmt: skip
+        )
 
     @classmethod
-    def execute(cls, frames: core.frames.FrameStream, shadow: float, background: Tensor | None = None, background_video: Any = None) -> Any:
+    def execute(
+        cls,
+        frames: core.frames.FrameStream,
+        shadow: float,
+        background: Tensor | None = None,
+        background_video: Any = None,
+    ) -> Any:
         scene = inputs.background(background, background_video, float(frames.rate))
         if scene is None:
             raise core.errors.MotionError("wire a picture or video into Composite as the background")

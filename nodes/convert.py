@@ -28,7 +28,9 @@ def to_picture(images: Tensor, index: int = 0) -> Array:
     with core.errors.blame("the image"):
         core.pictures.check_size((images.shape[2], images.shape[1]))
     pixels = images[index].float().mul(255).round().clamp(0, 255).byte().cpu()
-    return core.pictures.drop_unused_alpha((pixels.expand(-1, -1, 3) if pixels.shape[2] == 1 else pixels).contiguous().numpy())
+    return core.pictures.drop_unused_alpha(
+        (pixels.expand(-1, -1, 3) if pixels.shape[2] == 1 else pixels).contiguous().numpy()
+    )
 
 
 def to_matte(masks: Tensor | None, index: int = 0) -> Array | None:
@@ -45,7 +47,7 @@ def check_memory(count: int, size: tuple[int, int], bytes_a_pixel: int) -> None:
     needed, free = count * size[0] * size[1] * bytes_a_pixel, psutil.virtual_memory().available
     if needed > 0.7 * free:
         raise core.errors.MotionError(
-            f"{count} frames of {size[0]}×{size[1]} need {needed / 1e9:.1f} GB as a batch, and {free / 1e9:.1f} GB are free: "
+            f"{count} frames of {size[0]}×{size[1]} need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free: "
             "use the VIDEO output (Frames to Video), or take fewer frames"
         )
 
@@ -80,7 +82,9 @@ def to_clip(video: Any, images: Tensor | None = None, fps: float = 30) -> core.r
         return replace(to_clip(None, parts.images, float(parts.frame_rate)), audio=to_sound(parts.audio))
     source = video.get_stream_source()
     start, duration = video.get_active_trim_window() if hasattr(video, "get_active_trim_window") else (0, 0)
-    clip = core.reading.video_clip(core.reading.MediaFile(Path(source) if isinstance(source, str) else source.getvalue(), start, duration))
+    clip = core.reading.video_clip(
+        core.reading.MediaFile(Path(source) if isinstance(source, str) else source.getvalue(), start, duration)
+    )
     if np.prod(video.get_dimensions()) >= clip.stored_pixels:
         return clip
     buffer = bytes_io.BytesIO()  # a crop exists only in what the host writes
@@ -98,7 +102,9 @@ def to_sound(audio: Mapping[str, Any] | None) -> core.reading.MediaFile | None:
     return core.audio.wave_file(waveform[0].float().cpu().numpy(), int(audio["sample_rate"]))
 
 
-def to_driver(keypoints: Any, person: int = 0, fps: float = 30, canvas: tuple[int, int] | None = None) -> core.drivers.Driver:
+def to_driver(
+    keypoints: Any, person: int = 0, fps: float = 30, canvas: tuple[int, int] | None = None
+) -> core.drivers.Driver:
     """POSE_KEYPOINT, cleaned unless it is already."""
     cast = core.formats.from_keypoints(keypoints, "the poses", rate_of(fps), canvas)
     return core.drivers.Driver.of(cast, core.drivers.DriverOptions(person))

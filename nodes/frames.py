@@ -30,10 +30,13 @@ class FramesToVideo(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "FramesToVideo", "Frames to Video", "frames", "Renders frames of any length into a video. Transparency shows as grey.",
+            "FramesToVideo",
+            "Frames to Video",
+            "frames",
+            "Renders frames of any length into a video. Transparency shows as grey.",
             [_FRAMES, *_SOUND],
             [io.Video.Output("video", "video", tooltip="For Save Video.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, frames: core.frames.FrameStream, **sound: Any) -> Any:
@@ -45,7 +48,10 @@ class FramesToImages(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "FramesToImages", "Frames to Images", "frames", "Renders frames into memory, for other packs. Refused if they would not fit.",
+            "FramesToImages",
+            "Frames to Images",
+            "frames",
+            "Renders frames into memory, for other packs. Refused if they would not fit.",
             [
                 _FRAMES,
                 io.Int.Input("start", default=0, min=0, max=10**6, tooltip="The first frame, counted from 0."),
@@ -56,7 +62,7 @@ class FramesToImages(io.ComfyNode):
                 io.Mask.Output("masks", "masks", tooltip="White on the person; all white for composited frames."),
                 io.Float.Output("fps", "fps", tooltip="The frame rate."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, frames: core.frames.FrameStream, start: int, count: int) -> Any:
@@ -71,15 +77,20 @@ class ImagesToFrames(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ImagesToFrames", "Images to Frames", "frames", "Brings images and masks, or a video, into the frame stream.",
+            "ImagesToFrames",
+            "Images to Frames",
+            "frames",
+            "Brings images and masks, or a video, into the frame stream.",
             [
                 sockets.fps(),
                 io.Image.Input("images", optional=True, tooltip="The frames."),
                 io.Video.Input("video", optional=True, tooltip="A video, used instead of the images."),
-                io.Mask.Input("masks", optional=True, tooltip="The person's matte: one for all frames, or one for each."),
+                io.Mask.Input(
+                    "masks", optional=True, tooltip="The person's matte: one for all frames, or one for each."
+                ),
             ],
             [sockets.Frames.Output("frames", "frames", tooltip="For Composite, Frames to Video or Save Frames.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, fps: float, images: Tensor | None = None, video: Any = None, masks: Tensor | None = None) -> Any:
@@ -90,31 +101,46 @@ class ImagesToFrames(io.ComfyNode):
         def render() -> Iterator[core.frames.Frame]:
             for index, picture in enumerate(clip.frames()):
                 if (matte := to_matte(masks, index)) is not None:
-                    picture = np.dstack([picture, (255 * core.imaging.resize(matte, clip.size)).round().clip(0, 255).astype(np.uint8)])
+                    picture = np.dstack(
+                        [picture, (255 * core.imaging.resize(matte, clip.size)).round().clip(0, 255).astype(np.uint8)]
+                    )
                 yield core.frames.Frame.of_picture(picture)
 
-        return io.NodeOutput(core.frames.FrameStream(clip.size, clip.rate, clip.frame_count, to_matte(masks) is not None, render, clip.audio))
+        return io.NodeOutput(
+            core.frames.FrameStream(
+                clip.size, clip.rate, clip.frame_count, to_matte(masks) is not None, render, clip.audio
+            )
+        )
 
 
 class SaveFrames(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "SaveFrames", "Save Frames", "frames", "Writes frames into the output folder, with their transparency.",
+            "SaveFrames",
+            "Save Frames",
+            "frames",
+            "Writes frames into the output folder, with their transparency.",
             [
                 _FRAMES,
                 sockets.filename_prefix("video/MotionFormer"),
-                io.Combo.Input("format", options=["webm", "mov", "gif", "png", "mp4"], tooltip="png writes a folder of numbered pictures. mp4 cannot hold transparency."),
+                io.Combo.Input(
+                    "format",
+                    options=["webm", "mov", "gif", "png", "mp4"],
+                    tooltip="png writes a folder of numbered pictures. mp4 cannot hold transparency.",
+                ),
                 *_SOUND,
             ],
             [],
             is_output_node=True,
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, frames: core.frames.FrameStream, filename_prefix: str, format: str, **sound: Any) -> Any:
         path = output_file(filename_prefix, "" if format == "png" else f".{format}")
-        core.writing.write_stream(_with_sound(frames, **sound), f"{path}/" if format == "png" else path, host.progress())
+        core.writing.write_stream(
+            _with_sound(frames, **sound), f"{path}/" if format == "png" else path, host.progress()
+        )
         return io.NodeOutput(ui=host.saved(path / "000000.png" if format == "png" else path))
 
 

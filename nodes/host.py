@@ -53,7 +53,9 @@ def preview(picture: NDArray[Any]) -> Any:
 def saved(path: Path) -> Any:
     """Shows a file of the output folder on its node."""
     subfolder = path.parent.relative_to(folder_paths.get_output_directory()).as_posix().removeprefix(".")
-    return ui.SavedImages([ui.SavedResult(path.name, subfolder, io.FolderType.output)], is_animated=path.suffix != ".png")
+    return ui.SavedImages(
+        [ui.SavedResult(path.name, subfolder, io.FolderType.output)], is_animated=path.suffix != ".png"
+    )
 
 
 @dataclass(frozen=True)

@@ -38,14 +38,23 @@ def source(
     picture, matte, behind = to_picture(image), to_matte(mask), None if back is None else to_picture(back)
     given_labels = None if labels is None else labels[0].cpu().numpy()
     size = core.imaging.size_of(picture)
-    pose = None if source_pose is None else core.formats.from_keypoints(source_pose, "the source pose", canvas=size).person(person)
+    pose = (
+        None
+        if source_pose is None
+        else core.formats.from_keypoints(source_pose, "the source pose", canvas=size).person(person)
+    )
 
     def study() -> core.pipeline.Source:
         network = host.parser(parser)
         subject = core.subject.study(picture, network, "the source image", person, pose, matte, given_labels)
-        return core.pipeline.Source(subject, None if behind is None else core.subject.study(behind, network, "the back image"))
+        return core.pipeline.Source(
+            subject, None if behind is None else core.subject.study(behind, network, "the back image")
+        )
 
-    hashes = [None if each is None else (each.shape, hashlib.sha1(each.tobytes()).digest()) for each in (picture, matte, behind, given_labels)]
+    hashes = [
+        None if each is None else (each.shape, hashlib.sha1(each.tobytes()).digest())
+        for each in (picture, matte, behind, given_labels)
+    ]
     return _reused("source", (hashes, person, pose and (pose.canvas, pose.fingerprint()), parser), study)
 
 
@@ -59,7 +68,11 @@ def driver(video: Any, poses: Any, person: int, motion: str) -> core.drivers.Dri
     else:
         file = clip.file
         key = (file, host.modified(file.source)) if file and isinstance(file.source, Path) else object()
-        found = core.drivers.Driver.of(_reused("cast", key, lambda: core.drivers.ESTIMATORS["blazepose"](clip, False, host.progress())), options, clip.audio)
+        found = core.drivers.Driver.of(
+            _reused("cast", key, lambda: core.drivers.ESTIMATORS["blazepose"](clip, False, host.progress())),
+            options,
+            clip.audio,
+        )
     host.report_notes(found)
     return found
 

@@ -21,13 +21,20 @@ class LoadParser(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "LoadParser", "Load Parser", "parsing", "Loads another parser: one that you trained, or a transformers ATR model.",
+            "LoadParser",
+            "Load Parser",
+            "parsing",
+            "Loads another parser: one that you trained, or a transformers ATR model.",
             [
-                io.Combo.Input("parser", options=[core.defaults.DEFAULT_PARSER, *model_names("parser")], tooltip="The shipped parser, or a file in models/motionformer."),
+                io.Combo.Input(
+                    "parser",
+                    options=[core.defaults.DEFAULT_PARSER, *model_names("parser")],
+                    tooltip="The shipped parser, or a file in models/motionformer.",
+                ),
                 sockets.repository(),
             ],
             [sockets.Parser.Output("parser_out", "parser", tooltip="For Parse Person, Rig Photo or Background Plate.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def fingerprint_inputs(cls, parser: str, repository: str) -> int:
@@ -42,14 +49,21 @@ class ParsePerson(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ParsePerson", "Parse Person", "parsing", "Labels a person's hair, skin and garments, and gives their matte. Steady across the frames of a video.",
-            [io.Image.Input("images", tooltip="A picture, or frames."), sockets.person("person", "Whom to parse"), sockets.parser()],
+            "ParsePerson",
+            "Parse Person",
+            "parsing",
+            "Labels a person's hair, skin and garments, and gives their matte. Steady across the frames of a video.",
+            [
+                io.Image.Input("images", tooltip="A picture, or frames."),
+                sockets.person("person", "Whom to parse"),
+                sockets.parser(),
+            ],
             [
                 sockets.Labels.Output("labels", "labels", tooltip="The 18 ATR labels."),
                 io.Mask.Output("matte", "matte", tooltip="The person's soft matte."),
                 io.Image.Output("preview", "preview", tooltip="The labels in colour over the picture."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, images: Tensor, person: int, parser: host.Managed[nn.Module] | None = None) -> Any:
@@ -57,27 +71,47 @@ class ParsePerson(io.ComfyNode):
         check_memory(count, (width, height), 17)
         labels, mattes = torch.zeros(count, height, width, dtype=torch.uint8), torch.zeros(count, height, width)
         model, pictures = core.blazepose.BlazePose(), (to_picture(images, index) for index in range(count))
-        hinted = ((core.pictures.flatten(each), core.subject.hint_for(model, each, "the images", person)) for each in pictures)
-        for index, parsing in enumerate(core.streams.reported(core.parser.parse_frames(host.parser(parser), hinted), "parsing", count, host.progress())):
+        hinted = (
+            (core.pictures.flatten(each), core.subject.hint_for(model, each, "the images", person)) for each in pictures
+        )
+        for index, parsing in enumerate(
+            core.streams.reported(
+                core.parser.parse_frames(host.parser(parser), hinted), "parsing", count, host.progress()
+            )
+        ):
             labels[index], mattes[index] = torch.from_numpy(parsing.labels), torch.from_numpy(parsing.matte)
-        previews = to_images((core.labels.tinted(to_picture(images, index), labels[index].numpy()) for index in range(count)), count, (width, height))
+        previews = to_images(
+            (core.labels.tinted(to_picture(images, index), labels[index].numpy()) for index in range(count)),
+            count,
+            (width, height),
+        )
         return io.NodeOutput(labels, mattes, previews, ui=host.preview(to_picture(previews)))
 
 
 class SelectLabels(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
-        switches = [io.Boolean.Input(name, default=name == "upper_clothes", tooltip=f"Include the label: {name.replace('_', ' ')}.") for name in _label_choices()]
+        switches = [
+            io.Boolean.Input(
+                name, default=name == "upper_clothes", tooltip=f"Include the label: {name.replace('_', ' ')}."
+            )
+            for name in _label_choices()
+        ]
         return sockets.schema(
-            "SelectLabels", "Select Labels", "parsing", "Turns chosen labels into a mask.",
+            "SelectLabels",
+            "Select Labels",
+            "parsing",
+            "Turns chosen labels into a mask.",
             [sockets.Labels.Input("labels", tooltip="From Parse Person or an actor."), *switches],
             [io.Mask.Output("mask", "mask", tooltip="White on the chosen labels.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, labels: Tensor, **switches: bool) -> Any:
         check_memory(len(labels), (labels.shape[2], labels.shape[1]), 5)
-        chosen = core.labels.select(labels.numpy(), (index for index, name in enumerate(_label_choices()) if switches[name]))
+        chosen = core.labels.select(
+            labels.numpy(), (index for index, name in enumerate(_label_choices()) if switches[name])
+        )
         return io.NodeOutput(torch.from_numpy(chosen).float(), ui=host.preview(255 * chosen[0].astype("uint8")))
 
 
@@ -85,20 +119,25 @@ class PaintLabels(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "PaintLabels", "Paint Labels", "parsing", "Sets one label wherever a mask is white.",
+            "PaintLabels",
+            "Paint Labels",
+            "parsing",
+            "Sets one label wherever a mask is white.",
             [
                 sockets.Labels.Input("labels", tooltip="The labels to edit."),
                 io.Mask.Input("mask", tooltip="Where to paint: one mask for all frames, or one for each."),
                 io.Combo.Input("label", options=_label_choices(), default="skirt", tooltip="The label to paint."),
             ],
             [sockets.Labels.Output("labels_out", "labels", tooltip="The edited labels.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, labels: Tensor, mask: Tensor, label: str) -> Any:
         masks, painted = mask.reshape(-1, *mask.shape[-2:]), labels.clone()
         for index, frame in enumerate(painted.numpy()):
-            where = core.imaging.resize(masks[index % len(masks)].float().cpu().numpy(), core.imaging.size_of(frame)) > 0.5
+            where = (
+                core.imaging.resize(masks[index % len(masks)].float().cpu().numpy(), core.imaging.size_of(frame)) > 0.5
+            )
             frame[where] = _label_choices().index(label)
         return io.NodeOutput(painted, ui=host.preview(core.labels.PALETTE[painted[0].numpy()]))
 
@@ -107,21 +146,47 @@ class StructureMap(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "StructureMap", "Structure Map", "parsing", "Which way the folds of cloth run, and how clearly.",
+            "StructureMap",
+            "Structure Map",
+            "parsing",
+            "Which way the folds of cloth run, and how clearly.",
             [
                 io.Image.Input("images", tooltip="A picture, or frames."),
-                io.Float.Input("sigma", default=1, min=0.3, max=8, step=0.1, tooltip="The width of the filters in pixels. Raise it for coarser folds."),
+                io.Float.Input(
+                    "sigma",
+                    default=1,
+                    min=0.3,
+                    max=8,
+                    step=0.1,
+                    tooltip="The width of the filters in pixels. Raise it for coarser folds.",
+                ),
                 io.Float.Input("wavelength", default=40, min=2, max=100, tooltip="The filters' wavelength in pixels."),
-                io.Float.Input("aspect", default=0.3, min=0.05, max=2, step=0.05, tooltip="The filters' width over their length. Lower follows longer folds."),
-                io.Float.Input("smoothing", default=0.5, min=0, max=3, step=0.1, tooltip="The blur on the directions, in pixels."),
-                io.Float.Input("full_confidence", default=0.4, min=0.01, max=2, step=0.01, tooltip="The contrast that counts as certain. Lower it to bring out faint folds."),
+                io.Float.Input(
+                    "aspect",
+                    default=0.3,
+                    min=0.05,
+                    max=2,
+                    step=0.05,
+                    tooltip="The filters' width over their length. Lower follows longer folds.",
+                ),
+                io.Float.Input(
+                    "smoothing", default=0.5, min=0, max=3, step=0.1, tooltip="The blur on the directions, in pixels."
+                ),
+                io.Float.Input(
+                    "full_confidence",
+                    default=0.4,
+                    min=0.01,
+                    max=2,
+                    step=0.01,
+                    tooltip="The contrast that counts as certain. Lower it to bring out faint folds.",
+                ),
                 sockets.Labels.Input("labels", optional=True, tooltip="With labels, only the clothes are mapped."),
             ],
             [
                 sockets.Structure.Output("structure", "structure", tooltip="Orientation and confidence."),
                 io.Image.Output("preview", "preview", tooltip="Orientation as hue, confidence as saturation."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, images: Tensor, labels: Tensor | None = None, **filters: float) -> Any:
@@ -129,7 +194,9 @@ class StructureMap(io.ComfyNode):
         check_memory(count, (width, height), 16)
         config, maps = core.structure.GaborConfig(**filters), torch.zeros(count, 2, height, width, dtype=torch.float16)
         for index in core.streams.reported(range(count), "structure", count, host.progress()):
-            maps[index] = core.structure.structure_map(images[[index], ..., :3].to(host.device()).permute(0, 3, 1, 2), config)[0].cpu()
+            maps[index] = core.structure.structure_map(
+                images[[index], ..., :3].to(host.device()).permute(0, 3, 1, 2), config
+            )[0].cpu()
             if labels is not None:
                 own = core.imaging.resize(labels[index % len(labels)].numpy(), (width, height), nearest=True)
                 maps[index] *= torch.from_numpy(core.labels.select(own, core.labels.CLOTHING))

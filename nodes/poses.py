@@ -30,20 +30,31 @@ class ExtractPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "ExtractPoses", "Extract Poses", "poses", "Follows one person through a video or images.",
+            "ExtractPoses",
+            "Extract Poses",
+            "poses",
+            "Follows one person through a video or images.",
             [
                 sockets.person(),
-                io.Boolean.Input("hands", default=False, tooltip="Also find 21 points on each hand that is large enough."),
-                io.Combo.Input("estimator", options=["blazepose", "openpose"], tooltip="openpose needs controlnet-aux, is slow, and has non-commercial weights."),
+                io.Boolean.Input(
+                    "hands", default=False, tooltip="Also find 21 points on each hand that is large enough."
+                ),
+                io.Combo.Input(
+                    "estimator",
+                    options=["blazepose", "openpose"],
+                    tooltip="openpose needs controlnet-aux, is slow, and has non-commercial weights.",
+                ),
                 sockets.fps(),
                 io.Video.Input("video", optional=True, tooltip="The footage."),
                 io.Image.Input("images", optional=True, tooltip="The footage as frames, if no video is wired in."),
             ],
             [_POSES, _PEOPLE],
-        )  # fmt: skip
+        )
 
     @classmethod
-    def execute(cls, person: int, hands: bool, estimator: Any, fps: float, video: Any = None, images: Tensor | None = None) -> Any:
+    def execute(
+        cls, person: int, hands: bool, estimator: Any, fps: float, video: Any = None, images: Tensor | None = None
+    ) -> Any:
         options = core.drivers.DriverOptions(person, hands, estimator)
         driver = core.drivers.clip_driver(to_clip(video, images, fps), options, host.progress())
         return _with_people(driver, driver.cast.person(person), person)
@@ -53,14 +64,19 @@ class BuiltinMotion(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "BuiltinMotion", "Built-in Motion", "poses", "A looping motion that needs no video.",
+            "BuiltinMotion",
+            "Built-in Motion",
+            "poses",
+            "A looping motion that needs no video.",
             [
-                io.Combo.Input("motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip="Which motion."),
+                io.Combo.Input(
+                    "motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip="Which motion."
+                ),
                 io.Int.Input("loops", default=1, min=1, max=100, tooltip="How often it plays."),
                 sockets.camera_angle(),
             ],
             [_POSES],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, motion: str, loops: int, camera_angle: float) -> Any:
@@ -72,17 +88,33 @@ class CleanPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "CleanPoses", "Clean Poses", "poses",
-            "Picks one person, repairs left and right, fills gaps and smooths. Later nodes do this by themselves with the defaults.",
+            "CleanPoses",
+            "Clean Poses",
+            "poses",
+            "Picks one person, repairs sides, fills gaps and smooths. Without it, later nodes use the defaults.",
             [
                 sockets.poses(),
                 sockets.person(),
-                io.Float.Input("smoothing", default=1, min=0, max=5, step=0.1, tooltip="Scales the smoothing, which never lags. 0 is none."),
-                io.Float.Input("longest_gap", default=0.4, min=0, max=10, step=0.1, tooltip="Gaps up to this many seconds are filled. Longer ones show nobody."),
+                io.Float.Input(
+                    "smoothing",
+                    default=1,
+                    min=0,
+                    max=5,
+                    step=0.1,
+                    tooltip="Scales the smoothing, which never lags. 0 is none.",
+                ),
+                io.Float.Input(
+                    "longest_gap",
+                    default=0.4,
+                    min=0,
+                    max=10,
+                    step=0.1,
+                    tooltip="Gaps up to this many seconds are filled. Longer ones show nobody.",
+                ),
                 sockets.fps(),
             ],
             [_POSES, _PEOPLE],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, poses: Any, person: int, smoothing: float, longest_gap: float, fps: float) -> Any:
@@ -95,14 +127,21 @@ class RetargetPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "RetargetPoses", "Retarget Poses", "poses", "Gives a motion to another body, with its own proportions and place.",
+            "RetargetPoses",
+            "Retarget Poses",
+            "poses",
+            "Gives a motion to another body, with its own proportions and place.",
             [
                 sockets.poses("The motion."),
                 sockets.Poses.Input("source_pose", tooltip="The body that gets it, from Rig Photo or any estimator."),
-                io.Boolean.Input("keep_in_frame", default=True, tooltip="Hold back travel that would take the body out of the picture."),
+                io.Boolean.Input(
+                    "keep_in_frame",
+                    default=True,
+                    tooltip="Hold back travel that would take the body out of the picture.",
+                ),
             ],
             [_POSES],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, poses: Any, source_pose: Any, keep_in_frame: bool) -> Any:
@@ -114,35 +153,53 @@ class DrawPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "DrawPoses", "Draw Poses", "poses", "Draws poses as OpenPose does, for ControlNet or Wan Animate.",
+            "DrawPoses",
+            "Draw Poses",
+            "poses",
+            "Draws poses as OpenPose does, for ControlNet or Wan Animate.",
             [
                 sockets.poses(),
-                io.Int.Input("height", default=0, min=0, max=8192, tooltip="Of the drawing; the width follows. 0 keeps the poses' own canvas."),
+                io.Int.Input(
+                    "height",
+                    default=0,
+                    min=0,
+                    max=8192,
+                    tooltip="Of the drawing; the width follows. 0 keeps the poses' own canvas.",
+                ),
             ],
             [io.Image.Output("images", "images", tooltip="One drawing a frame.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, poses: Any, height: int) -> Any:
         motion = to_driver(poses).poses
         motion = motion.on_canvas(core.imaging.scaled(motion.canvas, height / motion.canvas[1] or 1))
         drawings = (core.drawing.draw_pose(motion, frame) for frame in range(len(motion)))
-        return io.NodeOutput(to_images(drawings, len(motion), motion.canvas), ui=_with_preview(motion[[int(motion.present.argmax())]]).ui)
+        return io.NodeOutput(
+            to_images(drawings, len(motion), motion.canvas), ui=_with_preview(motion[[int(motion.present.argmax())]]).ui
+        )
 
 
 class LoadPoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "LoadPoses", "Load Poses", "poses", "Reads POSE_KEYPOINT or OpenPose JSON, or BVH, from the input folder.",
+            "LoadPoses",
+            "Load Poses",
+            "poses",
+            "Reads POSE_KEYPOINT or OpenPose JSON, or BVH, from the input folder.",
             [
-                io.Combo.Input("file", options=pose_file_names(), tooltip="A .json or .bvh file, or a folder of OpenPose's files, in ComfyUI's input folder."),
+                io.Combo.Input(
+                    "file",
+                    options=pose_file_names(),
+                    tooltip="A .json or .bvh file, or a folder of OpenPose's files, in ComfyUI's input folder.",
+                ),
                 sockets.person(),
                 sockets.camera_angle(),
                 sockets.fps(),
             ],
             [_POSES, _PEOPLE],
-        )  # fmt: skip
+        )
 
     @classmethod
     def fingerprint_inputs(cls, file: str, **_: Any) -> int:
@@ -158,15 +215,22 @@ class SavePoses(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "SavePoses", "Save Poses", "poses", "Writes poses into the output folder.",
+            "SavePoses",
+            "Save Poses",
+            "poses",
+            "Writes poses into the output folder.",
             [
                 sockets.poses(),
                 sockets.filename_prefix("poses/MotionFormer"),
-                io.Combo.Input("format", options=["pose_keypoint", "openpose"], tooltip="One POSE_KEYPOINT file, or a folder with OpenPose's file a frame."),
+                io.Combo.Input(
+                    "format",
+                    options=["pose_keypoint", "openpose"],
+                    tooltip="One POSE_KEYPOINT file, or a folder with OpenPose's file a frame.",
+                ),
             ],
             [],
             is_output_node=True,
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, poses: Any, filename_prefix: str, format: str) -> Any:

@@ -16,17 +16,25 @@ Structure = io.Custom("MOTIONFORMER_STRUCTURE")  # float16 [B, 2, H, W]
 Actor = io.Custom("MOTIONFORMER_ACTOR")
 
 
-def schema(node: str, title: str, group: str, description: str, inputs: list[Any], outputs: list[Any], **options: Any) -> Any:
+def schema(
+    node: str, title: str, group: str, description: str, inputs: list[Any], outputs: list[Any], **options: Any
+) -> Any:
     category = f"MotionFormer/{group}".rstrip("/")
-    return io.Schema(f"MotionFormer{node}", f"{title} (MotionFormer)", category, inputs, outputs, description=description, **options)
+    return io.Schema(
+        f"MotionFormer{node}", f"{title} (MotionFormer)", category, inputs, outputs, description=description, **options
+    )
 
 
 def person(name: str = "person", whom: str = "Whose motion to take") -> Any:
-    return io.Int.Input(name, default=0, min=0, max=64, tooltip=f"{whom}, counted from 1 at the left. 0 is the most prominent.")
+    return io.Int.Input(
+        name, default=0, min=0, max=64, tooltip=f"{whom}, counted from 1 at the left. 0 is the most prominent."
+    )
 
 
 def fps() -> Any:
-    return io.Float.Input("fps", default=30, min=0.1, max=240, step=0.01, tooltip="The frame rate of images or poses that state none.")
+    return io.Float.Input(
+        "fps", default=30, min=0.1, max=240, step=0.01, tooltip="The frame rate of images or poses that state none."
+    )
 
 
 def poses(tooltip: str = "Poses from this pack or any other.", optional: bool = False) -> Any:
@@ -38,25 +46,51 @@ def parser() -> Any:
 
 
 def shadow() -> Any:
-    return io.Float.Input("shadow", default=core.defaults.DEFAULT_SHADOW, min=0, max=1, step=0.05, tooltip="How dark the contact shadow under the feet is. 0 is none.")
+    return io.Float.Input(
+        "shadow",
+        default=core.defaults.DEFAULT_SHADOW,
+        min=0,
+        max=1,
+        step=0.05,
+        tooltip="How dark the contact shadow under the feet is. 0 is none.",
+    )
 
 
 def repository() -> Any:
-    return io.String.Input("repository", default="", tooltip="A Hugging Face repository as owner/name, used instead of the file if filled in.")
+    return io.String.Input(
+        "repository",
+        default="",
+        tooltip="A Hugging Face repository as owner/name, used instead of the file if filled in.",
+    )
 
 
 def camera_angle() -> Any:
-    return io.Float.Input("camera_angle", default=0, min=-180, max=180, step=5, tooltip="Degrees round the performer of a BVH file or built-in motion.")
+    return io.Float.Input(
+        "camera_angle",
+        default=0,
+        min=-180,
+        max=180,
+        step=5,
+        tooltip="Degrees round the performer of a BVH file or built-in motion.",
+    )
 
 
 def filename_prefix(default: str) -> Any:
-    return io.String.Input("filename_prefix", default=default, tooltip="The name in the output folder, to which a number is added.")
+    return io.String.Input(
+        "filename_prefix", default=default, tooltip="The name in the output folder, to which a number is added."
+    )
 
 
 def source_extras() -> list[Any]:
     return [
-        io.Mask.Input("mask", optional=True, tooltip="The person's matte, in place of the automatic one. Either polarity works."),
-        Poses.Input("source_pose", optional=True, tooltip="The person's pose in the picture, for a character that is not detected."),
+        io.Mask.Input(
+            "mask", optional=True, tooltip="The person's matte, in place of the automatic one. Either polarity works."
+        ),
+        Poses.Input(
+            "source_pose",
+            optional=True,
+            tooltip="The person's pose in the picture, for a character that is not detected.",
+        ),
         io.Image.Input("back", optional=True, tooltip="The same person from behind. Without it the back is made up."),
     ]
 
@@ -70,6 +104,8 @@ def driver_sockets() -> list[Any]:
 
 def backgrounds() -> list[Any]:
     return [
-        io.Image.Input("background", optional=True, tooltip="A picture or frames to stand before, scaled to fill the frame."),
+        io.Image.Input(
+            "background", optional=True, tooltip="A picture or frames to stand before, scaled to fill the frame."
+        ),
         io.Video.Input("background_video", optional=True, tooltip="A video to stand before. It loops."),
     ]

@@ -17,12 +17,19 @@ class RigPhoto(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "RigPhoto", "Rig Photo", "transfer", "Finds the person in a picture and builds the rig that moves them.",
+            "RigPhoto",
+            "Rig Photo",
+            "transfer",
+            "Finds the person in a picture and builds the rig that moves them.",
             [
                 io.Image.Input("image", tooltip="A picture of the person."),
                 sockets.person("person", "Who in the picture moves"),
                 *sockets.source_extras(),
-                sockets.Labels.Input("labels", optional=True, tooltip="Labels in place of the parser's; they decide what is sleeve, skirt or hair."),
+                sockets.Labels.Input(
+                    "labels",
+                    optional=True,
+                    tooltip="Labels in place of the parser's; they decide what is sleeve, skirt or hair.",
+                ),
                 sockets.parser(),
             ],
             [
@@ -31,7 +38,7 @@ class RigPhoto(io.ComfyNode):
                 io.Mask.Output("matte", "matte", tooltip="The person's soft matte, for Background Plate."),
                 io.Image.Output("people", "people", tooltip="The picture's people with their numbers."),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
     def execute(cls, image: Tensor, person: int, **extras: Any) -> Any:
@@ -46,13 +53,20 @@ class LoadModel(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "LoadModel", "Load Model", "transfer", "Loads a MotionFormer network.",
+            "LoadModel",
+            "Load Model",
+            "transfer",
+            "Loads a MotionFormer network.",
             [
-                io.Combo.Input("model", options=[core.defaults.SHIPPED_MODEL, *model_names("motionformer")], tooltip="The shipped network, or a file in models/motionformer."),
+                io.Combo.Input(
+                    "model",
+                    options=[core.defaults.SHIPPED_MODEL, *model_names("motionformer")],
+                    tooltip="The shipped network, or a file in models/motionformer.",
+                ),
                 sockets.repository(),
             ],
             [sockets.Model.Output("model_out", "model", tooltip="For Transfer Motion.")],
-        )  # fmt: skip
+        )
 
     @classmethod
     def fingerprint_inputs(cls, model: str, repository: str) -> int:
@@ -67,27 +81,61 @@ class TransferMotion(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
         return sockets.schema(
-            "TransferMotion", "Transfer Motion", "transfer", "Draws the rigged person in each pose. Frames are rendered when a later node reads them.",
+            "TransferMotion",
+            "Transfer Motion",
+            "transfer",
+            "Draws the rigged person in each pose. Frames are rendered when a later node reads them.",
             [
                 sockets.Source.Input("source", tooltip="From Rig Photo."),
-                sockets.poses("The poses as they should lie in the frame, usually from Retarget Poses. Their canvas is the frame."),
-                io.Int.Input("preview_frame", default=0, min=0, max=10**6, tooltip="The frame that the preview, flow and blend show, counted from 0."),
-                sockets.Model.Input("model", optional=True, tooltip="A network that corrects the rig. Without one the rig draws alone."),
+                sockets.poses(
+                    "The poses as they should lie in the frame, usually from Retarget Poses. Their canvas is the frame."
+                ),
+                io.Int.Input(
+                    "preview_frame",
+                    default=0,
+                    min=0,
+                    max=10**6,
+                    tooltip="The frame that the preview, flow and blend show, counted from 0.",
+                ),
+                sockets.Model.Input(
+                    "model", optional=True, tooltip="A network that corrects the rig. Without one the rig draws alone."
+                ),
             ],
             [
                 sockets.Frames.Output("frames", "frames", tooltip="The person on a transparent background."),
-                io.Image.Output("flow", "flow", tooltip="The network's residual flow on the person crop: direction as hue, size as saturation."),
-                io.Mask.Output("blend", "blend", tooltip="White where the source's pixels are kept, black where the network paints."),
+                io.Image.Output(
+                    "flow",
+                    "flow",
+                    tooltip="The network's residual flow on the person crop: direction as hue, size as saturation.",
+                ),
+                io.Mask.Output(
+                    "blend",
+                    "blend",
+                    tooltip="White where the source's pixels are kept, black where the network paints.",
+                ),
             ],
-        )  # fmt: skip
+        )
 
     @classmethod
-    def execute(cls, source: core.pipeline.Source, poses: Any, preview_frame: int, model: host.Managed[core.network.MotionFormer] | None = None) -> Any:
+    def execute(
+        cls,
+        source: core.pipeline.Source,
+        poses: Any,
+        preview_frame: int,
+        model: host.Managed[core.network.MotionFormer] | None = None,
+    ) -> Any:
         motion = to_driver(poses, canvas=source.subject.pose.canvas).poses
         network = model.loaded() if model else None
-        picture, flow, blend = core.pipeline.inspect(source, motion, min(preview_frame, len(motion) - 1), network, host.device())
+        picture, flow, blend = core.pipeline.inspect(
+            source, motion, min(preview_frame, len(motion) - 1), network, host.device()
+        )
         stream = core.pipeline.transfer(source, motion, network, host.device())
-        return io.NodeOutput(model.backing(stream) if model else stream, to_image(flow), torch.from_numpy(blend)[None], ui=host.preview(picture))
+        return io.NodeOutput(
+            model.backing(stream) if model else stream,
+            to_image(flow),
+            torch.from_numpy(blend)[None],
+            ui=host.preview(picture),
+        )
 
 
 NODES = [RigPhoto, LoadModel, TransferMotion]

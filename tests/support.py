@@ -43,7 +43,9 @@ def command(*arguments, module="motion_core.cli", **options):
 
 def stream_of(pictures, rate=30, audio=None):
     frames = [Frame.of_picture(picture) for picture in pictures]
-    return FrameStream(size_of(pictures[0]), Fraction(rate), len(frames), pictures[0].shape[2] == 4, lambda: iter(frames), audio, "abc")
+    return FrameStream(
+        size_of(pictures[0]), Fraction(rate), len(frames), pictures[0].shape[2] == 4, lambda: iter(frames), audio, "abc"
+    )
 
 
 def frames_of(path):
@@ -76,7 +78,9 @@ def mirrored(poses):
 def turned(pose, degrees):
     """One frame, turned about the vertical through its hips by each of `degrees`."""
     body = pose.points[0, sk.BODY].astype(float)
-    flat = (body[:, 0] - body[sk.MID_HIP, 0] + 1j * (body[:, 2] - body[sk.MID_HIP, 2])) * np.exp(1j * np.radians(degrees))[:, None]
+    flat = (body[:, 0] - body[sk.MID_HIP, 0] + 1j * (body[:, 2] - body[sk.MID_HIP, 2])) * np.exp(
+        1j * np.radians(degrees)
+    )[:, None]
     bodies = np.stack([flat.real + body[sk.MID_HIP, 0], np.broadcast_to(body[:, 1], flat.shape), flat.imag], -1)
     return PoseSequence.of_body(bodies, pose.canvas, Fraction(30))
 

@@ -16,13 +16,25 @@ from .parser.evaluate import EvaluateParser
 from .parser.recipe import TrainParser
 from .publish import Publish
 
-COMMANDS: dict[str, Any] = {"parser": TrainParser, "prepare": Prepare, "motionformer": TrainMotionFormer, "actor": TrainActor, "evaluate": Evaluate, "evaluate-actor": EvaluateActor, "evaluate-parser": EvaluateParser, "publish": Publish}
+COMMANDS: dict[str, Any] = {
+    "parser": TrainParser,
+    "prepare": Prepare,
+    "motionformer": TrainMotionFormer,
+    "actor": TrainActor,
+    "evaluate": Evaluate,
+    "evaluate-actor": EvaluateActor,
+    "evaluate-parser": EvaluateParser,
+    "publish": Publish,
+}
 
 
 def main() -> None:
     with one_line_errors():
         command = tyro.extras.subcommand_cli_from_dict(
-            COMMANDS, prog="motionformer-train", description="Make and measure checkpoints.", config=(tyro.conf.OmitArgPrefixes,)
+            COMMANDS,
+            prog="motionformer-train",
+            description="Make and measure checkpoints.",
+            config=(tyro.conf.OmitArgPrefixes,),
         )
         if report := command.run():
             print(json.dumps(report, indent=2))

@@ -13,7 +13,7 @@ def as_bytes(planes: Tensor) -> Array:
 
 
 def optical_flow(start: Array, end: Array) -> Array:
-    """For premultiplied uint8 [4, H, W]: offsets [2, H, W], in −1…1 units, at which `end` shows each pixel of `start`."""
+    """For premultiplied uint8 [4, H, W]: the `warp` offsets [2, H, W] that carry `end` onto `start`."""
     # The outline must count even where the clothes are black.
     greys = [to_bytes(0.65 * each[:3].mean(0) + 0.35 * each[3]) for each in (start, end)]
     matcher = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)

@@ -45,8 +45,11 @@ class Case:
 
 def read_cases(table: Path) -> list[Case]:
     with blame(table, KeyError, ValueError, TypeError), table.open(encoding="utf-8-sig") as file:
-        rows = [(row["file"], *(int(row[key]) for key in ("source", "start", "frames"))) for row in csv.DictReader(file, delimiter="\t")]
-    cases = [Case(open_clip(table.parent / name).at_most(TALLEST), source, start, frames) for name, source, start, frames in rows]
+        rows = [
+            (row["file"], int(row["source"]), int(row["start"]), int(row["frames"]))
+            for row in csv.DictReader(file, delimiter="\t")
+        ]
+    cases = [Case(open_clip(table.parent / row[0]).at_most(TALLEST), *row[1:]) for row in rows]
     for case in cases:
         if max(case.source + 1, case.start + case.frames) > case.clip.frame_count:
             raise MotionError(f"{table}: {case.clip.name} has only {case.clip.frame_count} frames")
@@ -106,8 +109,12 @@ class Evaluate:
             poses = clip_driver(window, DriverOptions()).poses
             outputs: Iterable[Array] = [picture] * case.frames
             if self.model != "still":
-                outputs = animate(Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False), network).pictures()
-            scores[Path(case.clip.name).stem], shown = score(outputs, window.frames(), poses, measures, case.source - case.start)
+                outputs = animate(
+                    Source(study(picture, parser, case.clip.name)), poses, Staging(retarget=False), network
+                ).pictures()
+            scores[Path(case.clip.name).stem], shown = score(
+                outputs, window.frames(), poses, measures, case.source - case.start
+            )
             rows += shown
         write_picture(contact_sheet(rows), self.sheet)
         mean = {name: float(np.mean([clip[name] for clip in scores.values()])) for name in next(iter(scores.values()))}

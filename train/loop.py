@@ -117,7 +117,7 @@ class Trainer(Generic[Model]):
         self.accelerator = _accelerator(config)
         recipe.model.to(self.accelerator.device)
         self.average = copy.deepcopy(recipe.model).eval()
-        self.modules = [recipe.model, *([recipe.adversary] if recipe.adversary else [])]
+        self.modules: list[nn.Module] = [recipe.model, *([recipe.adversary] if recipe.adversary else [])]
         self.wrapped = [self.accelerator.prepare(module.train()) for module in self.modules]
         self.optimizers = [self.accelerator.prepare(optimizer) for optimizer in recipe.optimizers()]
 
@@ -164,7 +164,8 @@ class Trainer(Generic[Model]):
 
     def _train_step(self, batch: Batch, progress: float) -> dict[str, float]:
         torch.manual_seed(hash((self.config.seed, self.accelerator.process_index, self.step)))
-        self.recipe.step, report = self.step, {}
+        self.recipe.step = self.step
+        report: dict[str, float] = {}
         objectives = (self.recipe.losses, self.recipe.adversary_losses)
         for module, optimizer, objective in zip(self.wrapped, self.optimizers, objectives, strict=False):
             for group in optimizer.param_groups:

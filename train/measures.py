@@ -21,11 +21,13 @@ SCORED_HEIGHT = 256
 
 
 def psnr(output: Array, truth: Array) -> float:
-    return float(10 * np.log10(255**2 / max(np.mean((output.astype(np.float64) - truth) ** 2), 1e-10)))
+    return float(10 * np.log10(255**2 / max(float(np.mean((output.astype(np.float64) - truth) ** 2)), 1e-10)))
 
 
 def ssim(output: Array, truth: Array) -> float:
-    return float(structural_similarity(output, truth, channel_axis=2, gaussian_weights=True, use_sample_covariance=False))
+    return float(
+        structural_similarity(output, truth, channel_axis=2, gaussian_weights=True, use_sample_covariance=False)
+    )
 
 
 def flicker(outputs: Sequence[Array], truths: Sequence[Array]) -> float:
@@ -53,8 +55,10 @@ class Measures:
     def dino(self, output: Array, truth: Array) -> float:
         """One minus the mean cosine between matching patch tokens, at 224 high."""
         size = max(1, round(scaled(size_of(truth), 224 / len(truth))[0] / PATCH)) * PATCH, 224
-        tokens = self._dino.forward_features(normalised(as_batch([resize(each, size) for each in (output, truth)])))[:, 1:]
-        return 1 - float(torch.cosine_similarity(*tokens, dim=-1).mean())
+        tokens = self._dino.forward_features(normalised(as_batch([resize(each, size) for each in (output, truth)])))[
+            :, 1:
+        ]
+        return 1 - float(torch.cosine_similarity(tokens[0], tokens[1], dim=-1).mean())
 
     def detected(self, picture: Array) -> PoseSequence | None:
         found = locate(self._pose_model, picture, "the output", quick=True)

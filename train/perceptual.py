@@ -26,7 +26,9 @@ class Features(nn.Module):
         else:
             weights = {"file": str(hub_file(f"timm/{name}", "model.safetensors"))}
             with blame(name, RuntimeError):
-                self.network = timm.create_model(name, True, pretrained_cfg_overlay=weights, features_only=not name.startswith("vgg"))
+                self.network = timm.create_model(
+                    name, True, pretrained_cfg_overlay=weights, features_only=not name.startswith("vgg")
+                )
         if name.startswith("vgg"):  # the papers use each stage's first ReLU, where timm would give its last
             self.network = self.network.features
         self.requires_grad_(False).eval()
@@ -38,7 +40,9 @@ class Features(nn.Module):
             rows, columns = (round(side / PATCH) for side in pictures.shape[2:])
             pictures = F.interpolate(pictures, (rows * PATCH, columns * PATCH), mode="bilinear")
             blocks = [2, 5, 8, 11][: self.levels]
-            tokens = self.network.forward_intermediates(pictures, blocks, norm=True, stop_early=True, output_fmt="NLC", intermediates_only=True)
+            tokens = self.network.forward_intermediates(
+                pictures, blocks, norm=True, stop_early=True, output_fmt="NLC", intermediates_only=True
+            )
             return [rearrange(each, "b (h w) c -> b c h w", h=rows) for each in tokens]
         if not self.name.startswith("vgg"):
             return list(self.network(pictures))[: self.levels]

@@ -29,7 +29,9 @@ class Publish:
         checkpoint = load_checkpoint(self.checkpoint)
         card = self.card or self.checkpoint.with_suffix(".md")
         with blame(card):
-            text = card.read_bytes() if self.card or card.exists() else _plain_card(checkpoint, self.repository).encode()
+            text = (
+                card.read_bytes() if self.card or card.exists() else _plain_card(checkpoint, self.repository).encode()
+            )
         files: dict[str, bytes | Path] = {
             f"{checkpoint.kind}.safetensors": self.checkpoint,
             "config.json": json.dumps({"library_name": "motionformer"}).encode(),
@@ -39,13 +41,15 @@ class Publish:
             hub = HfApi()
             hub.create_repo(self.repository, private=not self.public, exist_ok=True)
             operations = [CommitOperationAdd(name, content) for name, content in files.items()]
-            commit = hub.create_commit(self.repository, operations, commit_message=f"Add the {checkpoint.kind} checkpoint")
+            commit = hub.create_commit(
+                self.repository, operations, commit_message=f"Add the {checkpoint.kind} checkpoint"
+            )
         return {"commit": commit.commit_url}
 
 
 def _plain_card(checkpoint: Checkpoint, repository: str) -> str:
     return (
         f"---\nlibrary_name: motionformer\n---\n\n# {repository}\n\n"
-        f"A checkpoint of the kind `{checkpoint.kind}` for the MotionFormer pack. Load it by this repository's name.\n\n"
+        f"The `{checkpoint.kind}` checkpoint for the MotionFormer pack, loaded by this repository's name.\n\n"
         f"```json\n{json.dumps(checkpoint.config, indent=2)}\n```\n"
     )

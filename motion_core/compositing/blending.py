@@ -21,7 +21,11 @@ def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEF
         return stream
 
     def render() -> Iterator[Frame]:
-        plates = _looped(background, stream.size, stream.rate) if isinstance(background, Clip) else itertools.repeat(cover(background, stream.size))
+        plates = (
+            _looped(background, stream.size, stream.rate)
+            if isinstance(background, Clip)
+            else itertools.repeat(cover(background, stream.size))
+        )
         for frame, plate in zip(stream.render(), plates, strict=False):
             yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow), maps=frame.maps)
 
@@ -63,7 +67,9 @@ def _cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) ->
     reach = round(4 * unit) + 1
     darkness = blur(np.pad(nearness, reach)[None], 1.1 * unit)
     rows = np.arange(-reach, reach)[:, None]
-    shade = 1 - np.minimum(1.6 * strength * darkness, 1) * np.exp(-((rows / (1.1 * unit) + 0.5) ** 2) / 2, dtype=np.float32)
+    shade = 1 - np.minimum(1.6 * strength * darkness, 1) * np.exp(
+        -((rows / (1.1 * unit) + 0.5) ** 2) / 2, dtype=np.float32
+    )
     box = Box(-reach, -reach, width + reach, reach).shifted(frame.box.left, round(floor))
     shown = box.inside((picture.shape[1], picture.shape[0]))
     if not shown.empty:

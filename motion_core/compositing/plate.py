@@ -67,7 +67,8 @@ def load_lama(path: Path) -> nn.Module:
         model = spandrel.ModelLoader().load_from_state_dict(spandrel.canonicalize_state_dict(weights))
         if not isinstance(model, spandrel.MaskedImageModelDescriptor):
             raise MotionError("this is not an inpainting model")
-    return model.model.eval()
+    network: nn.Module = model.model
+    return network.eval()
 
 
 @torch.inference_mode()

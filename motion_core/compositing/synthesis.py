@@ -109,7 +109,9 @@ class _Field:
         # Matching local contrast too keeps a textured hole from settling on flat patches.
         grain = blur(abs(picture - blur(picture, 1.0)).mean(2), 1.5)
         grain = spread(np.dstack([grain, grain]), ~grow(self.hole, 2))[..., 0] * self.hole + grain * ~self.hole
-        patches = _patches(np.dstack([picture, 4 * grain]).astype(np.float32))[:, :, ::2 - self.first, ::2 - self.first]
+        patches = _patches(np.dstack([picture, 4 * grain]).astype(np.float32))[
+            :, :, :: 2 - self.first, :: 2 - self.first
+        ]
         wanted = patches[self.targets[:, 0], self.targets[:, 1]].reshape(len(self.targets), -1)
         reach = np.array([0.12, 0.5]) * max(self.hole.shape)  # a patch from the same height fits best
 
@@ -128,7 +130,9 @@ class _Field:
 
         for _ in range(4 if self.first else 1):
             for spread_y, spread_x in ((0.03, 0.4), (0.0, 0.3), (0.2, 0.2)):
-                jump = self.random.normal(0, np.multiply((spread_y, spread_x), max(self.hole.shape)), self.targets.shape)
+                jump = self.random.normal(
+                    0, np.multiply((spread_y, spread_x), max(self.hole.shape)), self.targets.shape
+                )
                 consider(self.targets + jump.astype(int))
             for radius in (3, 1):
                 consider(self.sources + self.random.integers(-radius, radius + 1, self.targets.shape))
@@ -142,8 +146,11 @@ class _Field:
 
     def offsets(self) -> Array:
         """[H, W, (y, x)]: each pixel's offset to its source."""
-        y, x = (((np.arange(side) - 2) // _STRIDE).clip(0, count - 1) for side, count in zip(self.hole.shape, self.active.shape, strict=True))
-        return self._lattice_offsets()[np.ix_(y, x)]
+        y, x = (
+            ((np.arange(side) - 2) // _STRIDE).clip(0, count - 1)
+            for side, count in zip(self.hole.shape, self.active.shape, strict=True)
+        )
+        return np.asarray(self._lattice_offsets()[np.ix_(y, x)])
 
     def vote(self, picture: Array) -> Array:
         """Blend the chosen patches, and shift their shade so that they meet the hole's edge."""
@@ -151,8 +158,12 @@ class _Field:
         within = (np.arange(_PATCH)[:, None] * width + np.arange(_PATCH)).ravel()
         places = ((self.targets @ [width, 1])[:, None] + within).ravel()
         colours = _patches(picture)[self.sources[:, 0], self.sources[:, 1]] * _WINDOW[..., None]
-        weights = np.bincount(places, np.tile(_WINDOW.ravel(), len(self.targets)), height * width).reshape(height, width)
-        total = np.stack([np.bincount(places, colours[..., channel].ravel(), height * width) for channel in range(3)], -1)
+        weights = np.bincount(places, np.tile(_WINDOW.ravel(), len(self.targets)), height * width).reshape(
+            height, width
+        )
+        total = np.stack(
+            [np.bincount(places, colours[..., channel].ravel(), height * width) for channel in range(3)], -1
+        )
         voted = (total.reshape(height, width, 3) / np.maximum(weights, 1e-9)[..., None]).astype(np.float32)
         rim = (weights > 0) & ~self.hole & grow(self.hole, 2)
         voted += blur(spread(picture - voted, rim), 1.5)

@@ -38,11 +38,17 @@ class AudioTrack:
             video = next(iter(self._input.streams.video), None)
             self._start = file.start + (float((video.start_time or 0) * (video.time_base or 0)) if video else 0)
         self._stream: Any
-        if self._source.codec_context.name in _PLAYABLE[codec] and not file.start and self._input.format.name != "mpegts":
+        if (
+            self._source.codec_context.name in _PLAYABLE[codec]
+            and not file.start
+            and self._input.format.name != "mpegts"
+        ):
             self._stream = output.add_stream_from_template(self._source)
             self._packets = self._copied()
         else:
-            self._stream = output.add_stream(codec, _SAMPLE_RATE, layout="mono" if self._source.channels == 1 else "stereo")
+            self._stream = output.add_stream(
+                codec, _SAMPLE_RATE, layout="mono" if self._source.channels == 1 else "stereo"
+            )
             self._stream.bit_rate = 96_000 * self._stream.channels
             self._packets = self._encoded()
         self._next: Any = None

@@ -26,7 +26,9 @@ class FrameMaps:
         """uint8 [H, W] and float32 [2, H, W]"""
         x, y = np.divide(self.box.size, self.labels.shape[::-1])
         matrix = np.array([[x, 0, self.box.left + (x - 1) / 2], [0, y, self.box.top + (y - 1) / 2]])
-        labels, *structure = (cv2.warpAffine(plane, matrix, size, flags=cv2.INTER_NEAREST) for plane in (self.labels, *self.structure))
+        labels, *structure = (
+            cv2.warpAffine(plane, matrix, size, flags=cv2.INTER_NEAREST) for plane in (self.labels, *self.structure)
+        )
         return labels, np.stack(structure)
 
 
@@ -49,7 +51,9 @@ class Frame:
         if picture.shape[2] == 3:
             return cls(Box(0, 0, *size_of(picture)), picture)
         box = Box.of_mask(picture[..., 3] > 0)
-        return cls.blank() if box.empty else cls(box, cv2.cvtColor(picture[box.slices], cv2.COLOR_RGBA2mRGBA), box.bottom)
+        return (
+            cls.blank() if box.empty else cls(box, cv2.cvtColor(picture[box.slices], cv2.COLOR_RGBA2mRGBA), box.bottom)
+        )
 
     def picture(self, size: Size) -> Array:
         """The whole frame: RGB, or RGBA with straight alpha."""

@@ -36,7 +36,10 @@ def _to_srgb(image: Image.Image) -> Array:
         image = Image.fromarray(to_bytes(np.asarray(image) / 257))
     if (profile := image.info.get("icc_profile")) and image.mode in ("RGB", "RGBA", "CMYK"):
         mode = "RGBA" if image.mode == "RGBA" else "RGB"
-        image = ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode=mode) or image
+        image = (
+            ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode=mode)
+            or image
+        )
     if not image.has_transparency_data:
         return np.array(image.convert("RGB"))
     return drop_unused_alpha(np.array(image.convert("RGBA")))

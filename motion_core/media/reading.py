@@ -106,7 +106,16 @@ def video_clip(file: MediaFile) -> Clip:
     count = min(window, round(file.duration * rate)) if file.duration else window
     if count < 1:
         raise MotionError(f"{file}: the trimmed video has no frames")
-    return Clip(str(file), size, rate, count, lambda size: _decode(file, rate, count, size), file if has_audio else None, file, first.width * first.height)
+    return Clip(
+        str(file),
+        size,
+        rate,
+        count,
+        lambda size: _decode(file, rate, count, size),
+        file if has_audio else None,
+        file,
+        first.width * first.height,
+    )
 
 
 def _quarter_turns(frame: av.VideoFrame) -> int:

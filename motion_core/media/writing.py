@@ -128,7 +128,9 @@ def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> No
     """With a palette for each frame, so that nothing has to be held back."""
     rate = min(stream.rate, Fraction(_FASTEST_GIF))
     graph = av.filter.Graph()
-    source = graph.add_buffer(None, *stream.size, av.VideoFormat("rgba" if stream.transparent else "rgb24"), time_base=1 / rate)
+    source = graph.add_buffer(
+        None, *stream.size, av.VideoFormat("rgba" if stream.transparent else "rgb24"), time_base=1 / rate
+    )
     split, palette = graph.add("split"), graph.add("palettegen", "stats_mode=single")
     quantise = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
     graph.link_nodes(source, split, quantise, graph.add("buffersink"))
@@ -154,8 +156,11 @@ def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> No
                 encode(frame)
         encode(None)
         container.mux(video.encode(None))
-    with plain.open("rb") as source, path.open("wb") as target:  # FFmpeg writes no comment; one follows its loop block
-        head, comment = source.read(1024), stream.provenance.encode()
+    with (
+        plain.open("rb") as written_file,
+        path.open("wb") as target,
+    ):  # FFmpeg writes no comment; one follows its loop block
+        head, comment = written_file.read(1024), stream.provenance.encode()
         split_at = head.index(b"NETSCAPE2.0") + 16
         target.write(head[:split_at] + b"\x21\xfe" + bytes([len(comment)]) + comment + b"\x00" + head[split_at:])
-        shutil.copyfileobj(source, target)
+        shutil.copyfileobj(written_file, target)

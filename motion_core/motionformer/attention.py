@@ -16,13 +16,24 @@ class Conv(nn.Conv2d):
         return super().forward(input.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
+def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.device.type != "cpu":
+        return F.scaled_dot_product_attention(query, key, value)
+    with torch.autocast("cpu", enabled=False):  # for short stripes the half-precision kernel is many times slower
+        return F.scaled_dot_product_attention(query.float(), key.float(), value.float()).to(value.dtype)
+
+
 class StripeAttention(nn.Module):
     """Half the heads attend within horizontal stripes and half within vertical ones; with no `stripe`, everywhere."""
 
     def __init__(self, width: int, heads: int, stripe: int | None) -> None:
         super().__init__()
         self.heads, self.stripe = heads // 2, stripe
-        self.query, self.key_value, self.out = nn.Linear(width, width), nn.Linear(width, 2 * width), nn.Linear(width, width)
+        self.query, self.key_value, self.out = (
+            nn.Linear(width, width),
+            nn.Linear(width, 2 * width),
+            nn.Linear(width, width),
+        )
         self.positions = nn.ModuleList(Conv(width // 2, width // 2, 3, padding=1, groups=width // 2) for _ in range(2))
 
     def windows(self, height: int, width: int) -> list[tuple[int, int]]:
@@ -39,8 +50,11 @@ class StripeAttention(nn.Module):
                 rearrange(each, "b (y h) (x w) c -> (b y x) h w c", h=rows, w=columns)
                 for each in (queries[half], keys_values[half], keys_values[2 + half])
             )
-            attended = F.scaled_dot_product_attention(
-                *(rearrange(each, "n h w (heads d) -> n heads (h w) d", heads=self.heads) for each in (query, key, value))
+            attended = _attend(
+                *(
+                    rearrange(each, "n h w (heads d) -> n heads (h w) d", heads=self.heads)
+                    for each in (query, key, value)
+                )
             )
             mixed = rearrange(attended, "n heads (h w) d -> n h w (heads d)", h=rows) + self.positions[half](value)
             halves.append(rearrange(mixed, "(b y x) h w c -> b (y h) (x w) c", y=height // rows, x=width // columns))

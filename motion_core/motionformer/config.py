@@ -35,7 +35,10 @@ class MotionFormerConfig:
             and 8 <= self.width <= 128
             and 1 <= self.mlp_ratio <= 4
             and all(1 <= depth <= 32 for depth in (*self.encoder_depths, *self.decoder_depths, *self.stripes))
-            and all(heads > 0 and heads % 2 == 0 and (self.width << stage) % heads == 0 for stage, heads in enumerate(self.heads))
+            and all(
+                heads > 0 and heads % 2 == 0 and (self.width << stage) % heads == 0
+                for stage, heads in enumerate(self.heads)
+            )
             and (self.warping or self.generation)
         )
         if not sound:
@@ -45,6 +48,13 @@ class MotionFormerConfig:
 PRESETS = {
     "paper": MotionFormerConfig(),
     "small": MotionFormerConfig(
-        size=(160, 192), width=32, heads=(2, 2, 4), stripes=(1, 2, 4), encoder_depths=(1, 1, 2), decoder_depths=(1, 1, 2), mlp_ratio=2, on_rig=True
+        size=(160, 192),
+        width=32,
+        heads=(2, 2, 4),
+        stripes=(1, 2, 4),
+        encoder_depths=(1, 1, 2),
+        decoder_depths=(1, 1, 2),
+        mlp_ratio=2,
+        on_rig=True,
     ),
 }

@@ -66,7 +66,9 @@ class Decoder(nn.Module):
         widths = [config.width << stage for stage in range(3)]
         depths = [max(1, depth // 2) if config.half_decoder else depth for depth in config.decoder_depths]
         self.source_norms = nn.ModuleList(nn.LayerNorm(width) for width in widths)
-        self.stages = nn.ModuleList(nn.ModuleList(_Block(config, stage) for _ in range(depth)) for stage, depth in enumerate(depths))
+        self.stages = nn.ModuleList(
+            nn.ModuleList(_Block(config, stage) for _ in range(depth)) for stage, depth in enumerate(depths)
+        )
         self.halve = nn.ModuleList(Conv(2 * width, width, 3, padding=1) for width in widths[:2])
         self.join = nn.ModuleList(nn.Linear(2 * width, width) for width in widths[:2])
 

@@ -12,9 +12,15 @@ class Encoder(nn.Module):
         self.stages = nn.ModuleList()
         for stage, depth in enumerate(config.encoder_depths):
             width = config.width << stage
-            layers = [Conv(width // 2, width, 3, 2, 1) if stage else Conv(channels, width, 7, 4, 2), nn.LayerNorm(width)]
+            layers = [
+                Conv(width // 2, width, 3, 2, 1) if stage else Conv(channels, width, 7, 4, 2),
+                nn.LayerNorm(width),
+            ]
             for _ in range(depth):
-                layers += [SelfAttention(width, config.heads[stage], config.stripes[stage]), FeedForward(width, config.mlp_ratio)]
+                layers += [
+                    SelfAttention(width, config.heads[stage], config.stripes[stage]),
+                    FeedForward(width, config.mlp_ratio),
+                ]
             self.stages.append(nn.Sequential(*layers))
 
     def forward(self, planes: Tensor) -> list[Tensor]:

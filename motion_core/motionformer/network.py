@@ -67,11 +67,15 @@ class MotionFormer(nn.Module):
         return Prediction(torch.cat([colour, correction.mask], 1), correction, branches)
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(KIND, asdict(self.config), halved(self.state_dict()), RIG_VERSION if self.config.on_rig else None)
+        return Checkpoint(
+            KIND, asdict(self.config), halved(self.state_dict()), RIG_VERSION if self.config.on_rig else None
+        )
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "MotionFormer":
-        settings: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()}
+        settings: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()
+        }
         with torch.device("meta"):
             network = cls(MotionFormerConfig(**settings))
         network.load_state_dict(checkpoint.tensors, assign=True)

@@ -39,7 +39,11 @@ class HubParser(nn.Module):
         with blame(name, ValueError, RuntimeError):
             stated = json.loads(fetch("config.json").read_bytes())
             depths = [value for key, value in stated.items() if re.search("depths|layers|blocks", key)]
-            if any(isinstance(count, int) and count > 200 for depth in depths for count in (depth if isinstance(depth, list) else [depth])):
+            if any(
+                isinstance(count, int) and count > 200
+                for depth in depths
+                for count in (depth if isinstance(depth, list) else [depth])
+            ):
                 raise MotionError("its config asks for an absurd number of layers")
             config = AutoConfig.from_pretrained(fetch("config.json"), trust_remote_code=False)
             with torch.device("meta"):
@@ -52,7 +56,11 @@ class HubParser(nn.Module):
                 raise MotionError(f"it is not an ATR parser: it has no class for {', '.join(missing)}")
             self.order = [found[label.name] for label in Label]
             self.model, report = AutoModelForSemanticSegmentation.from_pretrained(
-                fetch("model.safetensors").parent, config=config, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+                fetch("model.safetensors").parent,
+                config=config,
+                use_safetensors=True,
+                trust_remote_code=False,
+                output_loading_info=True,
             )
             if report["missing_keys"]:
                 raise MotionError("its weights are incomplete")

@@ -54,7 +54,14 @@ def pretrained_dino() -> VisionTransformer:
         weights[name] = tensor
     with torch.device("meta"):
         model = VisionTransformer(
-            518, PATCH, num_classes=0, embed_dim=384, num_heads=6, init_values=1, dynamic_img_size=True, weight_init="skip"
+            518,
+            PATCH,
+            num_classes=0,
+            embed_dim=384,
+            num_heads=6,
+            init_values=1,
+            dynamic_img_size=True,
+            weight_init="skip",
         )
     model.load_state_dict(weights, assign=True)
     return model.requires_grad_(False)
@@ -80,7 +87,8 @@ class ParserNetwork(nn.Module):
         self.backbone.blocks[12 - config.tuned_blocks :].requires_grad_(True)
         fine, middle, coarse = config.width // 4, config.width // 2, config.width
         self.detail = nn.ModuleList(
-            ConvNormAct(inputs, outputs, 3, stride=2) for inputs, outputs in ((3, fine), (fine, middle), (middle, coarse))
+            ConvNormAct(inputs, outputs, 3, stride=2)
+            for inputs, outputs in ((3, fine), (fine, middle), (middle, coarse))
         )
         self.context = nn.Sequential(ConvNormAct(384 * len(_TAPS), 2 * coarse, 1), ConvNormAct(2 * coarse, coarse, 3))
         self.merge = nn.ModuleList(

@@ -12,7 +12,7 @@ from torch import nn
 from ..arrays import Array
 from ..defaults import DEFAULT_PARSER
 from ..devices import autocast
-from ..imaging import Box, blur, distance_to, grow, resize, scaled, shrink, size_of
+from ..imaging import Box, blur, distance_to, grow, resize, scaled, shrink, size_of, touching
 from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model
@@ -122,6 +122,4 @@ def _own_pixels(person: Array, box: Box, hint: Hint) -> Array:
     if hint.others is not None:
         others = resize(hint.others[box.slices].astype(np.uint8), size_of(person), nearest=True) > 0
         person = person * (distance_to(silhouette) <= distance_to(others))
-    patches = cv2.connectedComponents((person > 0.5).astype(np.uint8))[1]
-    own = np.isin(patches, patches[silhouette & (patches > 0)])
-    return np.asarray(person * grow(own, 3), np.float32)
+    return np.asarray(person * grow(touching(person > 0.5, silhouette), 3), np.float32)

@@ -90,7 +90,9 @@ class BlazePose:
         for middle, pair in ((sk.NECK, [sk.L_SHOULDER, sk.R_SHOULDER]), (sk.MID_HIP, [sk.L_HIP, sk.R_HIP])):
             points[middle], scores[middle] = points[pair].mean(0), scores[pair].min()
         next_region = _body_region(marks[33], marks[34])
-        return Sighting(points, scores, float(presence[0]), region, next_region, marks[list(_HAND_MARKS),], mask[..., 0])
+        return Sighting(
+            points, scores, float(presence[0]), region, next_region, marks[list(_HAND_MARKS),], mask[..., 0]
+        )
 
     def settle(self, frame: Array, region: Region) -> Sighting:
         """Look twice: the landmarks frame a person better than the detector does."""
@@ -103,11 +105,17 @@ class BlazePose:
         estimates = [sighting.points]
         for change in (1.08 * np.exp(0.06j), 0.94 * np.exp(-0.06j), 1):
             estimates.append(self.look(frame, Region(region.centre, region.up * change)).points)
-            mirrored = self.look(mirror, Region(width - region.centre.conjugate(), -region.up.conjugate() * change)).points
+            mirrored = self.look(
+                mirror, Region(width - region.centre.conjugate(), -region.up.conjugate() * change)
+            ).points
             estimates.append((mirrored * [-1, 1, 1] + [width, 0, 0])[sk.MIRROR])
         # A look that took the front for the back is not averaged in.
         across = [np.sign(each[sk.L_SHOULDER, 0] - each[sk.R_SHOULDER, 0]) for each in estimates]
-        agreeing = [each for each, sign in zip(estimates, across, strict=True) if sign == np.sign(np.sum(across) + 0.5 * across[0])]
+        agreeing = [
+            each
+            for each, sign in zip(estimates, across, strict=True)
+            if sign == np.sign(np.sum(across) + 0.5 * across[0])
+        ]
         return replace(sighting, points=np.median(agreeing, 0))
 
 

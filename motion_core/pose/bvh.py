@@ -31,13 +31,18 @@ def read_bvh(path: Path, camera_angle: float = 0) -> PoseSequence:
         except (ValueError, IndexError, StopIteration) as error:
             raise MotionError(f"this is not a valid BVH file ({error or 'it ends early'})") from error
         body = _body(joints, *_forward_kinematics(joints, values))
-    nearest = min((Fraction(round(1 / frame_time)), Fraction(round(1.001 / frame_time) * 1000, 1001)), key=lambda rate: abs(rate * frame_time - 1))
+    nearest = min(
+        (Fraction(round(1 / frame_time)), Fraction(round(1.001 / frame_time) * 1000, 1001)),
+        key=lambda rate: abs(rate * frame_time - 1),
+    )
     exact = Fraction(1 / frame_time).limit_denominator(1001)
     return filmed(body, nearest if abs(nearest * frame_time - 1) < 1e-3 else exact, camera_angle)
 
 
 def _parse(text: str) -> tuple[list[_Joint], Array, float]:
-    match = re.fullmatch(r"\s*HIERARCHY(.*)MOTION\s+Frames:\s*(\d+)\s+Frame Time:\s*(\S+)(.*)", text, re.DOTALL | re.IGNORECASE)
+    match = re.fullmatch(
+        r"\s*HIERARCHY(.*)MOTION\s+Frames:\s*(\d+)\s+Frame Time:\s*(\S+)(.*)", text, re.DOTALL | re.IGNORECASE
+    )
     if not match:
         raise ValueError("it needs a HIERARCHY and a MOTION section")
     joints: list[_Joint] = []
@@ -67,7 +72,10 @@ def _parse(text: str) -> tuple[list[_Joint], Array, float]:
 def _forward_kinematics(joints: list[_Joint], values: Array) -> tuple[Array, Array]:
     """Positions [1 + T, J, 3] and rotations [1 + T, J, 3, 3]; the extra first frame is the rest pose."""
     values = np.vstack([np.zeros_like(values[:1]), values])
-    positions, rotations = np.zeros((len(values), len(joints) + 1, 3)), np.tile(np.eye(3), (len(values), len(joints) + 1, 1, 1))
+    positions, rotations = (
+        np.zeros((len(values), len(joints) + 1, 3)),
+        np.tile(np.eye(3), (len(values), len(joints) + 1, 1, 1)),
+    )
     columns = iter(values.T)
     for index, joint in enumerate(joints):
         offset, turn = np.tile(joint.offset, (len(values), 1)), rotations[:, joint.parent]
@@ -88,7 +96,9 @@ def _find(joints: list[_Joint], part: str, side: str = "") -> int:
         sided = not side or re.search(rf"{side}|(^|[^a-z]){side[0]}([^a-z]|$|{part})", name)
         if sided and re.search(part, name):
             return index
-    raise MotionError(f"it has no {side} {part.split('|')[0]} joint, so this is not a human skeleton".replace("  ", " "))
+    raise MotionError(
+        f"it has no {side} {part.split('|')[0]} joint, so this is not a human skeleton".replace("  ", " ")
+    )
 
 
 def _limb(joints: list[_Joint], end: int) -> list[int]:

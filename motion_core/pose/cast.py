@@ -30,7 +30,9 @@ class Cast:
             key=lambda index: np.median(people[index].points[people[index].present, sk.NECK, 0]),
         )
         if not order:
-            raise MotionError(f"{name}: no person was found in any frame; supply the poses from another estimator instead")
+            raise MotionError(
+                f"{name}: no person was found in any frame; supply the poses from another estimator instead"
+            )
         pictures = [portraits[index] if portraits else _skeleton_portrait(people[index]) for index in order]
         return cls(name, [people[index] for index in order], pictures)
 

@@ -37,7 +37,9 @@ def draw_pose(poses: PoseSequence, frame: int) -> Array:
         if seen[start] and seen[end]:
             x, y = points[end] - points[start]
             middle = ((points[start] + points[end]) // 2).tolist()
-            outline = cv2.ellipse2Poly(middle, (int(np.hypot(x, y) / 2), stroke), round(np.degrees(np.arctan2(y, x))), 0, 360, 5)
+            outline = cv2.ellipse2Poly(
+                middle, (int(np.hypot(x, y) / 2), stroke), round(np.degrees(np.arctan2(y, x))), 0, 360, 5
+            )
             cv2.fillConvexPoly(canvas, np.asarray(outline), _hue(index / 18, 0.6))
     for index, joint in enumerate(sk.COCO_18):
         if seen[joint]:
@@ -45,8 +47,13 @@ def draw_pose(poses: PoseSequence, frame: int) -> Array:
     for hand in (sk.LEFT_HAND, sk.RIGHT_HAND):
         for index, (start, end) in enumerate(FINGERS):
             if seen[hand][start] and seen[hand][end]:
-                cv2.line(canvas, points[hand][start].tolist(), points[hand][end].tolist(), _hue(index / 20), stroke // 2)
-    for part, radius, colour in ((slice(sk.LEFT_HAND.start, sk.RIGHT_HAND.stop), 1, (0, 0, 255)), (sk.FACE, 0.7, (255,) * 3)):
+                cv2.line(
+                    canvas, points[hand][start].tolist(), points[hand][end].tolist(), _hue(index / 20), stroke // 2
+                )
+    for part, radius, colour in (
+        (slice(sk.LEFT_HAND.start, sk.RIGHT_HAND.stop), 1, (0, 0, 255)),
+        (sk.FACE, 0.7, (255,) * 3),
+    ):
         for point in points[part][seen[part]]:
             cv2.circle(canvas, point.tolist(), round(radius * stroke), colour, -1)
     return canvas

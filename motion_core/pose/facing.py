@@ -59,7 +59,7 @@ def with_depth(poses: PoseSequence) -> PoseSequence:
         rest = sk.STANDING[joint] - sk.STANDING[parent]
         if joint in hinges:  # a limb that looks short points forward, but for the shin
             shown = abs(offset(joint, parent))
-            full = max(np.quantile(shown[present], 0.9), 0.8 * float(length(rest)))
+            full = max(float(np.quantile(shown[present], 0.9)), 0.8 * float(length(rest)))
             hidden = np.sqrt(np.maximum(full**2 - shown**2, 0)) * ramp(shown / full, 0.92, 0.7)
             step = -hinges[joint] * hidden * cosine
         else:

@@ -22,8 +22,16 @@ Keypoints = list[dict[str, Any]]
 FORMAT_VERSION = 1
 _OURS = "motionformer"  # the key, in a frame and in a person, for what the format lacks
 _ALL = np.arange(sk.POINTS)
-_EXTRAS = {"hand_left_keypoints": _ALL[sk.LEFT_HAND], "hand_right_keypoints": _ALL[sk.RIGHT_HAND], "face_keypoints": _ALL[sk.FACE]}
-_COMFY_PARTS = {"pose_keypoints": np.array(sk.COCO_18), "foot_keypoints": _ALL[sk.L_BIG_TOE : sk.BODY_POINTS], **_EXTRAS}
+_EXTRAS = {
+    "hand_left_keypoints": _ALL[sk.LEFT_HAND],
+    "hand_right_keypoints": _ALL[sk.RIGHT_HAND],
+    "face_keypoints": _ALL[sk.FACE],
+}
+_COMFY_PARTS = {
+    "pose_keypoints": np.array(sk.COCO_18),
+    "foot_keypoints": _ALL[sk.L_BIG_TOE : sk.BODY_POINTS],
+    **_EXTRAS,
+}
 _OPENPOSE_PARTS = {"pose_keypoints": _ALL[sk.BODY], **_EXTRAS}
 _COCO_17 = np.array([0, 16, 15, 18, 17, 5, 2, 6, 3, 7, 4, 12, 9, 13, 10, 14, 11])
 _BODY_LAYOUTS = {len(layout): layout for layout in (np.array(sk.COCO_18), _ALL[sk.BODY], _COCO_17)}
@@ -44,7 +52,11 @@ def to_keypoints(poses: PoseSequence, openpose: bool = False) -> Keypoints:
         person[_OURS] = {"scores": np.trim_zeros(scores, "b").tolist()}
         if poses.has_depth:
             person[_OURS]["depth"] = points[sk.BODY, 2].tolist()
-        frame = {"people": [person] if scores.any() else [], "canvas_width": poses.canvas[0], "canvas_height": poses.canvas[1]}
+        frame = {
+            "people": [person] if scores.any() else [],
+            "canvas_width": poses.canvas[0],
+            "canvas_height": poses.canvas[1],
+        }
         frames.append(({"version": 1.3} if openpose else {}) | frame | {_OURS: about})
     return frames
 
@@ -71,7 +83,10 @@ def _read_frames(frames: list[Any], rate: Fraction, canvas: Size | None) -> list
     if not 0 < rate <= 1000:
         raise MotionError(f"a rate of {rate} frames a second is not possible")
     canvas = next(filter(None, map(_canvas, frames)), canvas)
-    rows = [[_read_person(person, _canvas(frame) or canvas or (512, 512)) for person in frame["people"] or []] for frame in frames]
+    rows = [
+        [_read_person(person, _canvas(frame) or canvas or (512, 512)) for person in frame["people"] or []]
+        for frame in frames
+    ]
     if canvas is None:
         extent = np.max([row[:, :2].max(0) for frame in rows for row in frame] or [[1, 1]], 0)
         canvas = (int(1.1 * extent[0]) + 1, int(1.1 * extent[1]) + 1)
@@ -162,4 +177,6 @@ def write_openpose_folder(poses: PoseSequence, folder: Path) -> None:
     """One file a frame, as OpenPose writes them."""
     with staged_folder(folder, r"\d{12}_keypoints\.json", _OURS.encode()) as draft:
         for index in range(len(poses)):
-            (draft / f"{index:012}_keypoints.json").write_text(json.dumps(to_keypoints(poses[[index]], openpose=True)[0]))
+            (draft / f"{index:012}_keypoints.json").write_text(
+                json.dumps(to_keypoints(poses[[index]], openpose=True)[0])
+            )

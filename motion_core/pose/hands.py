@@ -24,7 +24,9 @@ class HandModel:
             size = max(1.8 * abs(knuckles - wrist), 0.33 * torso)
             hand = np.zeros((sk.HAND_POINTS, 4))
             if size >= SMALLEST_HAND and person.scores[side.wrist] > 0.5:
-                points, score = self._look(frame, Region(knuckles, 2.2 * size * np.exp(1j * np.angle(knuckles - wrist))))
+                points, score = self._look(
+                    frame, Region(knuckles, 2.2 * size * np.exp(1j * np.angle(knuckles - wrist)))
+                )
                 if score > 0.5 and abs(points[0] - wrist) < 0.6 * size:
                     hand[:, 0], hand[:, 1], hand[:, 3] = points.real, points.imag, score
             yield hand

@@ -17,8 +17,12 @@ def link_people(frames: list[list[Array]], rate: float) -> list[dict[int, Array]
         return [{index: rows[0] for index, rows in enumerate(frames) if rows}]
     tracks: list[dict[int, Array]] = []
     for index, rows in enumerate(frames):
-        costs = np.array([[_cost(track, row, index, rate) for track in tracks] for row in rows]).reshape(len(rows), len(tracks))
-        matched = {row: track for row, track in zip(*linear_sum_assignment(costs), strict=True) if costs[row, track] < _FAR}
+        costs = np.array([[_cost(track, row, index, rate) for track in tracks] for row in rows]).reshape(
+            len(rows), len(tracks)
+        )
+        matched = {
+            row: track for row, track in zip(*linear_sum_assignment(costs), strict=True) if costs[row, track] < _FAR
+        }
         for number, row in enumerate(rows):
             if number in matched:
                 tracks[matched[number]][index] = row

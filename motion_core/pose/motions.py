@@ -48,7 +48,9 @@ class _Puppet:
         outward = np.sign(sk.STANDING[side.shoulder, 0])
         for joint, raised, ahead in ((side.elbow, upper, forward), (side.wrist, lower, forward + bend)):
             raised, ahead = np.radians(raised), np.radians(ahead)
-            direction = self._vector(outward * np.sin(raised) * np.cos(ahead), np.cos(raised) * np.cos(ahead), -np.sin(ahead))
+            direction = self._vector(
+                outward * np.sin(raised) * np.cos(ahead), np.cos(raised) * np.cos(ahead), -np.sin(ahead)
+            )
             self.body[:, joint] = self.body[:, sk.PARENTS[joint]] + _LENGTHS[joint] * direction
 
     def foot(self, side: sk.Side, out: Curve = 0, lift: Curve = 0, forward: Curve = 0) -> None:
@@ -75,7 +77,9 @@ def _wave() -> Array:
 
 def _walk() -> Array:
     puppet = _Puppet(4.8)
-    puppet.trunk(x=0.02 * puppet.wave(1.2, 0.25), drop=0.008 + 0.055 * puppet.wave(1.2) ** 2, twist=-5 * puppet.wave(1.2))
+    puppet.trunk(
+        x=0.02 * puppet.wave(1.2, 0.25), drop=0.008 + 0.055 * puppet.wave(1.2) ** 2, twist=-5 * puppet.wave(1.2)
+    )
     for side, delay in zip(sk.SIDES, (0, 0.5), strict=True):
         stride = puppet.wave(1.2, delay)
         puppet.foot(side, -0.04, 0.17 * np.maximum(puppet.wave(1.2, delay - 0.3), 0) ** 2, 0.42 * stride)
@@ -99,7 +103,11 @@ def _dance() -> Array:
     return puppet.body
 
 
-_MOTIONS: dict[str, tuple[Callable[[], Array], float]] = {"wave": (_wave, 0), "walk": (_walk, -40), "dance": (_dance, 0)}
+_MOTIONS: dict[str, tuple[Callable[[], Array], float]] = {
+    "wave": (_wave, 0),
+    "walk": (_walk, -40),
+    "dance": (_dance, 0),
+}
 
 
 def builtin_motion(name: str, camera_angle: float = 0) -> PoseSequence:

@@ -14,7 +14,9 @@ _REPOSITORY = "lllyasviel/Annotators"
 
 
 def _flat(points: Any, width: int, height: int) -> list[float]:
-    return [value for point in points or [] for value in ((point.x * width, point.y * height, 1) if point else (0, 0, 0))]
+    return [
+        value for point in points or [] for value in ((point.x * width, point.y * height, 1) if point else (0, 0, 0))
+    ]
 
 
 def openpose_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:

@@ -52,7 +52,9 @@ def completed(poses: PoseSequence, rest: Array = sk.STANDING) -> Array:
     body[:, sk.NECK] = interpolate(body[:, sk.NECK], present)
     offsets = bones(body) / sizes[:, None]
     # Joints that OpenPose loses on the far side of a turned body lie where the turn puts them.
-    yaw = np.angle(span(np.where(seen[:, sk.BODY, None], body, body[:, [sk.NECK]] + [0, 1, 0]), sk.L_SHOULDER, sk.R_SHOULDER))
+    yaw = np.angle(
+        span(np.where(seen[:, sk.BODY, None], body, body[:, [sk.NECK]] + [0, 1, 0]), sk.L_SHOULDER, sk.R_SHOULDER)
+    )
     turn = np.exp(1j * (yaw - np.angle(span(rest, sk.L_SHOULDER, sk.R_SHOULDER))))
     for joint, parent in sk.PARENTS.items():
         x, y, z = bones(rest)[joint] / rest_size

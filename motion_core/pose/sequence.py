@@ -75,7 +75,10 @@ class PoseSequence:
         """
         poses, seen = self.copy(), self.seen
         poses.points[~seen], poses.scores[~seen] = 0, 0
-        for centre, pair, frames in ((NECK, [L_SHOULDER, R_SHOULDER], ~seen[:, NECK]), (MID_HIP, [L_HIP, R_HIP], slice(None))):
+        for centre, pair, frames in (
+            (NECK, [L_SHOULDER, R_SHOULDER], ~seen[:, NECK]),
+            (MID_HIP, [L_HIP, R_HIP], slice(None)),
+        ):
             count = np.maximum(seen[frames][:, pair].sum(1, dtype=np.float32), 1)
             poses.points[frames, centre] = poses.points[:, pair][frames].sum(1) / count[:, None]
             poses.scores[frames, centre] = poses.scores[:, pair][frames].sum(1) / count

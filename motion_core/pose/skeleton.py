@@ -47,10 +47,34 @@ class Side(NamedTuple):
 
 
 LEFT = Side(
-    "left", L_SHOULDER, L_ELBOW, L_WRIST, L_HIP, L_KNEE, L_ANKLE, L_BIG_TOE, L_SMALL_TOE, L_HEEL, L_EYE, L_EAR, LEFT_HAND
+    "left",
+    L_SHOULDER,
+    L_ELBOW,
+    L_WRIST,
+    L_HIP,
+    L_KNEE,
+    L_ANKLE,
+    L_BIG_TOE,
+    L_SMALL_TOE,
+    L_HEEL,
+    L_EYE,
+    L_EAR,
+    LEFT_HAND,
 )
 RIGHT = Side(
-    "right", R_SHOULDER, R_ELBOW, R_WRIST, R_HIP, R_KNEE, R_ANKLE, R_BIG_TOE, R_SMALL_TOE, R_HEEL, R_EYE, R_EAR, RIGHT_HAND
+    "right",
+    R_SHOULDER,
+    R_ELBOW,
+    R_WRIST,
+    R_HIP,
+    R_KNEE,
+    R_ANKLE,
+    R_BIG_TOE,
+    R_SMALL_TOE,
+    R_HEEL,
+    R_EYE,
+    R_EAR,
+    RIGHT_HAND,
 )
 SIDES = (LEFT, RIGHT)
 HEAD = [NOSE, R_EYE, L_EYE, R_EAR, L_EAR]

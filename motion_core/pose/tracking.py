@@ -25,13 +25,17 @@ _LOOK_BACK = 12  # frames that are kept, so that a late find can be followed bac
 _PATIENCE = 1.0  # seconds for which a lost person is looked for where they were
 _OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
 _CLOTHES_BONES = np.array(
-    [(sk.NECK, sk.MID_HIP), *(bone for s in sk.SIDES for bone in ((s.shoulder, s.hip), s.arm[:2], s.leg[:2], s.leg[1:]))]
+    [
+        (sk.NECK, sk.MID_HIP),
+        *(bone for s in sk.SIDES for bone in ((s.shoulder, s.hip), s.arm[:2], s.leg[:2], s.leg[1:])),
+    ]
 )
 
 
 def _clothes(frame: Array, person: Sighting) -> Array:
     """[bones, 3]: the Lab colour along the torso and limbs; NaN where a bone is not seen."""
-    samples = np.linspace(*person.points[_CLOTHES_BONES.T, :2], 12, axis=1)[:, 2:-2].astype(np.float32)
+    starts, ends = person.points[_CLOTHES_BONES.T, :2]
+    samples = np.linspace(starts, ends, 12, axis=1)[:, 2:-2].astype(np.float32)
     colours = cv2.remap(frame, samples[..., 0], samples[..., 1], cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     medians = np.median(cv2.cvtColor(colours, cv2.COLOR_RGB2LAB), 1) * [0.6, 1.5, 1.5]  # light changes more than hue
     return np.where(person.scores[_CLOTHES_BONES].min(1, keepdims=True) > 0.5, medians, np.nan)
@@ -69,7 +73,9 @@ class _Tracker:
                 del found[max(first, second, key=lambda track: self._doubt(track, found[track], frame))]
         lost = [track for track in waiting if track not in found]
         if len(found) < _MOST_PEOPLE:
-            for person in find_people(self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())):
+            for person in find_people(
+                self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())
+            ):
                 track = self._owner(person, frame, index, taken=list(found))
                 found[track] = person
                 self._follow_backwards(track, person, index, [other for other in found if other is not track])
@@ -141,7 +147,9 @@ def track_people(clip: Clip, hands: bool = False, progress: Progress = silent) -
         tracker.step(index, frame)
     # A figure that flickers in and out for a moment is the detector's fancy.
     longest = max((len(track.rows) for track in tracker.tracks), default=0)
-    tracks = [track for track in tracker.tracks if len(track.rows) >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))]
+    tracks = [
+        track for track in tracker.tracks if len(track.rows) >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))
+    ]
     people = []
     for track in tracks:
         poses = PoseSequence.empty(clip.frame_count, size_of(tracker.recent[-1]), clip.rate)

@@ -41,8 +41,15 @@ class Actor:
     def checkpoint(self) -> Checkpoint:
         tensors = halved(self.networks.state_dict()) | {"plate": torch.from_numpy(self.plate.copy())}
         for index, subject in enumerate(self.keyframes.subjects):
-            tensors |= {f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(subject).items()}
-        config = {"network": asdict(self.networks.config), "footing": asdict(self.footing), "typical": self.typical, "keyframes": len(self.keyframes.subjects)}
+            tensors |= {
+                f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(subject).items()
+            }
+        config = {
+            "network": asdict(self.networks.config),
+            "footing": asdict(self.footing),
+            "typical": self.typical,
+            "keyframes": len(self.keyframes.subjects),
+        }
         return Checkpoint(KIND, config, tensors, RIG_VERSION if self.networks.config.on_rig else None)
 
     @classmethod
@@ -59,7 +66,9 @@ class Actor:
         if networks.config.on_rig and not subjects:
             raise MotionError("it has no keyframes")
         speed, acceleration = config["typical"]
-        return cls(networks.float().eval(), plate, Footing(**config["footing"]), (speed, acceleration), Keyframes(subjects))
+        return cls(
+            networks.float().eval(), plate, Footing(**config["footing"]), (speed, acceleration), Keyframes(subjects)
+        )
 
 
 def actor_crops(config: ActorConfig, poses: PoseSequence) -> list[Crop]:
@@ -81,7 +90,9 @@ def packed_keyframe(subject: Subject) -> dict[str, Array]:
 def unpacked_keyframe(texels: Array, pose: Array) -> Subject:
     colours = np.ascontiguousarray(texels[..., :3])
     poses = PoseSequence(pose[None, :, :3], pose[None, :, 3], size_of(texels), Fraction(1), has_depth=True)
-    return Subject(colours, colours, poses, np.ascontiguousarray(texels[..., 4]), texels[..., 3] / np.float32(255), colours)
+    return Subject(
+        colours, colours, poses, np.ascontiguousarray(texels[..., 4]), texels[..., 3] / np.float32(255), colours
+    )
 
 
 def load_actor(name: str | Path) -> Actor:

@@ -11,10 +11,13 @@ from ..pose.drawing import FINGERS
 from ..pose.sequence import PoseSequence
 
 PARTS = 11
-_BODY_CHAINS = [
+_BODY_CHAINS: list[list[tuple[int, ...]]] = [
     [(0, 1, 8)],
     [(0, 15, 17), (0, 16, 18)],
-    *([chain] for chain in ((1, 5, 6, 7), (1, 2, 3, 4), (8, 12, 13, 14), (8, 9, 10, 11))),
+    [(1, 5, 6, 7)],
+    [(1, 2, 3, 4)],
+    [(8, 12, 13, 14)],
+    [(8, 9, 10, 11)],
     [(14, 21), (14, 19, 20)],
     [(11, 24), (11, 22, 23)],
 ]
@@ -25,7 +28,7 @@ _FACE = [
     *(bone for span in _FACE_LOOPS for bone in pairwise([*range(*span), span[0]])),
     *[(30, 33), (68, 68), (69, 69)],  # the nose's tip to its base; the pupils
 ]
-BONES = np.array(
+BONES: Array = np.array(
     [(part, *bone) for part, chains in enumerate(_BODY_CHAINS) for chain in chains for bone in pairwise(chain)]
     + [
         (part, points.start + start, points.start + end)
@@ -59,21 +62,27 @@ def typical_dynamics(motion: Array) -> tuple[float, float]:
 
 
 def pose_planes(points: Array, seen: Array, motion: Array, size: Size) -> Array:
-    """float32 [55, H, W] for one frame, from points [137, 2] in its pixels and `dynamics` over their typical size [137, 4]."""
+    """float32 [55, H, W] from one frame's points [137, 2] and its `dynamics` [137, 4] over their typical size."""
     width, height = size
     parts, starts, ends = BONES[seen[BONES[:, 1]] & seen[BONES[:, 2]]].T
     pixels = np.floor(points).clip(-4096, 4096)
     counts = abs(pixels[ends] - pixels[starts]).max(1, initial=0).astype(int) + 1
     bone = np.repeat(np.arange(len(counts)), counts)
-    along = ((np.arange(len(bone)) - np.repeat(np.cumsum(counts) - counts, counts)) / np.maximum(counts - 1, 1)[bone])[:, None]
+    along = ((np.arange(len(bone)) - np.repeat(np.cumsum(counts) - counts, counts)) / np.maximum(counts - 1, 1)[bone])[
+        :, None
+    ]
     values = np.column_stack([pixels, motion])
     line = values[starts[bone]] * (1 - along) + values[ends[bone]] * along
     x, y = line[:, :2].round().astype(int).T
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    places, inverse, overlaps = np.unique(((y * width + x) * PARTS + parts[bone])[inside], return_inverse=True, return_counts=True)
+    places, inverse, overlaps = np.unique(
+        ((y * width + x) * PARTS + parts[bone])[inside], return_inverse=True, return_counts=True
+    )
     pixel, part = np.divmod(places, PARTS)
     planes = np.zeros((5 * PARTS, height * width), np.float32)
     planes[part, pixel] = 1
     for component in range(4):
-        planes[PARTS + 4 * part + component, pixel] = np.bincount(inverse, line[inside, 2 + component], len(places)) / overlaps
+        planes[PARTS + 4 * part + component, pixel] = (
+            np.bincount(inverse, line[inside, 2 + component], len(places)) / overlaps
+        )
     return planes.reshape(-1, height, width)

@@ -35,5 +35,7 @@ class ActorConfig:
 
 PRESETS = {
     "paper": ActorConfig(),
-    "fast": ActorConfig(size=(128, 160), width=16, levels=3, blocks=2, refinement_blocks=1, outer_kernel=3, on_rig=True),
+    "fast": ActorConfig(
+        size=(128, 160), width=16, levels=3, blocks=2, refinement_blocks=1, outer_kernel=3, on_rig=True
+    ),
 }

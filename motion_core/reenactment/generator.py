@@ -18,17 +18,21 @@ class Generator(nn.Module):
 
         def convolution(source: int, target: int, kernel: int, stride: int = 1) -> nn.Conv2d:
             # A person crop has nothing at its edge to reflect.
-            return nn.Conv2d(source, target, kernel, stride, kernel // 2, padding_mode="zeros" if config.on_rig else "reflect")
+            return nn.Conv2d(
+                source, target, kernel, stride, kernel // 2, padding_mode="zeros" if config.on_rig else "reflect"
+            )
 
         widths = [config.width << level for level in range(config.levels + 1)]
         deepest = widths[-1]
         self.stem = _normed(convolution(inputs, config.width, config.outer_kernel))
         self.down = nn.ModuleList(_normed(convolution(width, 2 * width, 3, 2)) for width in widths[:-1])
         self.blocks = nn.ModuleList(
-            nn.Sequential(_normed(convolution(deepest, deepest, 3)), _normed(convolution(deepest, deepest, 3), False)) for _ in range(blocks)
+            nn.Sequential(_normed(convolution(deepest, deepest, 3)), _normed(convolution(deepest, deepest, 3), False))
+            for _ in range(blocks)
         )
         self.up = nn.ModuleList(
-            _normed(nn.ConvTranspose2d(width if width == deepest else 2 * width, width // 2, 3, 2, 1, 1)) for width in widths[:0:-1]
+            _normed(nn.ConvTranspose2d(width if width == deepest else 2 * width, width // 2, 3, 2, 1, 1))
+            for width in widths[:0:-1]
         )
         self.head = convolution(config.width, outputs, config.outer_kernel)
         if config.on_rig:

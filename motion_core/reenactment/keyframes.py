@@ -33,7 +33,8 @@ def pose_features(poses: PoseSequence) -> Array:
     sizes = np.maximum(poses.body_sizes(), 1e-6)
     joints = (body[:, [sk.NOSE, *sk.LIMB_JOINTS], :2] - body[:, [sk.MID_HIP], :2]) / sizes[:, None, None]
     yaw = torso_yaw(body)
-    return np.column_stack([joints.reshape(len(body), -1), np.cos(yaw), np.sin(yaw)]) * poses.present[:, None] / 13**0.5
+    features = np.column_stack([joints.reshape(len(body), -1), np.cos(yaw), np.sin(yaw)]) / np.sqrt(joints.shape[1])
+    return np.asarray(features * poses.present[:, None])
 
 
 def representatives(features: Array, count: int) -> list[int]:
@@ -76,7 +77,9 @@ class Keyframes:
 
 
 class KeyframeRenderer:
-    def __init__(self, keyframes: Keyframes, poses: PoseSequence, device: torch.device, forbidden: Array | None = None) -> None:
+    def __init__(
+        self, keyframes: Keyframes, poses: PoseSequence, device: torch.device, forbidden: Array | None = None
+    ) -> None:
         self._weights = keyframe_weights(poses, keyframes.features, forbidden)
         self._stretches = [runs(column > 0) for column in self._weights.T]
         self._lock, margin = threading.Lock(), round(poses.rate)
@@ -94,14 +97,17 @@ class KeyframeRenderer:
         drawn, labels = [], None
         for key in np.argsort(-self._weights[frame])[: np.count_nonzero(self._weights[frame]) * self._present[frame]]:
             with self._lock:
-                renderer, first = self._renderer(key, *next(run for run in self._stretches[key] if run[0] <= frame < run[1]))
-            if rendering := renderer(frame - first, maps=labels is None):
-                drawn.append((float(self._weights[frame, key]), rendering))
-                if rendering.flow is not None and rendering.behind is not None:
-                    flow, behind, rgba = (crop.take(each, rendering.box, True) for each in (rendering.flow, rendering.behind, rendering.rgba))
-                    labels = renderer.look_up(flow, behind)[0] * (rgba[3] > 0.5)
+                renderer, first = self._renderer(
+                    key, *next(run for run in self._stretches[key] if run[0] <= frame < run[1])
+                )
+            if posed := renderer.pose(frame - first):
+                drawn.append((float(self._weights[frame, key]), renderer.draw(posed)))
+                if labels is None:
+                    maps = renderer.maps(posed, coarse=True)
+                    labels = crop.take(maps.labels, maps.box, exact=True)[0].byte()
         if labels is None:
             return None
-        boxes = np.array([rendering.box for _, rendering in drawn])
-        box = Box(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
-        return Rendering(box, torch.stack([weight * moved_to(each.rgba, each.box, box) for weight, each in drawn]).sum(0)), labels
+        box = Box.union(rendering.box for _, rendering in drawn)
+        return Rendering(
+            box, torch.stack([weight * moved_to(each.rgba, each.box, box) for weight, each in drawn]).sum(0)
+        ), labels

@@ -54,7 +54,9 @@ class ActorNetworks(nn.Module):
         self.config, rig = config, config.on_rig
         self.shape_net = Generator(5 * PARTS + _LABELS + rig * _LABELS, _LABELS, config.blocks, config)
         self.structure_net = Generator(5 * PARTS + _LABELS + 2 + rig * 4, 2, config.blocks, config)
-        self.appearance_net = Generator(PARTS + _LABELS + 2 + 3 + rig * 4, CHANNELS if rig else 3, config.blocks, config)
+        self.appearance_net = Generator(
+            PARTS + _LABELS + 2 + 3 + rig * 4, CHANNELS if rig else 3, config.blocks, config
+        )
         self.refinement_net = Generator(3 + _LABELS, 3, config.refinement_blocks, config)
 
     def _pose(self, cue: Cue) -> list[Tensor]:
@@ -64,12 +66,9 @@ class ActorNetworks(nn.Module):
     def shape(self, cue: Cue, state: State) -> Tensor:
         """Logits [B, 18, H, W]"""
         planes = [*self._pose(cue), state.labels * self.config.recurrence]
-        if cue.rig_labels is None:
-            logits: Tensor = self.shape_net(planes)
-            return logits
-        rig = one_hot(cue.rig_labels)
-        logits = _RIG_TRUST * (rig + self.shape_net([*planes, rig]))
-        return logits
+        rig = None if cue.rig_labels is None else one_hot(cue.rig_labels)
+        logits: Tensor = self.shape_net(planes if rig is None else [*planes, rig])
+        return logits if rig is None else _RIG_TRUST * (rig + logits)
 
     def structure(self, cue: Cue, labels: Tensor, state: State) -> Tensor:
         """[B, 2, H, W], zero outside clothing."""
@@ -82,7 +81,12 @@ class ActorNetworks(nn.Module):
         if cue.rig is not None:  # as a vector, in which the two ends of the orientation's range meet
             angle = 2 * math.pi * structure[:, :1]
             structure = structure[:, 1:] * torch.cat([angle.cos(), angle.sin()], 1)
-        planes = [cue.pose[:, :PARTS], labels, structure * self.config.structure, state.foreground * self.config.recurrence]
+        planes = [
+            cue.pose[:, :PARTS],
+            labels,
+            structure * self.config.structure,
+            state.foreground * self.config.recurrence,
+        ]
         if cue.rig is None:
             person = 1 - labels[:, :1]
             return torch.cat([self.appearance_net(planes).sigmoid() * person, person], 1), None

@@ -54,11 +54,15 @@ def normalise(driver: PoseSequence, actor: Footing, canvas: Size) -> PoseSequenc
     own, y = Footing.of(driver), _feet_and_heights(driver)[0][:, 1]
     if own.has_depth and actor.has_depth:
         nearness = (y - own.far) / (own.close - own.far)
-        scale = np.maximum(lerp(actor.far_height / own.far_height, actor.close_height / own.close_height, nearness), 0.05)
+        scale = np.maximum(
+            lerp(actor.far_height / own.far_height, actor.close_height / own.close_height, nearness), 0.05
+        )
         ground = lerp(actor.far, actor.close, nearness)
     else:
         scale = np.full(len(y), actor.height / own.height)
         ground = (actor.close + actor.far) / 2 + scale * (y - (own.close + own.far) / 2)
-    origin, target = (np.stack(np.broadcast_arrays(x, height, 0), -1)[:, None] for x, height in ((own.x, y), (actor.x, ground)))
+    origin, target = (
+        np.stack(np.broadcast_arrays(x, height, 0), -1)[:, None] for x, height in ((own.x, y), (actor.x, ground))
+    )
     points = scale[:, None, None] * (driver.points - origin) + target
     return replace(driver, points=points.astype(np.float32), canvas=canvas).with_centres()

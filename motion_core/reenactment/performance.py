@@ -43,7 +43,9 @@ class _Step(NamedTuple):
     correction: Correction | None
 
 
-def _step(actor: Actor, cue: Cue, state: State, labels: Tensor | None, structure: Tensor | None, wrinkles: float) -> _Step:
+def _step(
+    actor: Actor, cue: Cue, state: State, labels: Tensor | None, structure: Tensor | None, wrinkles: float
+) -> _Step:
     networks = actor.networks
     labels = one_hot(networks.shape(cue, state).max(1).indices if labels is None else labels)
     structure = networks.structure(cue, labels, state) if structure is None else structure * clothing(labels)
@@ -92,8 +94,13 @@ def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: tor
                 continue
             (cue, rendering), crop = cued, crops[frame]
             with torch.inference_mode():
-                labels = _supplied(None if direction.labels is None else direction.labels[:, None], frame, crop, actor.size, device)
-                supplied = (None if labels is None else labels[:, 0]), _supplied(direction.structure, frame, crop, actor.size, device)
+                labels = _supplied(
+                    None if direction.labels is None else direction.labels[:, None], frame, crop, actor.size, device
+                )
+                supplied = (
+                    (None if labels is None else labels[:, 0]),
+                    _supplied(direction.structure, frame, crop, actor.size, device),
+                )
                 with autocast(device):
                     step = _step(actor, cue, state or warmed_up(actor, cue, *supplied), *supplied, direction.wrinkles)
                 state, drawn = step.state, _drawn(step, rendering, crop, actor.size)
@@ -102,14 +109,18 @@ def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: tor
     return FrameStream(actor.size, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
 
 
-def _cues(actor: Actor, poses: PoseSequence, crops: list[Crop], device: torch.device) -> Iterator[tuple[Cue, Rendering | None] | None]:
+def _cues(
+    actor: Actor, poses: PoseSequence, crops: list[Crop], device: torch.device
+) -> Iterator[tuple[Cue, Rendering | None] | None]:
     """These depend on no state, so they are made ahead, side by side."""
     motion, seen, present = dynamics(poses) / np.repeat(actor.typical, 2).astype(np.float32), poses.seen, poses.present
     keyframes = KeyframeRenderer(actor.keyframes, poses, device) if actor.networks.config.on_rig else None
 
     def cue(frame: int) -> tuple[Cue, Rendering | None] | None:
         crop = crops[frame]
-        pose = torch.from_numpy(pose_planes(crop.local(poses.points[frame]), seen[frame], motion[frame], crop.size)).to(device)[None]
+        pose = torch.from_numpy(pose_planes(crop.local(poses.points[frame]), seen[frame], motion[frame], crop.size)).to(
+            device
+        )[None]
         if keyframes is None:
             return (Cue(pose), None) if present[frame] else None
         if (drawn := keyframes(frame, crop)) is None:
@@ -126,7 +137,9 @@ def _drawn(step: _Step, rendering: Rendering | None, crop: Crop, size: Size) -> 
         rendering = placed(step.rgba[0], crop, size)
     labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
     maps = FrameMaps(crop.box(), labels, step.structure[0].cpu().numpy())
-    return replace(to_frames([rendering], np.array([rendering.box.bottom - 5 * crop.step if rendering else 0]))[0], maps=maps)
+    return replace(
+        to_frames([rendering], np.array([rendering.box.bottom - 5 * crop.step if rendering else 0]))[0], maps=maps
+    )
 
 
 def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStream:

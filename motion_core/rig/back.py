@@ -28,7 +28,11 @@ def far_side(figure: Figure, name: str, piece: Piece, profile: Profile) -> Piece
 
 def _cloth(figure: Figure, piece: Piece, solid: Array, profile: Profile) -> Piece:
     """Each row is woven from its own two sides, so hems, belts and stripes run on round the body."""
-    neckline = select(piece.labels, (*SKIN, Label.SCARF, Label.BAG, Label.HAIR)) & (figure.trunk.real > -0.1) & (figure.trunk.real < 0.5)
+    neckline = (
+        select(piece.labels, (*SKIN, Label.SCARF, Label.BAG, Label.HAIR))
+        & (figure.trunk.real > -0.1)
+        & (figure.trunk.real < 0.5)
+    )
     cloth = solid & ~neckline
     if figure.area(cloth) < 0.05:
         return piece
@@ -41,12 +45,17 @@ def _cloth(figure: Figure, piece: Piece, solid: Array, profile: Profile) -> Piec
     if not flanks.any():
         return piece
     weave = colours - blur(colours, 0.035 * figure.torso)
-    shades = [sample(blur(colours, 0.035 * figure.torso), profile.wrapped(along, np.full_like(across, at))) for at in (-0.8, -0.62, 0.62, 0.8)]
+    shades = [
+        sample(blur(colours, 0.035 * figure.torso), profile.wrapped(along, np.full_like(across, at)))
+        for at in (-0.8, -0.62, 0.62, 0.8)
+    ]
     shade = lerp((shades[0] + shades[1]) / 2, (shades[2] + shades[3]) / 2, ramp(across, -0.9, 0.9)[..., None])
     woven = shade + 0.75 * sample(weave, origin)
     # The collar stays as it is; it is narrow and much the same behind.
     replaced = ramp(abs(across), 0.9, 0.65) * ramp(figure.trunk.real, -0.16, -0.08)
-    return replace(piece, colours=lerp(colours, woven, replaced[..., None]).astype(np.float32), labels=figure.at(labels, origin))
+    return replace(
+        piece, colours=lerp(colours, woven, replaced[..., None]).astype(np.float32), labels=figure.at(labels, origin)
+    )
 
 
 def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
@@ -58,9 +67,11 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     face = face if figure.area(face) > 0.01 else solid & (abs(local) < 0.14)
     skin = typical_colour(figure, face & (piece.labels == Label.FACE), face)
     around = grow(hair, -2) if figure.area(grow(hair, -2)) > 0.004 else solid & ~grow(face, 2) & (local.real < 0.05)
+    hat = grow(figure.person & (figure.labels == Label.HAT), -2)
+    around = hat if figure.area(hair) < 0.004 < figure.area(hat) else around  # it hides the hair, or is drawn hair
     has_hair = figure.area(around) > 0.004
-    tone = np.median(piece.colours[around], 0) if has_hair else skin
-    shade = lerp(tone, blur(spread(piece.colours, around), 0.05 * figure.torso), 0.4) if has_hair else skin
+    tone = np.median(figure.colours[around], 0) if has_hair else skin
+    shade = lerp(tone, blur(spread(figure.colours, around), 0.05 * figure.torso), 0.4) if has_hair else skin
     # Strands fan out from the crown, as strong as the variation in the visible hair.
     contrast = min(float(piece.colours[around].mean(1).std()), 22) if figure.area(hair) > 0.004 and has_hair else 0
     fan = np.angle(local + 0.3) * 130 + 200 + 1j * (abs(local + 0.3) * 14)
@@ -71,4 +82,8 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     behind = lerp(hairy, 0.85 * skin, np.asarray(nape)[..., None])
     covered = blur(grow(face, 0.035 * figure.torso), 0.012 * figure.torso)
     labels = np.where(face, np.where((np.asarray(nape) > 0.5) | (not has_hair), Label.FACE, Label.HAIR), piece.labels)
-    return replace(piece, colours=lerp(piece.colours, behind, covered[..., None]).astype(np.float32), labels=labels.astype(np.uint8))
+    return replace(
+        piece,
+        colours=lerp(piece.colours, behind, covered[..., None]).astype(np.float32),
+        labels=labels.astype(np.uint8),
+    )

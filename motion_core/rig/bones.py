@@ -46,16 +46,27 @@ def bones_of(body: Array, torso: Array) -> dict[str, Bone]:
         wrist, forearm = joints[:, side.wrist], joints[:, side.wrist] - joints[:, side.elbow]
         steadier = forearm + 0.15 * (joints[:, side.elbow] - joints[:, side.shoulder])  # for a forearm seen end on
         tip = wrist + HAND_LENGTH * torso * np.exp(1j * np.angle(steadier))
-        _add_limb(bones, side, ARM_BONES, np.column_stack([joints[:, side.arm], tip]), np.column_stack([arm, arm[:, 2]]), chest)
+        _add_limb(
+            bones,
+            side,
+            ARM_BONES,
+            np.column_stack([joints[:, side.arm], tip]),
+            np.column_stack([arm, arm[:, 2]]),
+            chest,
+        )
 
         leg = z[:, side.leg] - 0.75 * (z[:, [side.hip]] - z[:, [sk.MID_HIP]]) + torso[:, None] * [0.14, 0.14, 0.1]
         ankle, shin = joints[:, side.ankle], np.exp(1j * np.angle(joints[:, side.ankle] - joints[:, side.knee]))
         toe = joints[:, side.toe] + 0.4 * (joints[:, side.heel] - ankle) + 0.15 * torso * shin
-        _add_limb(bones, side, LEG_BONES, np.column_stack([joints[:, side.leg], toe]), np.column_stack([leg, leg[:, 2]]), hips)
+        _add_limb(
+            bones, side, LEG_BONES, np.column_stack([joints[:, side.leg], toe]), np.column_stack([leg, leg[:, 2]]), hips
+        )
     return bones
 
 
-def _add_limb(bones: dict[str, Bone], side: sk.Side, names: tuple[str, ...], chain: Array, depths: Array, yaw: Array) -> None:
+def _add_limb(
+    bones: dict[str, Bone], side: sk.Side, names: tuple[str, ...], chain: Array, depths: Array, yaw: Array
+) -> None:
     for index, name in enumerate(names):
         bones[f"{side.name}_{name}"] = Bone(chain[:, index : index + 2], depths[:, index : index + 2], _pair(yaw, yaw))
 
@@ -68,7 +79,9 @@ def _head_bones(body: Array, torso: Array, chest: Array) -> dict[str, Bone]:
     upright = to_complex(np.cross(unit(ears), unit(forward)))
     down = np.exp(1j * np.angle(upright + 0.3 * neck + 0.3 * rightward(body) * 1j))
     # The picture alone says most about yaw: the nose leaves the middle as the ears close in.
-    seen_yaw = np.arctan2((to_complex(body[:, sk.NOSE] - centre) * 1j / down).real * 1.25, (to_complex(ears) * 1j / down).real)
+    seen_yaw = np.arctan2(
+        (to_complex(body[:, sk.NOSE] - centre) * 1j / down).real * 1.25, (to_complex(ears) * 1j / down).real
+    )
     turn = wrap_angle(seen_yaw - chest)
     yaw = chest + 0.8 * np.sin(turn)
     lean = centre[:, 2] - body[:, sk.NECK, 2]

@@ -36,12 +36,16 @@ class Figure:
         size = scaled(box.size, min(1.0, _TORSO_PIXELS / torso))
         factor = size[1] / box.size[1]
         half_body = not subject.pose.seen[0, [sk.L_ANKLE, sk.R_ANKLE]].any()
-        full_colours, full_matte, labels = (_cropped(each, box, half_body) for each in (subject.colours, subject.matte, subject.labels))
+        full_colours, full_matte, labels = (
+            _cropped(each, box, half_body) for each in (subject.colours, subject.matte, subject.labels)
+        )
         labels = resize(labels, size, nearest=True)
         local = (body - [box.left, box.top, 0]) * [size[0] / box.size[0], factor, factor] - [0.5, 0.5, 0]
         colours, matte = resize(full_colours, size).astype(np.float32), resize(full_matte, size)
         scores = subject.pose.scores[0, sk.BODY]
-        return cls(colours, matte, labels[nearest(labels > 0)], local, scores, torso * factor, box, full_colours, full_matte)
+        return cls(
+            colours, matte, labels[nearest(labels > 0)], local, scores, torso * factor, box, full_colours, full_matte
+        )
 
     @cached_property
     def joints(self) -> Array:
@@ -58,7 +62,9 @@ class Figure:
 
     def local(self, start: complex, end: complex) -> Array:
         """Each pixel as (along the bone from `start`) + i·(across it), in torso lengths."""
-        return np.asarray((self.grid - np.complex64(start)) * np.complex64(np.exp(-1j * np.angle(end - start)) / self.torso))
+        return np.asarray(
+            (self.grid - np.complex64(start)) * np.complex64(np.exp(-1j * np.angle(end - start)) / self.torso)
+        )
 
     @cached_property
     def trunk(self) -> Array:
@@ -97,21 +103,15 @@ def _cropped(plane: Array, box: Box, half_body: bool) -> Array:
     inner = box.inside((plane.shape[1], plane.shape[0]))
     below = cv2.BORDER_REPLICATE if half_body else cv2.BORDER_CONSTANT
     continued = cv2.copyMakeBorder(plane[inner.slices], 0, box.bottom - inner.bottom, 0, 0, below)
-    return cv2.copyMakeBorder(continued, inner.top - box.top, 0, inner.left - box.left, box.right - inner.right, cv2.BORDER_CONSTANT)
+    return cv2.copyMakeBorder(
+        continued, inner.top - box.top, 0, inner.left - box.left, box.right - inner.right, cv2.BORDER_CONSTANT
+    )
 
 
 def nearest(mask: Array) -> tuple[Array, Array]:
     """For each pixel, the row and column of the nearest True."""
     rows, columns = distance_transform_edt(~mask, return_distances=False, return_indices=True)
     return rows, columns
-
-
-def touching(mask: Array, seed: Array) -> Array:
-    """The connected patches of `mask` that meet `seed`."""
-    count, patches = cv2.connectedComponents(mask.astype(np.uint8))
-    met = np.zeros(count, bool)
-    met[patches[seed & mask]] = True
-    return np.asarray(met[patches])
 
 
 def sample(plane: Array, points: Array) -> Array:

@@ -57,7 +57,9 @@ def drawn_hand(figure: Figure, wrist: complex, tip: complex, tone: Array) -> tup
         stroke([-0.2, 0.05, 0.4], [0.046, 0.046, 0.064]),
         stroke([0.15 + 0.08j, 0.38 + 0.23j, 0.6 + 0.27j], [0.028, 0.021, 0.016]),
         *(
-            stroke([0.42 + 1j * across, 0.7 * reach + 1.15j * across, reach + 1j * (across + 0.03)], [0.021, 0.018, 0.014])
+            stroke(
+                [0.42 + 1j * across, 0.7 * reach + 1.15j * across, reach + 1j * (across + 0.03)], [0.021, 0.018, 0.014]
+            )
             for across, reach in ((0.135, 0.88), (0.045, 0.94), (-0.045, 0.9), (-0.13, 0.78))
         ),
     ]

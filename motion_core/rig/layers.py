@@ -63,11 +63,13 @@ def build_rig(subject: Subject, back: Subject | None = None) -> Rig:
     if not tiles:
         raise MotionError("the source's mask does not cover its pose")
     if back:
-        behind = {tile.bone: tile for tile in _tiles(back, completed(back.pose)[0], float(back.pose.body_sizes()[0]))[0]}
+        behind = {
+            tile.bone: tile for tile in _tiles(back, completed(back.pose)[0], float(back.pose.body_sizes()[0]))[0]
+        }
         tiles = [_with_true_back(tile, behind.get("head" if tile.bone == "mane" else tile.bone)) for tile in tiles]
     corners, size = _packed([tile.box for tile in tiles])
     atlas = np.zeros((*size[::-1], LAYER + 1), np.uint8)
-    layers = []
+    layers: list[Layer] = []
     for tile, (left, top) in zip(tiles, corners, strict=True):
         place = atlas[Box(0, 0, *tile.box.size).shifted(left, top).slices]
         place[..., :LAYER], place[..., LAYER] = tile.texels, len(layers)
@@ -85,30 +87,42 @@ def _tiles(subject: Subject, body: Array, torso: float) -> tuple[list[_Tile], in
     zoom_x, zoom_y = np.divide(figure.box.size, size_of(figure.matte))
 
     def in_source(points: Array) -> Array:
-        return np.asarray((points.real + 0.5) * zoom_x + figure.box.left + 1j * ((points.imag + 0.5) * zoom_y + figure.box.top))
+        return np.asarray(
+            (points.real + 0.5) * zoom_x + figure.box.left + 1j * ((points.imag + 0.5) * zoom_y + figure.box.top)
+        )
 
     tiles = []
     for name, piece in pieces.items():
         alpha = piece.alpha(figure.matte)
         points, smoothing = figure.grid[alpha > 0.3], 6 if name in HEAD_BONES else 2.5
-        back = far_side(figure, name, piece, Profile.of(points, *ends[name], 0.02 * figure.torso, smoothing))
-        profile = Profile.of(in_source(points), *in_source(ends[name]), 0.02 * torso, smoothing)
+        back = far_side(figure, name, piece, Profile.of(points, ends[name], 0.02 * figure.torso, smoothing))
+        profile = Profile.of(in_source(points), in_source(ends[name]), 0.02 * torso, smoothing)
         near = Box.of_mask(alpha > 0.01).grown(round(3 * _MESH_STEP * figure.torso) + 2)
         box = Box(*np.round(np.multiply(near, [zoom_x, zoom_y] * 2)).astype(int).tolist()).inside(figure.box.size)
-        texels = _texels(piece, back, box, (zoom_x, zoom_y), figure.full_colours[box.slices], figure.full_matte[box.slices])
+        texels = _texels(
+            piece, back, box, (zoom_x, zoom_y), figure.full_colours[box.slices], figure.full_matte[box.slices]
+        )
         tiles.append(_Tile(name, profile, box.shifted(*figure.box[:2]), texels, back is not piece))
     return tiles, _bag_joint(figure, pieces.get("bag"))
 
 
 def _texels(piece: Piece, back: Piece, box: Box, zoom: tuple[float, float], colours: Array, matte: Array) -> Array:
     """A piece at the source's resolution: the photo's own pixels where it has them."""
-    matrix = np.array([[1 / zoom[0], 0, (box.left + 0.5) / zoom[0] - 0.5], [0, 1 / zoom[1], (box.top + 0.5) / zoom[1] - 0.5]])
+    matrix = np.array(
+        [[1 / zoom[0], 0, (box.left + 0.5) / zoom[0] - 0.5], [0, 1 / zoom[1], (box.top + 0.5) / zoom[1] - 0.5]]
+    )
 
     def enlarged(plane: Array | float, smooth: bool = True) -> Array:
         if not isinstance(plane, np.ndarray):
             return np.float32(plane)  # type: ignore[return-value]
         flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
-        return cv2.warpAffine(plane.astype(np.float32) if smooth else plane, matrix, box.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            plane.astype(np.float32) if smooth else plane,
+            matrix,
+            box.size,
+            flags=flags,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
 
     shown = enlarged(piece.shown) * (matte > 0.02)
     front = enlarged(piece.colours)
@@ -140,7 +154,7 @@ def _with_true_back(tile: _Tile, behind: _Tile | None) -> _Tile:
     if behind is None:
         return tile
     along, across = tile.profile.unwrapped(_centres(tile.box))
-    along = np.interp(along, *(profile.rows[[0, -1]] for profile in (tile.profile, behind.profile)))
+    along = np.interp(along, tile.profile.rows[[0, -1]], behind.profile.rows[[0, -1]])
     origin = behind.profile.wrapped(along, -across.clip(-1, 1)) - complex(behind.box.left + 0.5, behind.box.top + 0.5)
     texels = tile.texels.copy()
     texels[..., BACK] = sample(np.ascontiguousarray(behind.texels[..., FRONT]), origin)

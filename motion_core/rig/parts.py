@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, to_bytes
-from ..imaging import Box, blur, distance_to, grow, size_of
+from ..imaging import Box, blur, distance_to, grow, size_of, touching
 from ..parsing.labels import ARMS, LEGS, SHOES, SKIN, Label, select
 from ..parsing.matte import refine_matte
 from ..pose import skeleton as sk
 from ..pose.proportions import head_centre
-from .figure import Figure, nearest, touching
+from .figure import Figure, nearest
 
 
 class Part(IntEnum):
@@ -101,9 +101,13 @@ def _assign_head(figure: Figure, owner: Array) -> None:
     towards_neck = figure.local(centre, neck).real / max(abs(neck - centre) / figure.torso, 0.1)
     features = select(figure.labels, (Label.HAIR, Label.HAT, Label.SUNGLASSES))
     features &= (figure.trunk.real < 0) | (abs(figure.trunk.imag) < 0.5)  # further out it is fur or a cape
-    skin = select(figure.labels, SKIN) & (towards_neck < np.where(figure.labels == Label.FACE, 0.95, 0.6)) & (near < 1.6)
+    skin = (
+        select(figure.labels, SKIN) & (towards_neck < np.where(figure.labels == Label.FACE, 0.95, 0.6)) & (near < 1.6)
+    )
     # Above the ears everything is head, whatever the parser calls a helmet, a hood or an animal's ears.
-    skull = (near < 0.6) | ((towards_neck < 0.35 - 0.5 * (near - 0.8).clip(0, 1)) & (figure.trunk.real < -0.1) & (near < 2.5))
+    skull = (near < 0.6) | (
+        (towards_neck < 0.35 - 0.5 * (near - 0.8).clip(0, 1)) & (figure.trunk.real < -0.1) & (near < 2.5)
+    )
     head = touching((features | skin | (skull & ~select(figure.labels, ARMS))) & figure.person, near < 0.6)
     owner[head] = Part.HEAD
     hat = head & (figure.labels == Label.HAT)
@@ -115,7 +119,9 @@ def _assign_lower_body(figure: Figure, owner: Array, legs: list[Limb]) -> None:
     reaches = [figure.reach(leg.chain, [*leg.radii + 0.1, leg.radii[-1] + 0.1]) for leg in legs]
     on_legs = figure.person & (np.minimum(*reaches) < 1.1)
     thighs = on_legs & (below_hips > 0.15) & (below_hips < 0.6)
-    skirted = figure.area(thighs & select(figure.labels, _SKIRTS)) > 0.6 * figure.area(thighs & (figure.labels == Label.TROUSERS))
+    skirted = figure.area(thighs & select(figure.labels, _SKIRTS)) > 0.6 * figure.area(
+        thighs & (figure.labels == Label.TROUSERS)
+    )
     skirted &= figure.area(thighs & select(figure.labels, _SKIRTS)) > 0.03
     coat = figure.area(on_legs & (below_hips > 0.42) & (figure.labels == Label.UPPER_CLOTHES)) > 0.035
     hanging = [*(_SKIRTS if skirted or coat else ()), *((Label.UPPER_CLOTHES, Label.SCARF) if coat else ())]
@@ -128,8 +134,14 @@ def _assign_lower_body(figure: Figure, owner: Array, legs: list[Limb]) -> None:
     if hanging:
         sheet = select(figure.labels, hanging) & (below_hips > -0.1) & figure.person
         # Specks of another label inside a skirt are the parser's doubt, not legs showing through.
-        sheet |= (blur(sheet, 0.08 * figure.torso) > 0.55 * blur(figure.person, 0.08 * figure.torso)) & (below_hips > 0) & ~select(figure.labels, (*SKIN, *SHOES, *[Label.TROUSERS] * coat))
-        sheet &= (below_hips < 0.9) | _opened(sheet, 0.11 * figure.torso) | (np.minimum(*reaches) > 0.7)  # narrower is a boot
+        sheet |= (
+            (blur(sheet, 0.08 * figure.torso) > 0.55 * blur(figure.person, 0.08 * figure.torso))
+            & (below_hips > 0)
+            & ~select(figure.labels, (*SKIN, *SHOES, *[Label.TROUSERS] * coat))
+        )
+        sheet &= (
+            (below_hips < 0.9) | _opened(sheet, 0.11 * figure.torso) | (np.minimum(*reaches) > 0.7)
+        )  # narrower is a boot
         owner[sheet] = Part.SKIRT
 
 
@@ -144,13 +156,21 @@ def _assign_arms(figure: Figure, owner: Array, depth: Array, trunk: Array) -> li
         limbs.append(limb)
         claims.append(figure.reach(limb.chain, [*limb.radii, 0.11]))
     free = figure.person & ~select(owner, (Part.BAG, Part.HAT)) & ~((owner == Part.HEAD) & ~select(figure.labels, ARMS))
-    skin = select(figure.labels, ARMS) | (select(figure.labels, SKIN) & (np.minimum(*claims) < 1) & (owner == Part.TORSO) & ~trunk)
+    skin = select(figure.labels, ARMS) | (
+        select(figure.labels, SKIN) & (np.minimum(*claims) < 1) & (owner == Part.TORSO) & ~trunk
+    )
     for index in np.argsort([-figure.body[side.wrist, 2] for side in sk.SIDES]):  # the nearer arm has the last word
         side, limb, reach = sk.SIDES[index], limbs[index], claims[index]
         nearer = (reach <= claims[1 - index]) | (reach < 0.9)
-        arm = touching(skin & free & nearer & (reach < 3.5), reach < 1.2) | _sleeve(figure, side, limb, reach, free, skin, trunk)
+        arm = touching(skin & free & nearer & (reach < 3.5), reach < 1.2) | _sleeve(
+            figure, side, limb, reach, free, skin, trunk
+        )
         owner[_snapped(figure, arm) & free] = ARM_PARTS[index]
-        hand = arm & (figure.local(limb.chain[2], limb.chain[3]).real > 0) & (abs(figure.grid - limb.chain[2]) < 0.5 * figure.torso)
+        hand = (
+            arm
+            & (figure.local(limb.chain[2], limb.chain[3]).real > 0)
+            & (abs(figure.grid - limb.chain[2]) < 0.5 * figure.torso)
+        )
         if figure.area(hand) > 0.01:
             direction = np.exp(1j * np.angle(figure.grid[hand].mean() - limb.chain[2]))
             limb.chain[3] = limb.chain[2] + HAND_LENGTH * figure.torso * direction
@@ -164,7 +184,9 @@ def _snapped(figure: Figure, mask: Array) -> Array:
         return mask
     chance = np.where(figure.person, blur(mask, 1.5) / np.maximum(blur(figure.person, 1.5), 1e-3), blur(mask, 1.0))
     snapped = mask.copy()
-    snapped[box.slices] = refine_matte(figure.colours[box.slices], chance[box.slices].clip(0.1, 0.9), 0.022 * figure.torso) > 0.5
+    snapped[box.slices] = (
+        refine_matte(figure.colours[box.slices], chance[box.slices].clip(0.1, 0.9), 0.022 * figure.torso) > 0.5
+    )
     return np.where(grow(figure.person & ~mask, 0.025 * figure.torso), snapped, mask)
 
 
@@ -181,11 +203,17 @@ def _sleeve(figure: Figure, side: sk.Side, limb: Limb, reach: Array, free: Array
     if len(bare) > 3:
         covered = figure.reach(axis[[0, min(bare[0], 23), bare[0]]], [1, 1, 1]) if bare[0] else np.inf
         rest = figure.reach(axis[[bare[0], max(bare[0], 23), -1]], [1, 1, 1])
-        cloth &= (covered < rest) | (rest > 0.22) | (abs(figure.grid - axis[bare[0]]) < 0.13 * figure.torso * (bare[0] > 4))
+        cloth &= (
+            (covered < rest) | (rest > 0.22) | (abs(figure.grid - axis[bare[0]]) < 0.13 * figure.torso * (bare[0] > 4))
+        )
     # Cloth in the hand's place is a glove if it hangs free or no skin shows anywhere; else it is a pocket or a hem.
     in_hand = hand & (reach < 1)
-    hangs_free = figure.area(hand & (reach < 1.8) & ~figure.person) > 0.7 * figure.area(hand & (reach > 1) & (reach < 1.8))
-    gloved = figure.area(in_hand & skin) < 0.008 and (hangs_free or figure.area(select(figure.labels, SKIN) & figure.person) < 0.02)
+    hangs_free = figure.area(hand & (reach < 1.8) & ~figure.person) > 0.7 * figure.area(
+        hand & (reach > 1) & (reach < 1.8)
+    )
+    gloved = figure.area(in_hand & skin) < 0.008 and (
+        hangs_free or figure.area(select(figure.labels, SKIN) & figure.person) < 0.02
+    )
     held = touching(free & (figure.labels == Label.BAG) & (reach < 3), in_hand)
     glove = free & ~skin & (reach < 1.5) & ~select(figure.labels, (Label.TROUSERS, Label.SKIRT))
     cuff = cloth & ((past_wrist < 0.04) | (hangs_free & (reach < 2)))
@@ -223,14 +251,20 @@ def _without_slivers(figure: Figure, owner: Array, limbs: dict[Part, Limb], trun
         elif part in (Part.TORSO, Part.SKIRT):
             core = _opened(mask, 0.035 * figure.torso)
             anchor = trunk if part == Part.TORSO else abs(figure.trunk.imag) < 0.5
-            sound |= touching(core, anchor | (figure.reach([limbs[Part.LEFT_LEG].chain[1], limbs[Part.RIGHT_LEG].chain[1]], [0.3, 0.3]) < 1))
+            sound |= touching(
+                core,
+                anchor
+                | (figure.reach([limbs[Part.LEFT_LEG].chain[1], limbs[Part.RIGHT_LEG].chain[1]], [0.3, 0.3]) < 1),
+            )
         else:
             sound |= mask
     if not sound.any():
         return owner
     result = owner[nearest(sound)]
     # A scrap of trouser or skirt beside a hand must not leave with the hand.
-    of_legs = select(figure.labels, (Label.TROUSERS, Label.SKIRT, Label.BELT, *LEGS)) | ((owner == Part.SKIRT) & ~select(figure.labels, SKIN))
+    of_legs = select(figure.labels, (Label.TROUSERS, Label.SKIRT, Label.BELT, *LEGS)) | (
+        (owner == Part.SKIRT) & ~select(figure.labels, SKIN)
+    )
     off_arms = np.minimum(*(figure.reach(limbs[part].chain, [0.3, 0.3, 0.25, 0.2]) for part in ARM_PARTS)) > 1
     stray = figure.person & select(result, ARM_PARTS) & ((~sound & of_legs) | (off_arms & ~select(figure.labels, SKIN)))
     body = sound & ~select(owner, ARM_PARTS)

@@ -37,21 +37,31 @@ def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
     """By the name of the bone that moves them."""
     pieces = {"torso": _torso(figure, cut), "skirt": _skirt(figure, cut), **_head(figure, cut)}
     pieces["pelvis"] = None if pieces["skirt"] else _pelvis(figure, cut)
-    pieces["bag"] = _whole(figure, cut.owner == Part.BAG, _closed(figure, cut.owner == Part.BAG, 0.1) & select(cut.owner, ARM_PARTS))
+    pieces["bag"] = _whole(
+        figure, cut.owner == Part.BAG, _closed(figure, cut.owner == Part.BAG, 0.1) & select(cut.owner, ARM_PARTS)
+    )
     for parts, bones, make in ((ARM_PARTS, ARM_BONES, _arm), (LEG_PARTS, LEG_BONES, _leg)):
         limbs = [cut.limbs[part] for part in parts]
         segments = [_segments(figure, make(figure, cut, part), cut.limbs[part]) for part in parts]
         for index, side in enumerate(sk.SIDES):
+            if parts is LEG_PARTS and not figure.scores[side.knee] and (thigh := segments[index][0]):
+                segments[index] = [replace(thigh, window=1.0), None, None]  # the picture ends above the knee
+        for index, side in enumerate(sk.SIDES):
             for bone, name in enumerate(bones):
                 piece, twin = segments[index][bone], segments[1 - index][bone]
-                own, other = (_share_shown(figure, each, limb, bone) for each, limb in ((piece, limbs[index]), (twin, limbs[1 - index])))
+                own, other = (
+                    _share_shown(figure, each, limb, bone)
+                    for each, limb in ((piece, limbs[index]), (twin, limbs[1 - index]))
+                )
                 in_picture = figure.scores[(side.arm if name in ARM_BONES else side.leg)[bone]] > 0
                 if twin and own < 0.3 and other > 0.55 and (in_picture or name in ARM_BONES):
                     piece = _mirrored(figure, twin, limbs[1 - index].chain[bone:], limbs[index].chain[bone:])
                 elif name == "hand" and own < 0.3 and in_picture and pieces.get(f"{side.name}_forearm"):
                     piece = _rebuilt_hand(figure, limbs[index], ARMS[index], pieces[f"{side.name}_forearm"])
                 pieces[f"{side.name}_{name}"] = piece
-    solid = {name: piece for name, piece in pieces.items() if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003}
+    solid = {
+        name: piece for name, piece in pieces.items() if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003
+    }
     return {name: _without_crumbs(figure, piece) for name, piece in solid.items()}
 
 
@@ -116,14 +126,22 @@ def _skirt(figure: Figure, cut: Cut) -> Piece | None:
 
 def _head(figure: Figure, cut: Cut) -> dict[str, Piece | None]:
     head, hat = cut.owner == Part.HEAD, cut.owner == Part.HAT
-    hidden = (_closed(figure, head, 0.15) & select(cut.owner, ARM_PARTS)) | (hat & grow(head & figure.person, 0.06 * figure.torso))
+    hidden = (_closed(figure, head, 0.15) & select(cut.owner, ARM_PARTS)) | (
+        hat & grow(head & figure.person, 0.06 * figure.torso)
+    )
     # The neck fades into the torso's, where a hard edge would show.
     neck = (cut.owner == Part.TORSO) & (figure.labels == Label.FACE)
     window = np.where(neck, ramp(blur(head & figure.person, 0.03 * figure.torso), 0.05, 0.45), 1)
-    pieces = {"head": _whole(figure, head | neck, hidden | grow(head & figure.person, 1), window), "hat": _whole(figure, hat, hat)}
+    pieces = {
+        "head": _whole(figure, head | neck, hidden | grow(head & figure.person, 1), window),
+        "hat": _whole(figure, hat, hat),
+    }
     hair = head & (figure.labels == Label.HAIR) & figure.person & (abs(figure.trunk.imag) < 0.5)
     if figure.area(hair & (figure.trunk.real > -0.12)) > 0.015:  # long hair also hangs behind the neck
-        mane = blur(figure.polygon(figure.grid[grow(hair, -2) | (hair & (figure.trunk.real < -0.3))]), 0.05 * figure.torso) > 0.6
+        mane = (
+            blur(figure.polygon(figure.grid[grow(hair, -2) | (hair & (figure.trunk.real < -0.3))]), 0.05 * figure.torso)
+            > 0.6
+        )
         pieces["mane"] = _whole(figure, hair & mane, mane)
     return pieces
 
@@ -142,7 +160,9 @@ def _leg(figure: Figure, cut: Cut, part: Part) -> Piece | None:
     below_hips = figure.trunk.real - figure.hip_line
     pelvis = (cut.owner == Part.TORSO) & select(figure.labels, (Label.TROUSERS, *LEGS)) & (reach < 1.2)
     skirted = cut.owner == Part.SKIRT
-    hidden = ((reach < np.where(skirted, 0.7, 0.85 + 0.2 * ramp(below_hips, 0.4, 0.2))) & (below_hips > -0.15)) | (_closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS))
+    hidden = ((reach < np.where(skirted, 0.7, 0.85 + 0.2 * ramp(below_hips, 0.4, 0.2))) & (below_hips > -0.15)) | (
+        _closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS)
+    )
     # Under a skirt a leg goes on only a little way, so that it cannot kick through the cloth.
     hidden &= ~skirted | grow(own & figure.person, 0.3 * figure.torso)
     return _whole(figure, own | pelvis, hidden | (grow(own & figure.person, 1.5) & ~skirted))
@@ -168,7 +188,11 @@ def _segments(figure: Figure, whole: Piece | None, limb: Limb) -> list[Piece | N
             window = np.maximum(window, ramp(abs(figure.grid - chain[joint]) / figure.torso, radius + feather, radius))
         windows.append(window)
     # The wedge outside a bent joint is nearest to no bone's length.
-    windows[1] = np.maximum(windows[1], ramp(np.maximum(windows[0], windows[2]), 1, 0.9) * (distances[1] < np.minimum(distances[0], distances[2]) + 0.02))
+    windows[1] = np.maximum(
+        windows[1],
+        ramp(np.maximum(windows[0], windows[2]), 1, 0.9)
+        * (distances[1] < np.minimum(distances[0], distances[2]) + 0.02),
+    )
     return [replace(whole, window=window.astype(np.float32)) for window in windows]
 
 
@@ -178,7 +202,9 @@ def _share_shown(figure: Figure, piece: Piece | None, limb: Limb, bone: int) -> 
         return 0
     start, end = limb.chain[bone : bone + 2]
     if bone == 2:  # a hand's direction is a guess, so go by area; a cuff is not a hand
-        beyond = piece.shown & figure.person & (piece.alpha(figure.matte) > 0.5) & (figure.local(start, end).real > 0.03)
+        beyond = (
+            piece.shown & figure.person & (piece.alpha(figure.matte) > 0.5) & (figure.local(start, end).real > 0.03)
+        )
         skin = select(figure.labels, SKIN)
         return min(1, figure.area(beyond & skin) / 0.018 + max(0, figure.area(beyond & ~skin) - 0.018) / 0.012)
     shown = grow(piece.shown & figure.person, 0.03 * figure.torso)
@@ -189,9 +215,17 @@ def _mirrored(figure: Figure, twin: Piece, twin_bone: Array, bone: Array) -> Pie
     """The other side's piece, laid on this bone."""
     local = figure.local(bone[0], bone[1]) * figure.torso
     stretch = np.clip(abs(twin_bone[1] - twin_bone[0]) / max(abs(bone[1] - bone[0]), 1), 0.5, 2)
-    origin = twin_bone[0] + (local.real * stretch - 1j * local.imag) * np.exp(1j * np.angle(twin_bone[1] - twin_bone[0]))
+    origin = twin_bone[0] + (local.real * stretch - 1j * local.imag) * np.exp(
+        1j * np.angle(twin_bone[1] - twin_bone[0])
+    )
     nothing = np.zeros_like(twin.shown)
-    return Piece(sample(twin.colours, origin), figure.at(twin.labels, origin), nothing, nothing, sample(twin.alpha(figure.matte), origin))
+    return Piece(
+        sample(twin.colours, origin),
+        figure.at(twin.labels, origin),
+        nothing,
+        nothing,
+        sample(twin.alpha(figure.matte), origin),
+    )
 
 
 def _rebuilt_hand(figure: Figure, limb: Limb, label: Label, forearm: Piece | None) -> Piece:

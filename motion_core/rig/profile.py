@@ -22,8 +22,9 @@ class Profile:
     radii: Array  # [N]
 
     @classmethod
-    def of(cls, points: Array, start: complex, end: complex, step: float, smoothing: float) -> "Profile":
-        """From the complex positions of a layer's opaque pixels. `smoothing` is in steps."""
+    def of(cls, points: Array, ends: Array, step: float, smoothing: float) -> "Profile":
+        """From the complex positions of a layer's opaque pixels and its bone's two ends. `smoothing` is in steps."""
+        start, end = ends
         direction = complex(np.exp(1j * np.angle(end - start)))
         local = (points - start) / direction
         row = ((local.real - local.real.min()) / step).astype(int)
@@ -35,7 +36,9 @@ class Profile:
         low = gaussian_filter1d(minimum_filter1d(low, window), smoothing, mode="nearest")
         high = gaussian_filter1d(maximum_filter1d(high, window), smoothing, mode="nearest")
         rows = local.real.min() + (np.arange(len(low)) + 0.5) * step
-        return cls(complex(start), direction, max(abs(end - start), step), rows, (low + high) / 2, (high - low) / 2 + step / 2)
+        return cls(
+            complex(start), direction, max(abs(end - start), step), rows, (low + high) / 2, (high - low) / 2 + step / 2
+        )
 
     def local(self, points: Array) -> Array:
         return np.asarray((points - self.start) / self.direction)
@@ -65,4 +68,6 @@ class Profile:
         shown = np.sin(folded * _EDGE_ANGLE) / _ROUNDNESS
         # The photo's rim is lit and blurred unlike the rest, so the seam is closed a little inside it.
         shown = shown * (1 - 0.2 * turned * shown**4) + (across - inside) * (1 - turned)
-        return self.wrapped(along, shown), turned * ramp(abs(angle - 2), 1.12, 0.88) + turned * ramp(angle, -0.88, -1.12)
+        return self.wrapped(along, shown), turned * ramp(abs(angle - 2), 1.12, 0.88) + turned * ramp(
+            angle, -0.88, -1.12
+        )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, to_complex
 from ..imaging import Box
 from .skinning import PosedLayer
 
@@ -14,30 +14,33 @@ UNCOVERED = 1e6
 
 @dataclass(frozen=True)
 class Lattice:
-    """Values at the pixels `box.left + cell·i`, `box.top + cell·j`, from the box's first pixel to its last."""
+    """Values at the centres of square cells, on a grid that all layers of a frame share."""
 
     posed: PosedLayer
-    box: Box
+    box: Box  # the pixels that the layer can touch
+    cells: Box  # those and half a cell more, which interpolation needs
     sources: Array  # complex [h, w], in source pixels
     depths: Array  # [h, w]
 
 
 def rasterise(layers: list[PosedLayer], canvas: tuple[int, int], cell: int) -> list[Lattice]:
-    """All layers in one pass. A box may overhang the canvas by less than a cell."""
-    kept, boxes = [], []
+    """All layers in one pass."""
+    kept, boxes, spans = [], [], []
     for posed in layers:
         outline = posed.vertices[posed.layer.outline]
         box = Box.around(np.stack([outline.real, outline.imag], -1)).inside(canvas)
         if not box.empty:
-            width, height = (-(-max(side - 1, 1) // cell) * cell + 1 for side in box.size)
             kept.append(posed)
-            boxes.append(Box(0, 0, width, height).shifted(box.left, box.top))
+            boxes.append(box)
+            spans.append(Box.around(np.reshape(box, (2, 2)) / cell - 0.5))
     if not kept:
         return []
-    shapes = np.array([box.size for box in boxes]) // cell + (cell > 1)  # columns, rows
+    shapes = np.array([cells.size for cells in spans])  # columns, rows
     starts = np.concatenate([[0], np.cumsum(shapes.prod(1))])
     corners = np.concatenate(
-        [((posed.vertices - complex(box.left + 0.5, box.top + 0.5)) / cell)[posed.layer.triangles] for posed, box in zip(kept, boxes, strict=True)]
+        [
+            (posed.vertices / cell - complex(cells.left + 0.5, cells.top + 0.5))[posed.layer.triangles] for posed, cells in zip(kept, spans, strict=True)
+        ]
     )
     values = np.concatenate(
         [np.stack([p.layer.vertices.real, p.layer.vertices.imag, p.depths], -1)[p.layer.triangles] for p in kept]
@@ -53,13 +56,20 @@ def rasterise(layers: list[PosedLayer], canvas: tuple[int, int], cell: int) -> l
     ends = values[triangle[chosen]]
     flat = np.zeros((starts[-1], 3))
     flat[:, 2] = UNCOVERED
-    flat[covered] = ends[:, 0] + first[chosen, None] * (ends[:, 1] - ends[:, 0]) + second[chosen, None] * (ends[:, 2] - ends[:, 0])
-    grids = [grid.reshape(rows, columns, 3) for grid, (columns, rows) in zip(np.split(flat, starts[1:-1]), shapes, strict=True)]
-    return [Lattice(posed, box, grid[..., 0] + 1j * grid[..., 1], grid[..., 2]) for posed, box, grid in zip(kept, boxes, grids, strict=True)]
+    flat[covered] = (
+        ends[:, 0] + first[chosen, None] * (ends[:, 1] - ends[:, 0]) + second[chosen, None] * (ends[:, 2] - ends[:, 0])
+    )
+    grids = [
+        grid.reshape(rows, columns, 3)
+        for grid, (columns, rows) in zip(np.split(flat, starts[1:-1]), shapes, strict=True)
+    ]
+    return [
+        Lattice(posed, box, cells, to_complex(grid).astype(np.complex64), grid[..., 2]) for posed, box, cells, grid in zip(kept, boxes, spans, grids, strict=True)
+    ]
 
 
 def _fragments(corners: Array, shapes: Array) -> tuple[Array, ...]:
-    """The lattice points inside triangles [F, 3]: their triangle, x, y and the weights of its second and third corner."""
+    """The lattice points inside triangles [F, 3]: triangle, x, y and the weights of its corners 1 and 2."""
     origin, first, second = corners[:, 0], corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     area = (first.conj() * second).imag
     xy = np.stack([corners.real.T, corners.imag.T], -1)

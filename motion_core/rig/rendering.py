@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from ..arrays import Array
 from ..imaging import Box
 from ..media.frames import Frame
 from ..pose.sequence import PoseSequence
+from ..resampling import as_texture, enlarge, fetch, interleaved_bytes
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .raster import UNCOVERED, Lattice, rasterise
 from .skinning import Skinning
 
-_CELL = 0.02  # torso lengths between lattice points
+_CELL = 0.022  # torso lengths between lattice points
 _SOFT_DEPTH = 0.04  # one layer passes through another over this depth, instead of popping
-_NO_TURN = 0.004  # radians that move no texel visibly
+_FAR = 100.0
+_LEAST_SLIDE = 0.25  # pixels; a turn that moves no texel further is not drawn
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,32 @@ class Rendering:
 
     box: Box
     rgba: Tensor  # [4, h, w] in 0–1, premultiplied
-    flow: Tensor | None = None  # [2, h, w]: the atlas x and y that each pixel shows, in −1…1 as for grid_sample
-    visibility: Tensor | None = None  # [1, h, w]: 1 where the photo really showed that pixel
-    behind: Tensor | None = None  # [1, h, w]: the back texture's share
+
+
+@dataclass(frozen=True)
+class Maps:
+    """What each pixel of `box` shows. Coarse maps are stretched over it."""
+
+    box: Box
+    flow: Tensor  # [2, h, w]: the x and y of its texel in the atlas
+    origin: Tensor  # [2, h, w]: the same place in the source picture
+    visibility: Tensor  # [1, h, w]: 1 where the photo really showed it
+    labels: Tensor  # [1, h, w]
+
+
+class Posed(NamedTuple):
+    """One frame's layers from back to front, each with the planes of `Renderer._fields`."""
+
+    cell: int
+    lattices: list[Lattice]
+    fields: list[Tensor]
 
 
 def to_frames(renderings: Sequence[Rendering | None], floors: Array) -> list[Frame]:
-    """As bytes on the CPU, with one transfer for the batch. A floor is NaN where it is not known."""
-    drawn = [each.rgba.mul(255).add_(0.5).clamp_(0, 255).byte().flatten() for each in renderings if each]
-    planes = iter(torch.cat(drawn).cpu().split([len(each) for each in drawn]) if drawn else ())
+    """A floor is NaN where it is not known."""
+    pixels = iter(interleaved_bytes([each.rgba for each in renderings if each]))
     return [
-        Frame(each.box, cv2.merge([*next(planes).view(each.rgba.shape).numpy()]), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
+        Frame(each.box, next(pixels), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
         for each, floor in zip(renderings, floors, strict=True)
     ]
 
@@ -49,15 +65,19 @@ class Renderer:
     def __init__(self, rig: Rig, poses: PoseSequence, device: torch.device) -> None:
         self.rig, self.canvas, self.device = rig, poses.canvas, device
         self.skinning = Skinning(rig, poses)
-        atlas = torch.from_numpy(rig.atlas).to(device).permute(2, 0, 1)[None]
-        self._textures = atlas[:, : LABELS.start].contiguous() / 255
-        self._tables = atlas[0, LABELS.start :]
-        self._to_atlas = torch.tensor([(layer.to_atlas.real, layer.to_atlas.imag) for layer in rig.layers], device=device)
-        self._atlas_size = np.array(rig.atlas.shape[1::-1], np.float32)
+        self._front, self._back, self._alpha, self._tables = (
+            as_texture(rig.atlas[..., channels], device)
+            for channels in (slice(FRONT.start, ALPHA + 1), slice(BACK.start, SHOWN + 1), [ALPHA], slice(SHOWN, LAYER + 1))
+        )
+        offsets = [(layer.to_atlas.real, layer.to_atlas.imag) for layer in rig.layers]
+        self._to_atlas = torch.tensor(offsets, device=device)
 
-    @torch.no_grad()
-    def __call__(self, frame: int, maps: bool = False) -> Rendering | None:
-        """None if the person is absent or off the canvas. With `maps`, also the flow and visibility."""
+    def __call__(self, frame: int) -> Rendering | None:
+        posed = self.pose(frame)
+        return posed and self.draw(posed)
+
+    def pose(self, frame: int) -> Posed | None:
+        """None if the person is absent or off the canvas."""
         if not self.skinning.present[frame]:
             return None
         cell = int(np.clip(round(_CELL * self.rig.torso * self.skinning.scale[frame]), 2, 64))
@@ -65,70 +85,65 @@ class Renderer:
         if not lattices:
             return None
         lattices.sort(key=lambda lattice: -lattice.posed.depths.mean())
-        box = Box.around(np.array([corner for each in lattices for corner in (each.box[:2], each.box[2:])]))
         fields = [self._fields(lattice) for lattice in lattices]
-        packed = torch.from_numpy(np.concatenate([field.ravel() for field in fields])).to(self.device, non_blocking=True)
+        packed = torch.from_numpy(np.concatenate([field.ravel() for field in fields]))
+        parts = packed.to(self.device, non_blocking=True).split([field.size for field in fields])
+        return Posed(cell, lattices, [part.view(field.shape) for part, field in zip(parts, fields, strict=True)])
 
-        width, height = box.size
-        canvas = torch.zeros(5 if maps else 4, height, width, device=self.device)
-        depth = torch.full((1, height, width), 100.0, device=self.device)
-        places = torch.zeros(3, height, width, device=self.device) if maps else None
-        for lattice, field, values in zip(lattices, fields, packed.split([field.size for field in fields]), strict=True):
-            window = (slice(None), *lattice.box.shifted(-box.left, -box.top).slices)
-            dense = F.interpolate(values.view(1, *field.shape), lattice.box.size[::-1], mode="bilinear", align_corners=True)[0]
-            self._draw(dense, canvas[window], depth[window], None if places is None else places[window])
+    def draw(self, posed: Posed) -> Rendering:
+        box, canvas = self._composed(posed, False, False)
+        return Rendering(box, canvas[:4])
 
-        visible = box.inside(self.canvas)
-        window = (slice(None), *visible.shifted(-box.left, -box.top).slices)
-        if places is None:
-            return Rendering(visible, canvas[window])
-        return Rendering(visible, canvas[:4][window], places[:2][window], canvas[4:][window], places[2:][window])
+    def maps(self, posed: Posed, coarse: bool = False) -> Maps:
+        """At the source's resolution, or with `coarse` at the lattice's, which is as fine as a network's crop."""
+        box, canvas = self._composed(posed, True, coarse)
+        alpha, flow, behind = canvas[3], canvas[5:7], canvas[7]
+        x, y = (flow[axis].round().long().clamp(0, self._tables.shape[1 - axis] - 1) for axis in range(2))
+        texels = self._tables[y, x].float()
+        shown, front, back, layer = (texels[..., channel - SHOWN] for channel in (SHOWN, LABELS.start, LABELS.start + 1, LAYER))
+        origin = flow + 0.5 - self._to_atlas[layer.long()].permute(2, 0, 1)
+        labels = torch.where(behind > 0.5, back, front) * (alpha > 0.5)
+        return Maps(box, flow, origin, (alpha * (1 - behind) * shown / 255)[None], labels[None])
 
-    def look_up(self, flow: Tensor, behind: Tensor) -> tuple[Tensor, Tensor]:
-        """For a rendering's maps at any size: the label [h, w] and the source-picture position [2, h, w] of each pixel."""
-        size = flow.new_tensor(self._atlas_size)[:, None, None]
-        texels = (flow + 1) * size / 2
-        x, y = texels.minimum(size - 1).clamp(min=0).long()
-        labels = self._tables[(behind[0] > 0.5).long(), y, x]
-        return labels, texels - self._to_atlas[self._tables[LAYER - LABELS.start, y, x].long()].permute(2, 0, 1)
+    @torch.inference_mode()
+    def _composed(self, posed: Posed, with_places: bool, coarse: bool) -> tuple[Box, Tensor]:
+        """Planes of RGBA and depth and, `with_places`, the texel and the back's share of the layer on top."""
+        boxes = [lattice.cells if coarse else lattice.box for lattice in posed.lattices]
+        whole = Box.union(boxes)
+        canvas = torch.zeros(8 if with_places else 5, *whole.size[::-1], device=self.device)
+        canvas[4] = _FAR
+        for lattice, box, fields in zip(posed.lattices, boxes, posed.fields, strict=True):
+            if not coarse:
+                covered = lattice.cells.times(posed.cell)
+                fields = enlarge(fields, covered.size)[box.within(covered)]
+            self._blend(fields, canvas[box.within(whole)])
+        return whole.times(posed.cell) if coarse else whole, canvas
 
     def _fields(self, lattice: Lattice) -> Array:
-        """[3, 5 or 6, h, w]: depth and the outline's atlas position; once turned, the colour's, and the back's share."""
+        """[3, 5 or 6, h, w]: depth, the outline's texel and, once turned, the colour's and the back's share."""
         layer, yaws = lattice.posed.layer, lattice.posed.yaws
-
-        def in_atlas(points: Array) -> list[Array]:
-            points = points + layer.to_atlas
-            return [points.real * (2 / self._atlas_size[0]) - 1, points.imag * (2 / self._atlas_size[1]) - 1]
-
-        fields = [lattice.depths, *in_atlas(lattice.sources)]
-        if max(map(abs, yaws)) > _NO_TURN:
+        to_texel = layer.to_atlas - (0.5 + 0.5j)
+        texels = lattice.sources + to_texel
+        fields = [lattice.depths, texels.real, texels.imag]
+        if (turn := max(map(abs, yaws))) * layer.profile.radii.max() > _LEAST_SLIDE:
             slid, back = layer.profile.slid(lattice.sources, *yaws)
-            fields += [*in_atlas(slid), back] if layer.has_back and max(map(abs, yaws)) > 0.1 else in_atlas(slid)
+            fields += [slid.real + to_texel.real, slid.imag + to_texel.imag, *[back] * (layer.has_back and turn > 0.1)]
         return np.array(fields, np.float32)
 
-    def _sample(self, channels: slice, grid: Tensor) -> Tensor:
-        return F.grid_sample(self._textures[:, channels], grid.permute(1, 2, 0)[None], align_corners=False)[0]
-
-    def _draw(self, fields: Tensor, canvas: Tensor, depth: Tensor, places: Tensor | None) -> None:
-        """Blend one layer into the canvas: over it where it is nearer, under it where it is not."""
-        own_depth, grid, back = fields[:1], fields[1:3], fields[5:]
-        if len(fields) == 3:
-            colour, alpha = self._sample(slice(0, ALPHA + 1), grid).split([3, 1])
-        else:
-            alpha, grid = self._sample(slice(ALPHA, ALPHA + 1), grid), fields[3:5]
-            colour = self._sample(FRONT, grid)
-            if len(back):
-                colour.lerp_(self._sample(BACK, grid), back)
-        alpha.mul_((UNCOVERED / 1e4 - own_depth).clamp_(0, 1))
-        over = (depth - own_depth).mul_(1 / _SOFT_DEPTH).add_(0.75).clamp_(0, 1).mul_(alpha)
-        gained = torch.addcmul(alpha, alpha, canvas[3:4], value=-1)
-        weight = torch.addcmul(gained, over, canvas[3:4])
-        kept = 1 - over
-        canvas[:3].mul_(kept).addcmul_(colour, weight)
-        canvas[3:4].add_(gained)
-        share = weight / (canvas[3:4] + 1e-6)
-        depth.lerp_(own_depth.clamp(max=100), share)
-        if places is not None:
-            back = back if len(back) else torch.zeros_like(alpha)
-            canvas[4:].mul_(kept).addcmul_(self._sample(slice(SHOWN, SHOWN + 1), grid) * (1 - back), weight)
-            places.copy_(torch.where(share > 0.5, torch.cat([grid, back]), places))
+    def _blend(self, fields: Tensor, canvas: Tensor) -> None:
+        """One layer into the canvas: over it where it is nearer, under it where it is not."""
+        depth, place, back = fields[0], fields[3:5] if len(fields) > 3 else fields[1:3], fields[5:]
+        texels = fetch(self._front, place)
+        colour, alpha = texels[:3], fetch(self._alpha, fields[1:3])[0] if len(fields) > 3 else texels[3]
+        if len(back):
+            colour.lerp_(fetch(self._back, place)[:3], back)
+        alpha.mul_((UNCOVERED / 1e4 - depth).clamp_(0, 1 / 255))
+        over = (canvas[4] - depth).mul_(1 / _SOFT_DEPTH).add_(0.75).clamp_(0, 1).mul_(alpha)
+        gained = torch.addcmul(alpha, alpha, canvas[3], value=-1)
+        weight = torch.addcmul(gained, over, canvas[3])
+        canvas[:3].addcmul_(canvas[:3], over, value=-1).addcmul_(colour, weight, value=1 / 255)
+        share = weight.div_(canvas[3].add_(gained) + 1e-6)
+        canvas[4].lerp_(depth.clamp(max=_FAR), share)
+        if len(canvas) > 5:
+            places = torch.cat([place, back if len(back) else torch.zeros_like(place[:1])])
+            canvas[5:] = torch.where(share > 0.5, places, canvas[5:])

@@ -15,7 +15,14 @@ from ..pose.signals import soften
 from .bones import HEAD_BONES, bones_of
 from .layers import Layer, Rig
 
-_THICKNESS = {"torso": 0.74, "pelvis": 0.74, "skirt": 0.8, "head": 1.1, "hat": 1.05, "mane": 0.8}  # over the width; limbs are round
+_THICKNESS = {
+    "torso": 0.74,
+    "pelvis": 0.74,
+    "skirt": 0.8,
+    "head": 1.1,
+    "hat": 1.05,
+    "mane": 0.8,
+}  # over the width; limbs are round
 _STILL_YAW = 0.2  # radians of estimated turn that are taken for noise
 _JOINTS = [  # parent, child, half the length over which they bend, and the parent's share of the bend
     (f"{side.name}_{parent}" if parent else "torso", f"{side.name}_{child}", radius, share)
@@ -59,7 +66,9 @@ class Skinning:
         self.rig, self.present = rig, poses.present
         body, parts = completed(poses, rig.body), shots(poses)
         self.scale = scale_against(poses, body, true_length(bones(rig.body)))
-        self.scale /= scale_against(poses[[int(np.argmax(self.present))]], rig.body[None], true_length(bones(rig.body)))[0]
+        self.scale /= scale_against(
+            poses[[int(np.argmax(self.present))]], rig.body[None], true_length(bones(rig.body))
+        )[0]
         self._joints, self._rest_joints = to_complex(body), to_complex(rig.body)
         self._paths = self._plan(body, poses)
         self._layers = {layer.bone: layer for layer in rig.layers}
@@ -72,7 +81,11 @@ class Skinning:
         # The floor is where the lower foot has lately been, so that a jump leaves it.
         lowest = self._joints[:, sk.LEFT.foot + sk.RIGHT.foot].imag.max(1)
         has_feet = any(name.endswith("foot") for name in self._layers)
-        self.floor = np.maximum(lowest, soften(lowest, 0.35, poses.rate, parts)) + 0.04 * rig.torso * self.scale if has_feet else np.full(len(poses), np.nan)
+        self.floor = (
+            np.maximum(lowest, soften(lowest, 0.35, poses.rate, parts)) + 0.04 * rig.torso * self.scale
+            if has_feet
+            else np.full(len(poses), np.nan)
+        )
 
     def _plan(self, body: Array, poses: PoseSequence) -> dict[str, _Path]:
         rig, paths = self.rig, {}
@@ -84,7 +97,7 @@ class Skinning:
             home, vector = rest[name], bone.ends[:, 1] - bone.ends[:, 0]
             home_vector = home.ends[0, 1] - home.ends[0, 0]
             yaws = wrap_angle(bone.yaws - home.yaws)
-            yaws -= _STILL_YAW * np.tanh(yaws / _STILL_YAW) * (1 - abs(yaws) / np.pi)
+            yaws *= ramp(abs(yaws), _STILL_YAW * (1 if name in HEAD_BONES else 2) / 2, 3.5 * _STILL_YAW)
             yaws[:, 1] = yaws[:, 0] + wrap_angle(yaws[:, 1] - yaws[:, 0])
             direction = np.exp(1j * np.angle(vector))
             home_direction = profiles[name].direction if name in profiles else np.exp(1j * np.angle(home_vector))
@@ -99,13 +112,24 @@ class Skinning:
                 stretch = np.clip(stretch, 0.8 * self.scale, 1.3 * self.scale)
             thickness = _THICKNESS.get(name, 1)
             widths = _ellipse(home.yaws + yaws, thickness) / _ellipse(home.yaws, thickness)
-            paths[name] = _Path(bone.ends[:, 0], direction, stretch, np.angle(direction / home_direction), bone.depths / torso[:, None], yaws, widths)
+            paths[name] = _Path(
+                bone.ends[:, 0],
+                direction,
+                stretch,
+                np.angle(direction / home_direction),
+                bone.depths / torso[:, None],
+                yaws,
+                widths,
+            )
         return paths
 
     def _torso_shape(self, body: Array) -> tuple[Array, Array]:
-        """[T, 2] each: how the shoulder and hip lines tilt and spread, while the body faces the camera enough to say."""
+        """[T, 2] each: how the shoulder and hip lines tilt and spread, where they face the camera."""
         left, right = [sk.L_SHOULDER, sk.L_HIP], [sk.R_SHOULDER, sk.R_HIP]
-        lines, rest = (to_complex(each[..., left, :] - each[..., right, :]) / rightward(each)[..., None] for each in (body, self.rig.body))
+        lines, rest = (
+            to_complex(each[..., left, :] - each[..., right, :]) / rightward(each)[..., None]
+            for each in (body, self.rig.body)
+        )
         full = true_length(self.rig.body[left] - self.rig.body[right]) + 1e-6
         lines, rest, path = lines / (self.scale[:, None] * full), rest / full, self._paths["torso"]
         facing = ramp(abs(lines.real), 0.45, 0.8) * ramp(abs(rest.real), 0.45, 0.8)
@@ -119,7 +143,7 @@ class Skinning:
         for layer in self.rig.layers:
             path, name = self._paths[layer.bone], layer.bone
             along = layer.profile.local(layer.vertices).real
-            depths = lerp(*path.depths[frame], (along / layer.profile.length).clip(0, 1))
+            depths = np.interp(along, [0, layer.profile.length], path.depths[frame])
             vertices = self._hung(layer, frame) if name == "bag" else self._carried(layer, layer.vertices, frame)
             if name in HEAD_BONES and "torso" in self._layers:  # the neck and long hair stay on the shoulders
                 neck = max(abs(self._rest_joints[sk.NECK] - layer.profile.start), 0.2 * self.rig.torso)
@@ -145,11 +169,15 @@ class Skinning:
         local = profile.local(points)
         on_bone = local.real.clip(0, profile.length)
         share, centre = on_bone / profile.length, profile.ring(local.real)[0]
+
+        def between(ends: Array) -> Array:
+            return lerp(ends[0], ends[1], share)
+
         widths, shear = path.widths[frame], np.zeros(2)
         if layer.bone in ("torso", "pelvis", "skirt"):
             widths, shear = widths * self._breadth[frame], self._shear[frame]
-        across = scale * (centre * lerp(*np.cos(path.yaws[frame]), share) + (local.imag - centre) * lerp(*widths, share))
-        along = on_bone * path.stretch[frame] + (local.real - on_bone) * scale - across * lerp(*shear, share)
+        across = scale * (centre * between(np.cos(path.yaws[frame])) + (local.imag - centre) * between(widths))
+        along = on_bone * path.stretch[frame] + (local.real - on_bone) * scale - across * between(shear)
         return np.asarray(path.start[frame] + path.direction[frame] * (along + 1j * across))
 
     def _bent(self, layer: Layer, vertices: Array, along: Array, frame: int) -> Array:
@@ -176,7 +204,10 @@ class Skinning:
             stations = np.maximum.accumulate(profile.local(chain).real + np.arange(3))
             rest_legs.append(self._carried(layer, np.interp(along, stations, chain), frame))
             legs.append(np.interp(along, stations, self._joints[frame, side.leg]))
-            leg_depths = [*self._paths[f"{side.name}_thigh"].depths[frame], self._paths[f"{side.name}_shin"].depths[frame, 1]]
+            leg_depths = [
+                *self._paths[f"{side.name}_thigh"].depths[frame],
+                self._paths[f"{side.name}_shin"].depths[frame, 1],
+            ]
             depths.append(np.interp(along, stations, leg_depths))
         sideways = path.direction[frame] * 1j
 
@@ -187,7 +218,9 @@ class Skinning:
 
         (rest_middle, rest_half), (middle, half) = ordered(*rest_legs), ordered(*legs)
         opening = (half - rest_half) / sideways
-        opening = np.maximum(opening.real, 0.25 * opening.real) + 0.7j * opening.imag  # cloth spreads more than it gathers
+        opening = (
+            np.maximum(opening.real, 0.25 * opening.real) + 0.7j * opening.imag
+        )  # cloth spreads more than it gathers
         follow = ramp(below, -0.15 * self.rig.torso, 0.25 * self.rig.torso)
         hang = (below / (1.5 * self.rig.torso)).clip(0, 1)
         moved = middle - rest_middle + across.clip(-1.3, 1.3) * opening * sideways

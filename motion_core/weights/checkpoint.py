@@ -54,7 +54,9 @@ def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
         if int(metadata["format_version"]) > FORMAT_VERSION:
             raise MotionError("this checkpoint was made by a newer release; update the pack")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-        return Checkpoint(metadata["kind"], json.loads(metadata["config"]), tensors, json.loads(metadata["rig_version"]))
+        return Checkpoint(
+            metadata["kind"], json.loads(metadata["config"]), tensors, json.loads(metadata["rig_version"])
+        )
 
 
 def load_named(name: str | Path, kind: str, build: Callable[[Checkpoint], Model]) -> Model:

@@ -22,7 +22,13 @@ def saved(server, outputs, node="save"):
 def test_ids_and_inputs_are_pinned_and_explained(server):
     """Saved workflows hold these names, and widget values in this order."""
     ours = {name: schema for name, schema in server.schemas.items() if name.startswith("MotionFormer")}
-    found = {name: {"inputs": [key for group in schema["input_order"].values() for key in group], "outputs": schema["output"]} for name, schema in ours.items()}
+    found = {
+        name: {
+            "inputs": [key for group in schema["input_order"].values() for key in group],
+            "outputs": schema["output"],
+        }
+        for name, schema in ours.items()
+    }
     assert found == json.loads((ROOT / "tests/comfyui/nodes.json").read_text())
     for name, schema in ours.items():
         help_page = (ROOT / f"web/docs/{name}.md").read_text()
@@ -96,7 +102,16 @@ def test_one_actors_edited_shape_drives_a_renderer(server_with_actor):
         maps=("ActorMaps", {"frames": ["first", 0]}),
         top=("SelectLabels", {"labels": ["maps", 0]}),
         edited=("PaintLabels", {"labels": ["maps", 0], "mask": ["top", 0], "label": "dress"}),
-        second=("ActorPerform", {"actor": ["actor", 0], "poses": ["placed", 0], "labels": ["edited", 0], "structure": ["maps", 1], "wrinkles": 2}),
+        second=(
+            "ActorPerform",
+            {
+                "actor": ["actor", 0],
+                "poses": ["placed", 0],
+                "labels": ["edited", 0],
+                "structure": ["maps", 1],
+                "wrinkles": 2,
+            },
+        ),
         done=("ActorRefine", {"actor": ["actor", 0], "frames": ["second", 0]}),
         save=("SaveFrames", {"frames": ["done", 0], "format": "mp4"}),
     )
@@ -113,19 +128,30 @@ def test_paths_out_of_comfyuis_folders_are_refused(name, server):
     with pytest.raises(JobError, match=r"not in list|inside ComfyUI's folders"):
         server.run(poses=("LoadPoses", {"file": name}), save=("SavePoses", {"poses": ["poses", 0]}))
     with pytest.raises(JobError, match="owner/name"):
-        server.run(photo=PHOTO, parser=("LoadParser", {"repository": name}), parsed=("ParsePerson", {"images": ["photo", 0], "parser": ["parser", 0]}), save=("PreviewImage", {"images": ["parsed", 2]}))
+        server.run(
+            photo=PHOTO,
+            parser=("LoadParser", {"repository": name}),
+            parsed=("ParsePerson", {"images": ["photo", 0], "parser": ["parser", 0]}),
+            save=("PreviewImage", {"images": ["parsed", 2]}),
+        )
 
 
 def test_images_that_would_not_fit_are_refused_before_the_work(server):
     with pytest.raises(JobError, match="use the VIDEO output"):
-        server.run(poses=("BuiltinMotion", {"loops": 5}), drawn=("DrawPoses", {"poses": ["poses", 0], "height": 8192}), save=("PreviewImage", {"images": ["drawn", 0]}))
+        server.run(
+            poses=("BuiltinMotion", {"loops": 5}),
+            drawn=("DrawPoses", {"poses": ["poses", 0], "height": 8192}),
+            save=("PreviewImage", {"images": ["drawn", 0]}),
+        )
 
 
 def test_fifty_jobs_with_cancels_leave_the_server_level(server):
     process, readings, cancelled = psutil.Process(server.process.pid), [], 0
     for index in range(50):
         long = index % 10 == 3
-        motion = ("BuiltinMotion", {"loops": 8}) if long else ("ExtractPoses", {"images": ["photo", 0], "fps": 10 + index})
+        motion = (
+            ("BuiltinMotion", {"loops": 8}) if long else ("ExtractPoses", {"images": ["photo", 0], "fps": 10 + index})
+        )
         animate = ("Animate", {"image": ["photo", 0], "poses": ["poses", 0], "shadow": index / 100})
         job = server.queue(photo=PHOTO, poses=motion, animate=animate, save=("SaveVideo", {"video": ["animate", 0]}))
         if long:
@@ -138,6 +164,13 @@ def test_fifty_jobs_with_cancels_leave_the_server_level(server):
             cancelled += 1
         else:
             server.wait(job)
-        readings.append((process.memory_info().rss / 1e6, process.num_fds(), process.num_threads(), len(list((server.base / "temp").iterdir()))))
+        readings.append(
+            (
+                process.memory_info().rss / 1e6,
+                process.num_fds(),
+                process.num_threads(),
+                len(list((server.base / "temp").iterdir())),
+            )
+        )
     growth = np.subtract(readings[-1], readings[29])
     assert cancelled == 5 and (growth <= [100, 2, 2, 2]).all(), readings

@@ -19,7 +19,13 @@ def succeed(*arguments):
 
 
 def test_a_real_photo_does_a_real_dance(tmp_path):
-    succeed("animate", shared("stills/photo_man_red_jacket.png"), shared("clips/train/dance_rooftop.mp4"), "-o", tmp_path / "out.mp4")
+    succeed(
+        "animate",
+        shared("stills/photo_man_red_jacket.png"),
+        shared("clips/train/dance_rooftop.mp4"),
+        "-o",
+        tmp_path / "out.mp4",
+    )
     clip = open_clip(tmp_path / "out.mp4")
     assert (clip.size, clip.rate, clip.frame_count, bool(clip.audio)) == ((622, 914), 24, 212, True)
     raised, lowered = (patch(frame, (490, 75), 30) for frame in clip.part(range(13, 67, 53)).frames())
@@ -29,7 +35,17 @@ def test_a_real_photo_does_a_real_dance(tmp_path):
 def test_saved_poses_drive_to_the_same_frames(photo, dance_video, tmp_path):
     succeed("pose", dance_video, "-o", tmp_path / "poses.json", "--people", tmp_path / "people.png")
     for name, driver in (("video", dance_video), ("file", tmp_path / "poses.json")):
-        succeed("animate", photo, driver, "-o", f"{tmp_path}/{name}/", "--model", "small", "--background", ROOT / "examples/scene.png")
+        succeed(
+            "animate",
+            photo,
+            driver,
+            "-o",
+            f"{tmp_path}/{name}/",
+            "--model",
+            "small",
+            "--background",
+            ROOT / "examples/scene.png",
+        )
     from_video, from_file = frames_of(tmp_path / "video"), frames_of(tmp_path / "file")
     assert np.array_equal(from_video, from_file) and difference(from_video, frames_of(dance_video)) < 5
     assert (tmp_path / "people.png").exists()
@@ -47,7 +63,9 @@ def test_parse_and_structure(photo, tmp_path):
 def test_reenact(actor_file, dance_video, tmp_path):
     succeed("reenact", actor_file, dance_video, "-o", tmp_path / "out.webm", "--wrinkles", 1.5)
     clip, frames = open_clip(tmp_path / "out.webm"), frames_of(tmp_path / "out.webm")
-    assert (clip.size, clip.frame_count, bool(clip.audio)) == ((360, 640), 24, True) and difference(frames[0], frames[12]) > 2
+    assert (clip.size, clip.frame_count, bool(clip.audio)) == ((360, 640), 24, True) and difference(
+        frames[0], frames[12]
+    ) > 2
 
 
 @pytest.mark.parametrize(
@@ -73,7 +91,9 @@ def test_bad_input_gets_one_line_and_leaves_nothing(arguments, cause, photo, dan
 
 def test_a_terminated_job_leaves_the_earlier_file(photo, tmp_path):
     (tmp_path / "out.mp4").write_text("earlier")
-    with subprocess.Popen([sys.executable, "-m", "motion_core.cli", "animate", photo, "dance", "--fps", "240", "-o", tmp_path / "out.mp4"]) as job:
+    with subprocess.Popen(
+        [sys.executable, "-m", "motion_core.cli", "animate", photo, "dance", "--fps", "240", "-o", tmp_path / "out.mp4"]
+    ) as job:
         while not list(tmp_path.glob(".partial*/*")):
             assert job.poll() is None
             time.sleep(0.05)

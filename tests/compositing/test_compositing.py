@@ -62,7 +62,7 @@ def test_lama_loads_and_paints_only_the_hole(tmp_path):
     from spandrel.architectures.LaMa import LaMa
 
     torch.manual_seed(0)
-    save_file(LaMa().state_dict(), tmp_path / "lama.safetensors")
+    save_file(LaMa(in_nc=4).state_dict(), tmp_path / "lama.safetensors")
     picture = np.random.default_rng(0).integers(0, 255, (240, 200, 3), np.uint8)
     plate = picture_plate(picture, PERSON, load_lama(tmp_path / "lama.safetensors"))
     assert np.array_equal(plate[:, :60], picture[:, :60]) and difference(plate[PERSON > 0], picture[PERSON > 0]) > 30

@@ -47,6 +47,11 @@ def test_bad_pictures_are_named_with_the_cause(tmp_path):
     (tmp_path / "text.png").write_text("hello")
     Image.effect_noise((64, 64), 50).save(tmp_path / "cut.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:900])
-    for name, cause in (("huge", "100 megapixels"), ("text", "not a picture"), ("cut", "truncated"), ("absent", "No such file")):
+    for name, cause in (
+        ("huge", "100 megapixels"),
+        ("text", "not a picture"),
+        ("cut", "truncated"),
+        ("absent", "No such file"),
+    ):
         with pytest.raises(MotionError, match=rf"{name}\.png: .*{cause}"):
             read_picture(tmp_path / f"{name}.png")

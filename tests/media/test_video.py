@@ -29,7 +29,9 @@ def encode(path, pictures, times=None, pixel_format="yuv420p", matrix=1, levels=
         stream.pix_fmt, codec = pixel_format, stream.codec_context
         codec.colorspace, codec.color_range, codec.time_base = matrix, levels, Fraction(1, 1000)
         for index, picture in enumerate(pictures):
-            frame = av.VideoFrame.from_ndarray(picture).reformat(format=pixel_format, dst_colorspace=matrix, dst_color_range=levels)
+            frame = av.VideoFrame.from_ndarray(picture).reformat(
+                format=pixel_format, dst_colorspace=matrix, dst_color_range=levels
+            )
             frame.pts, frame.time_base = times[index] if times else 40 * index, codec.time_base
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
@@ -60,10 +62,14 @@ def test_rate_count_sound_colour_and_provenance(suffix, rate, tmp_path):
     assert sound_of(path) == pytest.approx((0.5, 1.0), abs=0.03)
     with av.open(str(path)) as container:
         assert container.streams.video[0].codec_context.colorspace == 1
-        assert {key.lower(): value for key, value in container.metadata.items()}["comment"].endswith("MotionFormer; motion sha256:abc")
+        assert {key.lower(): value for key, value in container.metadata.items()}["comment"].endswith(
+            "MotionFormer; motion sha256:abc"
+        )
 
 
-@pytest.mark.parametrize(("first", "second"), [(".mp4", ".mp4"), (".mp4", ".webm"), (".webm", ".mp4"), (".webm", ".webm")])
+@pytest.mark.parametrize(
+    ("first", "second"), [(".mp4", ".mp4"), (".mp4", ".webm"), (".webm", ".mp4"), (".webm", ".webm")]
+)
 def test_sound_is_copied_or_transcoded_in_step(first, second, tmp_path):
     write_stream(stream_of(ramp(30), 30, click_at(0.5)), tmp_path / f"a{first}")
     write_stream(stream_of(ramp(30), 30, open_clip(tmp_path / f"a{first}").audio), tmp_path / f"b{second}")
@@ -92,7 +98,9 @@ def test_variable_rate_keeps_duration_and_timing(tmp_path):
     assert np.allclose(shown, np.arange(30) / float(clip.rate), atol=0.09)
 
 
-@pytest.mark.parametrize(("pixel_format", "matrix", "levels"), [("yuv420p10le", 1, 1), ("yuv420p", 1, 2), ("yuv420p", 5, 1)])
+@pytest.mark.parametrize(
+    ("pixel_format", "matrix", "levels"), [("yuv420p10le", 1, 1), ("yuv420p", 1, 2), ("yuv420p", 5, 1)]
+)
 def test_deep_full_range_and_old_colour(pixel_format, matrix, levels, tmp_path):
     encode(tmp_path / "a.mp4", [np.tile(COLOUR, (48, 64, 1))] * 2, None, pixel_format, matrix, levels)
     assert abs(frames_of(tmp_path / "a.mp4")[0].astype(int) - COLOUR).max() <= 4
@@ -104,11 +112,15 @@ def test_a_rotation_tag_is_applied_once(tmp_path):
     encode(tmp_path / "a.mp4", [np.ascontiguousarray(np.rot90(upright))] * 2)
     data, one, last = (tmp_path / "a.mp4").read_bytes(), 1 << 16, 1 << 30
     at = data.index(struct.pack(">9i", one, 0, 0, 0, one, 0, 0, 0, last), data.index(b"tkhd"))
-    (tmp_path / "a.mp4").write_bytes(data[:at] + struct.pack(">9i", 0, one, 0, -one, 0, 0, 0, 0, last) + data[at + 36 :])
+    (tmp_path / "a.mp4").write_bytes(
+        data[:at] + struct.pack(">9i", 0, one, 0, -one, 0, 0, 0, 0, last) + data[at + 36 :]
+    )
     assert open_clip(tmp_path / "a.mp4").size == (48, 64) and difference(frames_of(tmp_path / "a.mp4")[0], upright) < 2
 
 
-@pytest.mark.parametrize(("name", "size"), [("a.mp4", (66, 48)), ("a.webm", (65, 47)), ("a.gif", (65, 47)), ("a/", (65, 47))])
+@pytest.mark.parametrize(
+    ("name", "size"), [("a.mp4", (66, 48)), ("a.webm", (65, 47)), ("a.gif", (65, 47)), ("a/", (65, 47))]
+)
 def test_odd_sizes(name, size, tmp_path):
     write_stream(stream_of(ramp(4, (65, 47))), f"{tmp_path}/{name}")
     assert (open_clip(tmp_path / name).size, len(frames_of(tmp_path / name))) == (size, 4)
@@ -143,7 +155,10 @@ def test_a_truncated_video_is_refused(suffix, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.gif", "a/"])
-@pytest.mark.parametrize(("trouble", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space left on device"), MotionError)])
+@pytest.mark.parametrize(
+    ("trouble", "seen"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space left on device"), MotionError)],
+)
 def test_a_failure_leaves_the_earlier_result_whole(name, trouble, seen, tmp_path):
     def progress(stage, done, total):
         if done == 6:

@@ -26,11 +26,16 @@ def test_stripe_attention_is_masked_attention(stripe):
     attention, features, context = StripeAttention(16, 4, stripe), torch.randn(2, 6, 4, 16), torch.randn(2, 6, 4, 16)
     for parameter in attention.positions.parameters():
         torch.nn.init.zeros_(parameter)
-    query, key, value = (each.reshape(2, 24, 4, 4).transpose(1, 2) for each in (attention.query(features), *attention.key_value(context).chunk(2, -1)))
+    query, key, value = (
+        each.reshape(2, 24, 4, 4).transpose(1, 2)
+        for each in (attention.query(features), *attention.key_value(context).chunk(2, -1))
+    )
     bands = torch.stack(torch.meshgrid(torch.arange(6), torch.arange(4), indexing="ij")).flatten(1) // (stripe or 99)
     mask = (bands[:, :, None] == bands[:, None]).repeat_interleave(2, 0)
     plain = torch.softmax((query @ key.mT / 2).masked_fill(~mask, -torch.inf), -1) @ value
-    assert torch.allclose(attention(features, context), attention.out(plain.transpose(1, 2).reshape(2, 6, 4, 16)), atol=1e-5)
+    assert torch.allclose(
+        attention(features, context), attention.out(plain.transpose(1, 2).reshape(2, 6, 4, 16)), atol=1e-5
+    )
 
 
 def test_the_mutual_loss_grows_with_a_shift():
@@ -39,7 +44,9 @@ def test_the_mutual_loss_grows_with_a_shift():
     assert losses[0] < 1e-3 < losses[1] < losses[2]
 
 
-@pytest.mark.parametrize("switch", [{}, {"cross_attention": False}, {"warping": False}, {"generation": False}, {"half_decoder": True}])
+@pytest.mark.parametrize(
+    "switch", [{}, {"cross_attention": False}, {"warping": False}, {"generation": False}, {"half_decoder": True}]
+)
 def test_every_parameter_of_each_ablation_learns(switch):
     network = MotionFormer(replace(PRESETS["small"], size=(48, 64), **switch))
     optimizer = torch.optim.Adam(network.parameters(), 1e-3)
@@ -53,7 +60,9 @@ def test_every_parameter_of_each_ablation_learns(switch):
 
 def test_untrained_it_reproduces_the_rig(source):
     poses = retarget(builtin_motion("dance")[70:73], source.subject.pose)
-    alone, corrected = (list(transfer(source, poses, network).render())[1] for network in (None, MotionFormer(PRESETS["small"])))
+    alone, corrected = (
+        list(transfer(source, poses, network).render())[1] for network in (None, MotionFormer(PRESETS["small"]))
+    )
     inner = corrected.pixels[alone.box.shifted(-corrected.box.left, -corrected.box.top).slices]
     assert abs(inner.astype(int) - alone.pixels).max() <= 1
 
@@ -69,7 +78,10 @@ def test_the_shipped_network_corrects_gently_in_any_batch(source):
 
 def test_the_paper_preset_draws_without_the_rig(source):
     network = MotionFormer(PRESETS["paper"])
-    blocks = [[sum(type(layer).__name__ == "FeedForward" for layer in stage.modules()) for stage in part.stages] for part in (network.source_encoder, network.decoder)]
+    blocks = [
+        [sum(type(layer).__name__ == "FeedForward" for layer in stage.modules()) for stage in part.stages]
+        for part in (network.source_encoder, network.decoder)
+    ]
     assert blocks == [[1, 2, 21], [2, 4, 12]] and network.fusion.rig_detail is None
     picture = next(transfer(source, source.subject.pose, network).pictures())
     assert picture.shape == (480, 360, 4) and picture[240, 180, 3] > 0

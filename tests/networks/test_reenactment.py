@@ -21,7 +21,9 @@ CPU = torch.device("cpu")
 def test_the_paper_preset_has_the_published_sizes():
     with torch.device("meta"):
         networks = ActorNetworks(PRESETS["paper"])
-    counts = [sum(parameter.numel() for parameter in getattr(networks, f"{stage}_net").parameters()) for stage in STAGES]
+    counts = [
+        sum(parameter.numel() for parameter in getattr(networks, f"{stage}_net").parameters()) for stage in STAGES
+    ]
     assert [round(count / 1e6, 1) for count in counts] == [184.3, 184.2, 184.1, 89.7]
 
 
@@ -33,14 +35,22 @@ def test_bones_and_their_dynamics():
     assert np.allclose(motion[2, sk.L_WRIST], [0.3 * 30, 0, 0.2 * 900, 0], rtol=1e-3) and not motion[[0, -1]].any()
     planes = pose_planes(poses.points[2, :, :2], poses.seen[2], motion[2], (64, 64))
     assert planes.shape == (55, 64, 64) and planes[:11].any((1, 2)).tolist() == [True] * 8 + [False] * 3
-    assert np.flatnonzero(planes[11:].any((1, 2))).tolist() == [8, 10] and planes[19].max() == pytest.approx(9, rel=1e-3)
+    assert np.flatnonzero(planes[11:].any((1, 2))).tolist() == [8, 10] and planes[19].max() == pytest.approx(
+        9, rel=1e-3
+    )
     poses.scores[3, sk.L_WRIST] = 0
     assert not dynamics(poses)[2, sk.L_WRIST].any()
 
 
 def approach(torsos, floors):
-    frames = [standing(torso=torso, at=(300, floor - 1.52 * torso)) for torso, floor in zip(torsos, floors, strict=True)]
-    return replace(frames[0], points=np.concatenate([each.points for each in frames]), scores=np.concatenate([each.scores for each in frames]))
+    frames = [
+        standing(torso=torso, at=(300, floor - 1.52 * torso)) for torso, floor in zip(torsos, floors, strict=True)
+    ]
+    return replace(
+        frames[0],
+        points=np.concatenate([each.points for each in frames]),
+        scores=np.concatenate([each.scores for each in frames]),
+    )
 
 
 def test_close_and_far_map_to_the_actors_own():
@@ -53,7 +63,9 @@ def test_a_driver_who_stays_put_gets_one_scale_and_a_lost_ankle_no_jump():
     driver = standing()[[0] * 20]
     driver.scores[8:12, [sk.L_ANKLE, sk.R_ANKLE]] = 0
     placed = normalise(driver, Footing(200, 500, 500, 285, 285), (400, 600))
-    assert np.ptp(placed.points[:, sk.NOSE], axis=0).max() < 0.1 and placed.points[0, sk.NOSE, 1] == pytest.approx(215, abs=0.1)
+    assert np.ptp(placed.points[:, sk.NOSE], axis=0).max() < 0.1 and placed.points[0, sk.NOSE, 1] == pytest.approx(
+        215, abs=0.1
+    )
 
 
 @pytest.fixture(scope="module")

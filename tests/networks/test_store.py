@@ -44,7 +44,12 @@ class Hub(BaseHTTPRequestHandler):
         body, url = self.rfile.read(int(self.headers["Content-Length"])), f"http://{self.headers['Host']}/artist/model"
         reply = {"url": url, "commitUrl": f"{url}/commit/{COMMIT}", "commitOid": COMMIT}
         if "/preupload/" in self.path:
-            reply = {"files": [{"path": file["path"], "uploadMode": "regular", "shouldIgnore": False} for file in json.loads(body)["files"]]}
+            reply = {
+                "files": [
+                    {"path": file["path"], "uploadMode": "regular", "shouldIgnore": False}
+                    for file in json.loads(body)["files"]
+                ]
+            }
         elif "/commit/" in self.path:
             entries = [entry["value"] for entry in map(json.loads, body.splitlines()) if entry["key"] == "file"]
             self.server.files |= {entry["path"]: base64.b64decode(entry["content"]) for entry in entries}
@@ -57,7 +62,11 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.requests = {}, 0
-        settings = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path / "hub"), "HF_TOKEN": "test"}
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path / "hub"),
+            "HF_TOKEN": "test",
+        }
         server.environment = os.environ | settings | {"HF_HUB_DISABLE_XET": "1", "HF_HUB_ETAG_TIMEOUT": "10"}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -67,11 +76,15 @@ def hub(tmp_path):
 def test_publish_then_load_then_load_offline(hub):
     published = command("publish", SMALL, "artist/model", module="train", env=hub.environment)
     assert published.returncode == 0, published.stderr
-    assert hub.files["motionformer.safetensors"] == SMALL.read_bytes() and hub.files["README.md"] == SMALL.with_suffix(".md").read_bytes()
+    assert (
+        hub.files["motionformer.safetensors"] == SMALL.read_bytes()
+        and hub.files["README.md"] == SMALL.with_suffix(".md").read_bytes()
+    )
     assert hub.created.get("private") or hub.created.get("visibility") == "private"
 
     def resolve(name, **more):
-        code = f"from motion_core.weights.store import *; print(checkpoint_file({name!r}, 'motionformer').resolve().stat().st_size)"
+        code = "from motion_core.weights.store import checkpoint_file\n"
+        code += f"print(checkpoint_file({name!r}, 'motionformer').stat().st_size)"
         return python("-c", code, env=hub.environment | more)
 
     assert resolve("artist/model").stdout.strip() == str(SMALL.stat().st_size)
@@ -84,7 +97,11 @@ def test_the_users_folder_comes_first(tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIONFORMER_MODELS", str(tmp_path))
     for name in ("small.safetensors", "pose_detection.tflite"):
         (tmp_path / name).write_text("x")
-    assert store.checkpoint_file("small", "motionformer").parent == store.blazepose_file("pose_detection.tflite").parent == tmp_path
+    assert (
+        store.checkpoint_file("small", "motionformer").parent
+        == store.blazepose_file("pose_detection.tflite").parent
+        == tmp_path
+    )
     with pytest.raises(MotionError, match=r"small\.safetensors: "):  # and never the shipped one in its place
         load_motionformer("small")
 
@@ -106,5 +123,9 @@ def test_wrong_kinds_and_absurd_configs_are_refused(tmp_path):
 
 
 def test_the_shipped_checkpoints_are_small_and_have_cards():
-    sizes = {path.stem: path.stat().st_size / 1e6 for path in store.SHIPPED_FOLDER.glob("*.safetensors") if path.with_suffix(".md").exists()}
+    sizes = {
+        path.stem: path.stat().st_size / 1e6
+        for path in store.SHIPPED_FOLDER.glob("*.safetensors")
+        if path.with_suffix(".md").exists()
+    }
     assert sizes["parser"] <= 15 and sizes["small"] <= 10

@@ -8,7 +8,10 @@ from motion_core.pose.bvh import read_bvh
 from motion_core.pose.facing import torso_yaw
 
 
-@pytest.mark.parametrize(("name", "frames", "rate"), [("cmu_01_01", 2751, 120), ("dance", 2872, 119.88), ("jumping_jacks", 125, 30), ("twirl", 2377, 119.88)])
+@pytest.mark.parametrize(
+    ("name", "frames", "rate"),
+    [("cmu_01_01", 2751, 120), ("dance", 2872, 119.88), ("jumping_jacks", 125, 30), ("twirl", 2377, 119.88)],
+)
 def test_performers_stand_upright_and_face_the_camera(name, frames, rate):
     poses = read_bvh(shared(f"bvh/{name}.bvh"))
     assert (len(poses), round(float(poses.rate), 2)) == (frames, rate)
@@ -24,7 +27,13 @@ def test_the_camera_goes_round_to_the_performers_left():
     assert body[sk.L_SHOULDER, 2] < body[sk.R_SHOULDER, 2]
 
 
-@pytest.mark.parametrize(("edit", "cause"), [(lambda text: text[: len(text) // 2], "announces 125 frames"), (lambda text: text.replace("Wrist", "Fin").replace("hand", "tip"), "not a human")])
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "announces 125 frames"),
+        (lambda text: text.replace("Wrist", "Fin").replace("hand", "tip"), "not a human"),
+    ],
+)
 def test_broken_files(edit, cause, tmp_path):
     (tmp_path / "bad.bvh").write_text(edit(shared("bvh/jumping_jacks.bvh").read_text()))
     with pytest.raises(MotionError, match=rf"bad\.bvh: .*{cause}"):

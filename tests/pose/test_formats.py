@@ -45,7 +45,13 @@ def test_saved_poses_reload_exactly(seed, write, tmp_path):
 def test_what_we_emit_suits_other_packs():
     person = to_keypoints(standing())[0]["people"][0]
     lengths = {key: len(values) // 3 for key, values in person.items() if key.endswith("_2d")}
-    assert lengths == {"pose_keypoints_2d": 18, "foot_keypoints_2d": 6, "hand_left_keypoints_2d": 21, "hand_right_keypoints_2d": 21, "face_keypoints_2d": 70}
+    assert lengths == {
+        "pose_keypoints_2d": 18,
+        "foot_keypoints_2d": 6,
+        "hand_left_keypoints_2d": 21,
+        "hand_right_keypoints_2d": 21,
+        "face_keypoints_2d": 70,
+    }
     assert set(person["pose_keypoints_2d"][2::3]) == {1} and not any(person["face_keypoints_2d"])
     assert person["pose_keypoints_2d"][24:26] == [300 - 0.19 * 150, 400]  # the ninth of 18 is the right hip
 
@@ -78,7 +84,9 @@ def test_people_keep_their_tracks_when_the_list_is_shuffled_and_they_cross():
     frames = []
     for step in range(40):
         pair = [standing(at=(100 + 10 * step, 400)), standing(torso=110, at=(520 - 10 * step, 380))]
-        frames.append(foreign(pair[0])[0] | {"people": [foreign(pose)[0]["people"][0] for pose in pair][:: (-1) ** step]})
+        frames.append(
+            foreign(pair[0])[0] | {"people": [foreign(pose)[0]["people"][0] for pose in pair][:: (-1) ** step]}
+        )
     cast = from_keypoints(frames, "two")
     assert sorted(round(float(np.ptp(person.body_sizes())), 1) for person in cast.people) == [0, 0]
     assert cast.person().body_sizes()[0] == pytest.approx(150)

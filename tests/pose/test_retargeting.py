@@ -31,14 +31,18 @@ def stubby():
 
 def test_a_persons_own_pose_comes_back():
     source = stubby()
-    assert np.allclose(body(retarget(source.on_canvas((1800, 2400)).shifted(70, 9, (2000, 2500)), source)), body(source), atol=0.01)
+    assert np.allclose(
+        body(retarget(source.on_canvas((1800, 2400)).shifted(70, 9, (2000, 2500)), source)), body(source), atol=0.01
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_scale_shift_and_mirror_change_nothing(seed):
     driver, source = random_motion(seed), stubby()
     result = retarget(driver, source, False)
-    assert np.allclose(body(retarget(replace(driver, points=driver.points * 0.4 + 77), source, False)), body(result), atol=0.05)
+    assert np.allclose(
+        body(retarget(replace(driver, points=driver.points * 0.4 + 77), source, False)), body(result), atol=0.05
+    )
     assert np.allclose(body(retarget(mirrored(driver), mirrored(source), False)), body(mirrored(result)), atol=0.05)
 
 

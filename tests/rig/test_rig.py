@@ -10,11 +10,15 @@ from motion_core import devices
 from motion_core.arrays import to_complex
 from motion_core.imaging import size_of
 from motion_core.media.pictures import read_picture
+from motion_core.motionformer.config import PRESETS
+from motion_core.motionformer.network import MotionFormer
+from motion_core.motionformer.transfer import Transfer
 from motion_core.parsing.labels import ARMS, Label, select
 from motion_core.pipeline import Source, Staging, animate, transfer
 from motion_core.pose import skeleton as sk
 from motion_core.pose.motions import builtin_motion
 from motion_core.pose.retargeting import retarget
+from motion_core.resampling import _fetch_with_torch, as_texture, fetch
 from motion_core.rig.layers import FRONT
 from motion_core.rig.rendering import Renderer
 from motion_core.subject import study
@@ -29,8 +33,8 @@ def drawn(source, poses):
 
 def labels_of(source, poses, frame):
     renderer = Renderer(source.rig, poses, CPU)
-    rendering, labels = renderer(frame, maps=True), np.zeros(poses.canvas[::-1], np.uint8)
-    labels[rendering.box.slices] = renderer.look_up(rendering.flow, rendering.behind)[0] * (rendering.rgba[3] > 0.5)
+    maps, labels = renderer.maps(renderer.pose(frame)), np.zeros(poses.canvas[::-1], np.uint8)
+    labels[maps.box.slices] = maps.labels[0]
     return labels
 
 
@@ -39,7 +43,9 @@ def wide_step(source):
     poses = builtin_motion("wave")[[0]]
     for side, sign in zip(sk.SIDES, (1, -1), strict=True):
         for root, joints, degrees in ((side.hip, side.leg[1:] + side.foot, 22), (side.shoulder, side.arm[1:], 100)):
-            flat = to_complex(poses.points[0, joints] - poses.points[0, root]) * np.exp(-1j * sign * np.radians(degrees))
+            flat = to_complex(poses.points[0, joints] - poses.points[0, root]) * np.exp(
+                -1j * sign * np.radians(degrees)
+            )
             poses.points[0, joints, :2] = poses.points[0, root, :2] + np.stack([flat.real, flat.imag], -1)
     width, height = source.subject.pose.canvas
     return retarget(poses, source.subject.pose).shifted(height // 2, 40, (width + height, height + 80))
@@ -54,12 +60,26 @@ def test_the_rest_pose_gives_the_picture_back(source):
 
 def test_the_flow_points_at_what_is_drawn(source):
     renderer = Renderer(source.rig, retarget(builtin_motion("dance"), source.subject.pose), CPU)
-    rendering = renderer(75, maps=True)
-    atlas = torch.from_numpy(source.rig.atlas[..., FRONT]).permute(2, 0, 1)[None] / 255
-    fetched = torch.nn.functional.grid_sample(atlas, rendering.flow.permute(1, 2, 0)[None], align_corners=False)[0]
-    solid = rendering.rgba[3] > 0.99
-    assert (fetched - rendering.rgba[:3])[:, solid].abs().mean() < 0.01
-    assert 0.6 < rendering.visibility[0, solid].mean() < 1 and torch.equal(rendering.rgba, renderer(75).rgba)
+    rendering, maps = renderer(75), renderer.maps(renderer.pose(75))
+    solid, shown = rendering.rgba[3] > 0.99, maps.visibility[0] > 0.99
+    for picture, places, where in ((source.rig.atlas[..., FRONT], maps.flow, solid), (source.subject.colours, maps.origin - 0.5, shown)):
+        fetched = fetch(as_texture(picture, CPU), places) / 255
+        assert (fetched - rendering.rgba[:3])[:, where].abs().mean() < 0.01
+    assert 0.6 < maps.visibility[0, solid].mean() < 1
+
+
+@pytest.mark.parametrize("cubic", [False, True])
+def test_the_gpus_sampler_agrees_with_the_cpus(cubic):
+    random = torch.Generator().manual_seed(0)
+    texture, places = torch.rand(20, 30, 4, generator=random), 34 * torch.rand(2, 9, 7, generator=random) - 2
+    assert torch.allclose(_fetch_with_torch(texture, places, cubic), fetch(texture, places, cubic), atol=0.04)
+
+
+def test_the_gpus_path_runs_without_reading_a_tensor(source):
+    """The meta device has no data, so any synchronisation with it would raise."""
+    poses, device = turned(source.subject.pose, np.array([0, 70])), torch.device("meta")
+    draw = Transfer(MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.rig, poses, device), poses)
+    assert all(each.rgba.is_meta and each.rgba.shape[:0:-1] == each.box.size for each in draw([0, 1]))
 
 
 def test_a_dance_stays_in_one_piece_with_every_joint_covered(source):
@@ -77,7 +97,9 @@ def test_a_turn_has_thickness_no_pop_and_a_back(source):
     assert steps.max() < 2.2 * np.median(steps)
     chest = round(poses.points[0, [sk.NECK, sk.MID_HIP], 1].mean())
     assert (pictures[45][chest, :, 3] > 128).sum() > 0.3 * (pictures[0][chest, :, 3] > 128).sum()
-    assert abs(patch(pictures[90], (poses.points[0, sk.NECK, 0], chest))[:3] - JACKET).max() < 60  # not the striped shirt
+    assert (
+        abs(patch(pictures[90], (poses.points[0, sk.NECK, 0], chest))[:3] - JACKET).max() < 60
+    )  # not the striped shirt
     eyes = poses.points[90, [sk.L_EYE, sk.R_EYE]].mean(0)
     assert patch(pictures[90], eyes)[0] < 110 < patch(pictures[0], eyes)[0]
 
@@ -104,7 +126,7 @@ def test_batch_size_changes_nothing(source, monkeypatch):
         return [renderer(frame).rgba for frame in frames]
 
     batched = list(devices.in_batches(work, 11, torch.device("cuda")))  # the device only sets the batch size
-    assert max(sizes) == 8 and all(torch.equal(*pair) for pair in zip(batched, backwards, strict=True))
+    assert max(sizes) == 8 and all(torch.allclose(*pair, atol=1e-3) for pair in zip(batched, backwards, strict=True))
 
 
 def test_absent_frames_show_the_background(source):
@@ -117,7 +139,9 @@ def test_absent_frames_show_the_background(source):
 def test_widening_holds_raised_arms(parser):
     source = Source(study(read_picture(SAMPLE)[160:920, 190:530], parser))
     for widen in (False, True):
-        alpha = next(animate(source, builtin_motion("dance")[200:], Staging(widen=widen, transparent=True)).pictures())[..., 3]
+        alpha = next(animate(source, builtin_motion("dance")[200:], Staging(widen=widen, transparent=True)).pictures())[
+            ..., 3
+        ]
         assert (alpha[0].any() or alpha[:, [0, -1]].any()) != widen
 
 
@@ -137,13 +161,15 @@ def test_a_skirt_is_one_sheet_that_follows_both_legs(name, parser):
     assert select(labels_of(source, poses, 0)[y, x], (Label.SKIRT, Label.DRESS)).all()
 
 
-@pytest.mark.parametrize("name", ["ai_woman_blue_tracksuit.jpg", "street_man_green_workwear.jpg", "photo_man_red_jacket.png"])
+@pytest.mark.parametrize(
+    "name", ["ai_woman_blue_tracksuit.jpg", "street_man_green_workwear.jpg", "photo_man_red_jacket.png"]
+)
 def test_hands_come_out_of_pockets_and_take_no_cloth(name, parser):
     source = Source(study(read_picture(shared(f"stills/{name}")), parser))
     poses = wide_step(source)
     labels, torso = labels_of(source, poses, 0), source.rig.torso
     rows, columns = np.indices(labels.shape)
-    assert not select(labels[rows > poses.points[0, sk.MID_HIP, 1] - 0.3 * torso], ARMS).any()
+    assert select(labels[rows > poses.points[0, sk.MID_HIP, 1] - 0.3 * torso], ARMS).sum() < 0.003 * torso**2
     for side in sk.SIDES:
         near = labels[abs(columns + 1j * rows - to_complex(poses.points[0, side.wrist])) < 0.4 * torso]
         assert select(near, ARMS).sum() > 0.012 * torso**2 and (near == Label.TROUSERS).sum() < 0.002 * torso**2

@@ -24,7 +24,13 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
 
 
 def test_two_processes_share_one_model(tmp_path):
-    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={free_port()}"]
+    launch = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={free_port()}",
+    ]
     result = python(*launch, TOY, tmp_path / "toy.safetensors", -1)
     assert result.returncode == 0, result.stderr
     (processes, first), (_, second) = (torch.load(tmp_path / f"toy.rank{rank}") for rank in (0, 1))

@@ -48,7 +48,15 @@ def test_the_parser_trains_on_any_atr_folder(source, tmp_path):
         write_picture(index_image(source.subject.labels), tmp_path / f"data/labels/{name}.png")
     output = tmp_path / "parser.safetensors"
     loop = LoopConfig(steps=14, workers=0)
-    scores = TrainParser(tmp_path / "data", output, held_out=0.5, batch_size=2, learning_rate=0.01, network=ParserConfig(0, 32), loop=loop).run()
+    scores = TrainParser(
+        tmp_path / "data",
+        output,
+        held_out=0.5,
+        batch_size=2,
+        learning_rate=0.01,
+        network=ParserConfig(0, 32),
+        loop=loop,
+    ).run()
     assert scores["person_iou"] > 0.4 and load_parser(output).config.width == 32
 
 
@@ -62,7 +70,9 @@ def test_prepare_lists_bad_files_and_small_fine_tunes(dance_video, photo, tmp_pa
     assert report["pairs"] == 3 + 2 and "broken.mp4" in report["skipped"][0]
     stamps = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npz")}
     assert prepare.run() == report and stamps == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npz")}
-    TrainMotionFormer(tmp_path / "pairs", tmp_path / "tuned.safetensors", start_from="small", loop=LoopConfig(steps=3, workers=0)).run()
+    TrainMotionFormer(
+        tmp_path / "pairs", tmp_path / "tuned.safetensors", start_from="small", loop=LoopConfig(steps=3, workers=0)
+    ).run()
     before, after = (load_motionformer(name).fusion.head.weight for name in ("small", tmp_path / "tuned.safetensors"))
     assert 0 < (after - before).abs().max() < 0.01
 
@@ -80,12 +90,21 @@ def test_paper_takes_steps_with_all_seven_losses(dance_video, vgg_folder, tmp_pa
         optimizer.step()
     assert set(losses) == {"mutual", "perceptual", "feature_matching", "style", "adversarial", "smoothness", "mask"}
     assert [name for name, parameter in recipe.model.named_parameters() if not parameter.grad.any()] == []
-    assert [tuple(each.shape[1:3]) for each in recipe.features(batch["real"])] == [(64, 64), (128, 32), (256, 16), (512, 8), (512, 4)]
+    assert [tuple(each.shape[1:3]) for each in recipe.features(batch["real"])] == [
+        (64, 64),
+        (128, 32),
+        (256, 16),
+        (512, 8),
+        (512, 4),
+    ]
 
 
 def test_a_tiny_actors_loss_falls_and_short_footage_is_noted(actor_file):
     log = EventAccumulator(str(actor_file.with_suffix(".run"))).Reload()
-    total = sum(np.array([event.value for event in log.Scalars(f"train/{stage}")]) for stage in ("shape", "structure", "appearance", "refinement"))
+    total = sum(
+        np.array([event.value for event in log.Scalars(f"train/{stage}")])
+        for stage in ("shape", "structure", "appearance", "refinement")
+    )
     assert total[-8:].mean() < 0.95 * total[:8].mean()
     assert "footage is short" in actor_file.with_suffix(".log").read_text()
 
@@ -94,11 +113,22 @@ def test_a_tiny_actors_loss_falls_and_short_footage_is_noted(actor_file):
 def test_the_paper_actor_takes_a_step_whole_or_by_stage(stages, dance_video, vgg_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("MOTIONFORMER_MODELS", str(vgg_folder))
     monkeypatch.setitem(reenactment.PRESETS, "paper", replace(reenactment.PRESETS["paper"], size=(64, 64), width=8))
-    recipe = ActorRecipe(TrainActor((dance_video,), tmp_path / "actor.safetensors", "paper", stages, sequences=1, cache=dance_video.parent / "cache"))
+    recipe = ActorRecipe(
+        TrainActor(
+            (dance_video,),
+            tmp_path / "actor.safetensors",
+            "paper",
+            stages,
+            sequences=1,
+            cache=dance_video.parent / "cache",
+        )
+    )
     losses = recipe.losses(recipe.model, tensors(recipe.batch(np.random.default_rng(0))))
     sum(losses.values()).backward()
     assert set(losses) == set(stages)
-    assert {name.split("_")[0] for name, parameter in recipe.model.networks.named_parameters() if parameter.grad is not None} == set(stages)
+    assert {
+        name.split("_")[0] for name, parameter in recipe.model.networks.named_parameters() if parameter.grad is not None
+    } == set(stages)
 
 
 def test_too_little_footage_and_a_moving_camera_are_told(dance_video, tmp_path):
@@ -115,7 +145,12 @@ def test_measures_do_not_overflow():
 
 
 def test_evaluate_prefers_the_rig_to_the_unmoved_picture(tmp_path):
-    (tmp_path / "cases.tsv").write_text(f"file\tsource\tstart\tframes\n{shared('clips/train/dance_rooftop.mp4')}\t0\t10\t20\n")
-    rig, still = (Evaluate(tmp_path / "cases.tsv", model, sheet=tmp_path / "sheet.png").run()["mean"] for model in ("none", "still"))
+    (tmp_path / "cases.tsv").write_text(
+        f"file\tsource\tstart\tframes\n{shared('clips/train/dance_rooftop.mp4')}\t0\t10\t20\n"
+    )
+    rig, still = (
+        Evaluate(tmp_path / "cases.tsv", model, sheet=tmp_path / "sheet.png").run()["mean"]
+        for model in ("none", "still")
+    )
     assert rig["psnr"] > still["psnr"] + 1 and rig["dino"] < still["dino"] and rig["pose"] < 0.1 < still["pose"]
     assert (tmp_path / "sheet.png").exists()

@@ -47,4 +47,7 @@ if __name__ == "__main__":
     output, recipe = Path(sys.argv[1]), Toy(int(sys.argv[2]))
     trainer = Trainer(recipe, LoopConfig(save_every=10, workers=0), output)
     trainer.run()
-    torch.save([trainer.accelerator.num_processes, recipe.model[0].weight], output.with_suffix(f".rank{os.environ.get('RANK', 0)}"))
+    torch.save(
+        [trainer.accelerator.num_processes, recipe.model[0].weight],
+        output.with_suffix(f".rank{os.environ.get('RANK', 0)}"),
+    )

@@ -21,7 +21,7 @@ from .footage import cached_poses, first_share
 
 @dataclass(frozen=True)
 class EvaluateActor:
-    """Score actors on the rest of the video whose first share they were trained on, beside the nearest training frame."""
+    """Score actors on the part of a video that they were not trained on, beside the nearest training frame."""
 
     video: Input
     actors: tuple[Path, ...]
@@ -39,7 +39,10 @@ class EvaluateActor:
         nearest = cdist(joints[split:], joints[:split]).argmin(1)
         kept = {index: frame for index, frame in enumerate(clip.part(range(split)).frames()) if index in nearest}
         outputs = {"nearest_frame": iter([kept[index] for index in nearest])}
-        outputs |= {path.stem: reenact(load_actor(path), poses[split:], Direction(), Staging(retarget=False)).pictures() for path in self.actors}
+        outputs |= {
+            path.stem: reenact(load_actor(path), poses[split:], Direction(), Staging(retarget=False)).pictures()
+            for path in self.actors
+        }
         scores, rows = {}, []
         for name, pictures in outputs.items():
             scores[name], (truths, shown) = score(pictures, rest.frames(), poses[split:], measures)

@@ -64,24 +64,47 @@ def cached_poses(path: Path, clip: Clip, cache: Path) -> PoseSequence:
 
 
 def prepare_footage(
-    videos: Sequence[Path], cache: Path, config: ActorConfig, parser: nn.Module, share: float, keyframe_count: int, sequence_count: int
+    videos: Sequence[Path],
+    cache: Path,
+    config: ActorConfig,
+    parser: nn.Module,
+    share: float,
+    keyframe_count: int,
+    sequence_count: int,
 ) -> Footage:
     clips = {path: first_share(path, share) for path in videos}
     first = clips[videos[0]]
     if odd := next((clip for clip in clips.values() if clip.size != first.size), None):
-        raise MotionError(f"{odd.name}: its frames are {odd.size} pixels, those of {first.name} {first.size}; use one camera setting")
+        raise MotionError(
+            f"{odd.name}: its frames are {odd.size} pixels, those of {first.name} {first.size}; use one camera setting"
+        )
     poses = {path: cached_poses(path, clip, cache) for path, clip in clips.items()}
     seconds = sum(float(each.present.sum() / each.rate) for each in poses.values())
     if seconds < _FEWEST_SECONDS:
-        raise MotionError(f"{first.name}: the footage is too short: it shows the actor for {seconds:.1f} s; film a minute or more")
-    notes = [f"the footage is short ({seconds:.0f} s); a minute or more gives better cloth"] * (seconds < _ADVISED_SECONDS)
-    notes += [f"{clip.name}: the camera moves, so the background and shadows will be off" for path, clip in clips.items() if camera_moves(clip, poses[path])]
+        raise MotionError(
+            f"{first.name}: the footage is too short: it shows the actor for {seconds:.1f} s; film a minute or more"
+        )
+    notes = [f"the footage is short ({seconds:.0f} s); a minute or more gives better cloth"] * (
+        seconds < _ADVISED_SECONDS
+    )
+    notes += [
+        f"{clip.name}: the camera moves, so the background and shadows will be off"
+        for path, clip in clips.items()
+        if camera_moves(clip, poses[path])
+    ]
 
-    plate = load_record(cached_records(videos[:1], cache, lambda _: [{"plate": video_plate(first, parser)}], ("plate", share))[0])["plate"]
-    joined = replace(poses[videos[0]], **{key: np.concatenate([vars(each)[key] for each in poses.values()]) for key in ("points", "scores")})
+    plate = load_record(
+        cached_records(videos[:1], cache, lambda _: [{"plate": video_plate(first, parser)}], ("plate", share))[0]
+    )["plate"]
+    points, scores = map(np.concatenate, zip(*((each.points, each.scores) for each in poses.values()), strict=True))
+    joined = replace(poses[videos[0]], points=points, scores=scores)
     owners = [(path, frame) for path, each in poses.items() for frame in range(len(each))]
     present = np.flatnonzero(joined.present)
-    keys = [owners[present[row]] for row in representatives(pose_features(joined)[present], keyframe_count)] if config.on_rig else []
+    keys = (
+        [owners[present[row]] for row in representatives(pose_features(joined)[present], keyframe_count)]
+        if config.on_rig
+        else []
+    )
 
     def make_keyframes(path: Path) -> Iterator[dict[str, Array]]:
         for index, frame in enumerate(clips[path].frames()):
@@ -90,13 +113,22 @@ def prepare_footage(
                 yield packed_keyframe(in_known_pose(frame, pose, parse(parser, frame, pose_hint(pose))))
 
     settings = ([(path.name, frame) for path, frame in keys], share, config.size, RIG_VERSION)
-    keyframes = Keyframes([unpacked_keyframe(**load_record(path)) for path in cached_records(videos, cache, make_keyframes, ("keyframes", settings))])
+    keyframes = Keyframes(
+        [
+            unpacked_keyframe(**load_record(path))
+            for path in cached_records(videos, cache, make_keyframes, ("keyframes", settings))
+        ]
+    )
 
     def make_sequences(path: Path) -> Iterator[dict[str, Array]]:
         own = poses[path]
-        forbidden = np.array([[key == path and abs(frame - at) < _TOO_NEAR * own.rate for key, at in keys] for frame in range(len(own))])
+        forbidden = np.array(
+            [[key == path and abs(frame - at) < _TOO_NEAR * own.rate for key, at in keys] for frame in range(len(own))]
+        )
         renderer = KeyframeRenderer(keyframes, own, torch.device("cpu"), forbidden) if keys else None
-        return _sequences(clips[path], own, plate, renderer, config, parser, -(-sequence_count * len(own) // len(joined)))
+        return _sequences(
+            clips[path], own, plate, renderer, config, parser, -(-sequence_count * len(own) // len(joined))
+        )
 
     sequences = cached_records(videos, cache, make_sequences, ("sequences", settings, sequence_count))
     if not sequences:
@@ -108,27 +140,42 @@ def prepare_footage(
 def camera_moves(clip: Clip, poses: PoseSequence) -> bool:
     """Whether the background's corners drift by more than 1% of the frame in a fair share of it."""
     step = -(-clip.frame_count // 12)
-    greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in clip.part(range(0, clip.frame_count, step)).frames(480)]
+    greys = [
+        cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in clip.part(range(0, clip.frame_count, step)).frames(480)
+    ]
     person = shrink(np.max([draw_pose(poses, frame).max(2) for frame in range(0, len(poses), step)], 0), 480) > 0
     corners = cv2.goodFeaturesToTrack(greys[0], 200, 0.01, 8, mask=(~grow(person, 25)).astype(np.uint8))
     if corners is None:
         return False
-    drifts = [np.median(np.linalg.norm(cv2.calcOpticalFlowPyrLK(greys[0], grey, corners, np.empty(0))[0] - corners, axis=-1)) for grey in greys]
+    drifts = [
+        np.median(np.linalg.norm(cv2.calcOpticalFlowPyrLK(greys[0], grey, corners, np.empty(0))[0] - corners, axis=-1))
+        for grey in greys
+    ]
     return bool(np.quantile(drifts, 0.8) > 0.01 * max(greys[0].shape))
 
 
 def _sequences(
-    clip: Clip, poses: PoseSequence, plate: Array, renderer: KeyframeRenderer | None, config: ActorConfig, parser: nn.Module, count: int
+    clip: Clip,
+    poses: PoseSequence,
+    plate: Array,
+    renderer: KeyframeRenderer | None,
+    config: ActorConfig,
+    parser: nn.Module,
+    count: int,
 ) -> Iterator[dict[str, Array]]:
     crops, motion, present, seen = actor_crops(config, poses), dynamics(poses), poses.present, poses.seen
-    slots = [start for start in range(0, len(poses) - SEQUENCE + 1, SEQUENCE) if present[start : start + SEQUENCE].all()]
+    slots = [
+        start for start in range(0, len(poses) - SEQUENCE + 1, SEQUENCE) if present[start : start + SEQUENCE].all()
+    ]
     starts = {slots[int(index)] for index in np.linspace(0, len(slots) - 1, count)} if slots else set()
     frames = clip.frames()
     for start in range(0, max(starts, default=-1) + 1, SEQUENCE):
         pictures, indices, records = list(itertools.islice(frames, SEQUENCE)), range(start, start + SEQUENCE), []
         if start not in starts:
             continue
-        parsings = parse_frames(parser, [(picture, pose_hint(poses[[index]])) for picture, index in zip(pictures, indices, strict=True)])
+        parsings = parse_frames(
+            parser, [(picture, pose_hint(poses[[index]])) for picture, index in zip(pictures, indices, strict=True)]
+        )
         for index, picture, parsing in zip(indices, pictures, parsings, strict=True):
             crop, drawn = crops[index], renderer(index, crops[index]) if renderer else None
             if not parsing.labels.any() or (renderer and not drawn):
@@ -147,7 +194,11 @@ def _sequences(
             }
             if drawn:
                 rig = as_bytes(crop.take(drawn[0].rgba, drawn[0].box))
-                record |= {"rig": rig, "rig_labels": drawn[1].numpy(), "return_flow": optical_flow(rig, record["truth"])}
+                record |= {
+                    "rig": rig,
+                    "rig_labels": drawn[1].numpy(),
+                    "return_flow": optical_flow(rig, record["truth"]),
+                }
             records.append(record)
         else:
             yield {key: np.stack([record[key] for record in records]) for key in records[0]}

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -79,7 +79,9 @@ class _Unrolled(nn.Module):
         for time in range(SEQUENCE):
             rig = (batch["rig"][:, time] / 255, batch["rig_labels"][:, time]) if networks.config.on_rig else ()
             cue = Cue(batch["pose"][:, time], *rig)
-            truth = State(one_hot(batch["labels"][:, time]), batch["structure"][:, time] / 255, batch["truth"][:, time, :3] / 255)
+            truth = State(
+                one_hot(batch["labels"][:, time]), batch["structure"][:, time] / 255, batch["truth"][:, time, :3] / 255
+            )
             out, own = {}, truth
             if "shape" in self.stages:
                 out["shape"] = networks.shape(cue, state)
@@ -107,20 +109,30 @@ class ActorRecipe(Recipe[_Unrolled]):
 
     def __init__(self, config: TrainActor) -> None:
         torch.manual_seed(config.loop.seed)
-        switches = dict.fromkeys(config.ablate, False)
-        networks = load_actor(config.start_from).networks if config.start_from else ActorNetworks(replace(PRESETS[config.preset], **switches))  # type: ignore[arg-type]
+        switches: dict[str, Any] = dict.fromkeys(config.ablate, False)
+        networks = (
+            load_actor(config.start_from).networks
+            if config.start_from
+            else ActorNetworks(replace(PRESETS[config.preset], **switches))
+        )
         cache = config.cache or config.loop.folder(config.output) / "footage"
         parser = load_parser(config.parser).to(default_device())
-        self.footage = prepare_footage(config.videos, cache, networks.config, parser, config.share, config.keyframes, config.sequences)
+        self.footage = prepare_footage(
+            config.videos, cache, networks.config, parser, config.share, config.keyframes, config.sequences
+        )
         for note in self.footage.notes:
             tqdm.write(f"note: {note}", sys.stderr)
         self.model, self.on_rig = _Unrolled(networks, config.stages), networks.config.on_rig
         self.batch_size = 3 if self.on_rig else 1
         self.features = Features("resnet18.a1_in1k", 2) if self.on_rig else Features("vgg19.tv_in1k", 2)
-        self.identity = f"{networks.config} {config.stages} {config.start_from} {[path.parent.name for path in self.footage.sequences[:: 50]]}"
+        entries = sorted({path.parent.name for path in self.footage.sequences})
+        self.identity = f"{networks.config} {config.stages} {config.start_from} {entries}"
 
     def batch(self, random: np.random.Generator) -> dict[str, Array]:
-        records = [load_record(self.footage.sequences[index]) for index in random.integers(len(self.footage.sequences), size=self.batch_size)]
+        records = [
+            load_record(self.footage.sequences[index])
+            for index in random.integers(len(self.footage.sequences), size=self.batch_size)
+        ]
         typical, size = np.repeat(self.footage.typical, 2), self.model.networks.config.size
         for record in records:
             frames = zip(record.pop("points"), record.pop("seen"), record.pop("motion") / typical, strict=True)
@@ -153,18 +165,25 @@ class ActorRecipe(Recipe[_Unrolled]):
         if "flow" in out and "appearance" in self.model.stages:
             # Colour is judged against the truth warped onto the rig, where blurring gains nothing.
             aligned = warp(truth, frame["return_flow"])
-            losses["appearance"] = 4 * F.l1_loss(out["rgba"], truth) + self._likeness(out["unmoved"][:, :3], aligned[:, :3], 3, 0.3)
+            losses["appearance"] = 4 * F.l1_loss(out["rgba"], truth) + self._likeness(
+                out["unmoved"][:, :3], aligned[:, :3], 3, 0.3
+            )
             losses["smoothness"] = 2 * smoothness_loss(out["flow"])
         elif "appearance" in self.model.stages:
             losses["appearance"] = self._likeness(out["rgba"][:, :3], truth[:, :3], 0.1, 0.9)
         if "frame" in out:
-            losses["refinement"] = self._likeness(out["frame"], frame["scene"] / 255, *((2, 0) if self.on_rig else (0.5, 0.5)))
+            losses["refinement"] = self._likeness(
+                out["frame"], frame["scene"] / 255, *((2, 0) if self.on_rig else (0.5, 0.5))
+            )
         return losses
 
     def _likeness(self, output: Tensor, truth: Tensor, pixels: float, features: float) -> Tensor:
         loss = pixels * F.l1_loss(output, truth)
         if features:
-            maps = [[torch.cat([each.flatten(1) for each in self.features.to(truth.device)(picture)], 1)] for picture in (output, truth)]
+            maps = [
+                [torch.cat([each.flatten(1) for each in self.features.to(truth.device)(picture)], 1)]
+                for picture in (output, truth)
+            ]
             loss = loss + features * feature_loss(*maps)
         return loss
 
@@ -176,7 +195,9 @@ class ActorRecipe(Recipe[_Unrolled]):
             last = model(batch, False)[-1]
             losses = self._frame_losses(last, {key: value[:, -1] for key, value in batch.items()})
         shown = [batch["scene"][:, -1] / 255, *(last[key][:, :3] for key in ("rgba", "frame") if key in last)]
-        sheet = contact_sheet([[as_bytes(each[index]).transpose(1, 2, 0) for each in shown] for index in range(self.batch_size)])
+        sheet = contact_sheet(
+            [[as_bytes(each[index]).transpose(1, 2, 0) for each in shown] for index in range(self.batch_size)]
+        )
         return Validation({name: loss.item() for name, loss in losses.items()}, sheet)
 
     def checkpoint(self, model: _Unrolled) -> Checkpoint:

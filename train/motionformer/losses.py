@@ -27,12 +27,19 @@ def mutual_loss(warped: Tensor, generated: Tensor) -> Tensor:
 
 
 def feature_loss(outputs: Sequence[Tensor], truths: Sequence[Tensor]) -> Tensor:
-    return torch.stack([F.l1_loss(output.float(), truth.float()) for output, truth in zip(outputs, truths, strict=True)]).sum()
+    return torch.stack(
+        [F.l1_loss(output.float(), truth.float()) for output, truth in zip(outputs, truths, strict=True)]
+    ).sum()
 
 
 def cosine_loss(outputs: Sequence[Tensor], truths: Sequence[Tensor]) -> Tensor:
     """For transformer tokens, whose direction carries the meaning."""
-    return torch.stack([1 - F.cosine_similarity(output.float(), truth.float()).mean() for output, truth in zip(outputs, truths, strict=True)]).sum()
+    return torch.stack(
+        [
+            1 - F.cosine_similarity(output.float(), truth.float()).mean()
+            for output, truth in zip(outputs, truths, strict=True)
+        ]
+    ).sum()
 
 
 def style_loss(outputs: Sequence[Tensor], truths: Sequence[Tensor]) -> Tensor:
@@ -58,7 +65,10 @@ class Discriminator(nn.Module):
         super().__init__()
         widths = [3, width, 2 * width, 4 * width, 8 * width]
         self.stages = nn.ModuleList(
-            nn.Sequential(spectral_norm(nn.Conv2d(widths[stage], widths[stage + 1], 4, 2 if stage < 3 else 1, 1)), nn.LeakyReLU(0.2))
+            nn.Sequential(
+                spectral_norm(nn.Conv2d(widths[stage], widths[stage + 1], 4, 2 if stage < 3 else 1, 1)),
+                nn.LeakyReLU(0.2),
+            )
             for stage in range(4)
         )
         self.stages.append(spectral_norm(nn.Conv2d(widths[-1], 1, 4, 1, 1)))

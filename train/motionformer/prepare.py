@@ -61,9 +61,13 @@ class Prepare:
 
         def make(path: Path) -> Iterator[dict[str, Array]]:
             with blame(path):
-                yield from (_round_trips if path.suffix.lower() in PICTURE_SUFFIXES else self._clip_pairs)(path, parser, size)
+                yield from (_round_trips if path.suffix.lower() in PICTURE_SUFFIXES else self._clip_pairs)(
+                    path, parser, size
+                )
 
-        records = cached_records(files, self.output, make, (size, self.frames, self.sources, self.pairs, self.share, RIG_VERSION), skipped)
+        records = cached_records(
+            files, self.output, make, (size, self.frames, self.sources, self.pairs, self.share, RIG_VERSION), skipped
+        )
         if not records:
             raise MotionError(skipped[0] if skipped else f"{self.folder}: it holds no videos or pictures")
         return {"pairs": len(records), "skipped": skipped}
@@ -86,7 +90,9 @@ class Prepare:
         crops = crops_of(poses, size)
         truths = {index: _truth(subject, crops[index]) for index, subject in subjects.items()}
         # Artists choose clear pictures, so the best-seen half supplies the sources.
-        clear = sorted(subjects, key=lambda index: -poses.scores[index, sk.BODY].sum())[: max(self.sources, len(subjects) // 2)]
+        clear = sorted(subjects, key=lambda index: -poses.scores[index, sk.BODY].sum())[
+            : max(self.sources, len(subjects) // 2)
+        ]
         for source in random.permutation(clear)[: self.sources]:
             targets = random.permutation([index for index in subjects if index != source])[: self.pairs]
             yield from _pairs(subjects[source], poses, {index: (crops[index], truths[index]) for index in targets})
@@ -97,7 +103,9 @@ def _varied(poses: PoseSequence, usable: Array, count: int) -> list[int]:
     joints = poses.points[usable][:, sk.LIMB_JOINTS, :2]
     steps = abs(np.diff(joints, axis=0, prepend=joints[:1])).mean((1, 2))
     travelled = np.cumsum(np.minimum(steps, 4 * np.median(steps)) + 0.2 * steps.mean() + 1e-6)
-    return sorted({int(usable[np.searchsorted(travelled, mark)]) for mark in np.linspace(travelled[0], travelled[-1], count)})
+    return sorted(
+        {int(usable[np.searchsorted(travelled, mark)]) for mark in np.linspace(travelled[0], travelled[-1], count)}
+    )
 
 
 def _truth(subject: Subject, crop: Crop) -> dict[str, Array]:
@@ -112,12 +120,14 @@ def _truth(subject: Subject, crop: Crop) -> dict[str, Array]:
     }
 
 
-def _pairs(source: Subject, poses: PoseSequence, targets: dict[int, tuple[Crop, dict[str, Array]]]) -> Iterator[dict[str, Array]]:
+def _pairs(
+    source: Subject, poses: PoseSequence, targets: dict[int, tuple[Crop, dict[str, Array]]]
+) -> Iterator[dict[str, Array]]:
     renderer = Renderer(build_rig(source), poses, _CPU)
     for index, (crop, truth) in targets.items():
-        if rendering := renderer(index, maps=True):
+        if posed := renderer.pose(index):
             source_crop = crops_of(source.pose, crop.size)[0]
-            planes, origin = rig_inputs(renderer, rendering, crop, source_crop)
+            planes, origin = rig_inputs(renderer.draw(posed), renderer.maps(posed, coarse=True), crop, source_crop)
             rig = as_bytes(planes)
             yield truth | {
                 "source": as_bytes(person_crop(source, source_crop)),
@@ -134,13 +144,16 @@ def _round_trips(path: Path, parser: nn.Module, size: Size) -> Iterator[dict[str
     subject = study(resize(picture, scaled(size_of(picture), min(1, 2 * size[1] / len(picture)))), parser, str(path))
     width, height = subject.pose.canvas
     margin = height // 3
-    away = retarget(builtin_motion("dance"), subject.pose).shifted(margin, margin, (width + 2 * margin, height + 2 * margin))
+    away = retarget(builtin_motion("dance"), subject.pose).shifted(
+        margin, margin, (width + 2 * margin, height + 2 * margin)
+    )
     renderer, crop = Renderer(build_rig(subject), away, _CPU), crops_of(subject.pose, size)[0]
     for index in np.random.default_rng(int(picture.sum())).choice(len(away), 2, replace=False):
-        rendering = renderer(index, maps=True)
-        if rendering and rendering.flow is not None and rendering.behind is not None:
-            posed = to_frames([rendering], np.zeros(1))[0].picture(away.canvas)
+        if layers := renderer.pose(index):
+            posed, maps = to_frames([renderer.draw(layers)], np.zeros(1))[0].picture(away.canvas), renderer.maps(layers)
             labels = np.zeros(posed.shape[:2], np.uint8)
-            labels[rendering.box.slices] = renderer.look_up(rendering.flow, rendering.behind)[0] * (rendering.rgba[3] > 0.5)
+            labels[maps.box.slices] = maps.labels[0]
             again = in_known_pose(flatten(posed), away[[index]], Parsing(labels, posed[..., 3] / np.float32(255)))
-            yield from _pairs(replace(again, colours=posed[..., :3].copy()), subject.pose, {0: (crop, _truth(subject, crop))})
+            yield from _pairs(
+                replace(again, colours=posed[..., :3].copy()), subject.pose, {0: (crop, _truth(subject, crop))}
+            )

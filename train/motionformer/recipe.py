@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -45,16 +45,22 @@ class Objective:
     features: str = "vgg19.tv_in1k"
     discriminator_width: int = 64
     batch_size: int = 4
+    feature_samples: int = 4  # of a batch, how many the costly perceptual network sees
     learning_rate: float = 1e-4
     betas: tuple[float, float] = (0.0, 0.99)
     recolour: bool = False
+    least_overlap: float = 0  # of the rig's and the true silhouette; below it a pair teaches guessing
 
 
 _SMALL = Objective(
-    mutual=0.005, perceptual=0.5, feature_matching=0.2, style=0.05, adversarial=0.005, smoothness=2, mask=4, flow=6, aligned_pixels=6, pixels=3,
-    features=DINO, discriminator_width=12, batch_size=6, learning_rate=1e-3, betas=(0.9, 0.99), recolour=True,
+    mutual=0.002, perceptual=1.5, feature_matching=0.2, style=0.01, adversarial=0.003, smoothness=2, mask=3, flow=4, aligned_pixels=4, pixels=6,
+    features=DINO, discriminator_width=8, batch_size=4, feature_samples=2, learning_rate=8e-4, betas=(0.9, 0.99), recolour=True, least_overlap=0.8,
 )
-OBJECTIVES = {"paper": Objective(), "small": _SMALL, "tune": replace(_SMALL, pixels=20, aligned_pixels=2, perceptual=0.25, recolour=False)}
+OBJECTIVES = {
+    "paper": Objective(),
+    "small": _SMALL,
+    "tune": replace(_SMALL, pixels=20, aligned_pixels=2, perceptual=0.25, recolour=False, least_overlap=0),
+}
 Ablation = Literal["cross-attention", "warping", "generation", "mutual", "half-decoder"]
 
 
@@ -66,7 +72,7 @@ class TrainMotionFormer:
     output: Output = Path("runs/motionformer.safetensors")
     preset: Literal["small", "paper"] = "small"
     start_from: str | None = None
-    """A checkpoint to fine-tune, such as small. On the rig it then learns the people in the data, not people in general."""
+    """A checkpoint to fine-tune, such as small. It then learns the people in the data, not people in general."""
     ablate: tuple[Ablation, ...] = ()
     features: str | None = None
     """Another perceptual network: any timm model, or dinov2."""
@@ -83,13 +89,19 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
 
     def __init__(self, config: TrainMotionFormer) -> None:
         torch.manual_seed(config.loop.seed)
-        switches = {name.replace("-", "_"): name == "half-decoder" for name in config.ablate if name != "mutual"}
-        self.model = load_motionformer(config.start_from) if config.start_from else MotionFormer(replace(PRESETS[config.preset], **switches))  # type: ignore[arg-type]
+        switches: dict[str, Any] = {
+            name.replace("-", "_"): name == "half-decoder" for name in config.ablate if name != "mutual"
+        }
+        self.model = (
+            load_motionformer(config.start_from)
+            if config.start_from
+            else MotionFormer(replace(PRESETS[config.preset], **switches))
+        )
         objective = OBJECTIVES[("tune" if config.start_from else "small") if self.model.config.on_rig else "paper"]
         if unknown := config.weights.keys() - vars(objective).keys():
             raise MotionError(f"there is no loss named {', '.join(unknown)}")
-        weights = config.weights | ({"mutual": 0} if "mutual" in config.ablate else {})
-        self.objective = replace(objective, features=config.features or objective.features, **weights)  # type: ignore[arg-type]
+        weights: dict[str, Any] = config.weights | ({"mutual": 0} if "mutual" in config.ablate else {})
+        self.objective = replace(objective, features=config.features or objective.features, **weights)
         # Files are drawn evenly, so that a long video does not drown the others.
         self.files = [pairs for entry in sorted(config.data.glob("[!.]*")) if (pairs := sorted(entry.glob("*.npz")))]
         if not self.files:
@@ -104,12 +116,21 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
 
     def batch(self, random: np.random.Generator) -> dict[str, Array]:
         samples = []
-        for file in random.choice(len(self.files), self.objective.batch_size, p=self.chances / self.chances.sum()):
-            pair = load_record(self.files[file][random.integers(len(self.files[file]))])
+        for _ in range(self.objective.batch_size):
+            pair = self._pair(random)
             if self.objective.recolour:
                 pair = _varied(pair, random)
             samples.append(pair | {"sticks": draw_sticks(pair["joints"], pair["seen"], self.model.config.size)})
         return {key: np.stack([sample[key] for sample in samples]) for key in samples[0]}
+
+    def _pair(self, random: np.random.Generator) -> dict[str, Array]:
+        for _ in range(8):
+            pairs = self.files[random.choice(len(self.files), p=self.chances / self.chances.sum())]
+            pair = load_record(pairs[random.integers(len(pairs))])
+            alphas = pair["rig"][3], pair["truth"][3]
+            if np.minimum(*alphas).sum() >= self.objective.least_overlap * np.maximum(*alphas).sum():
+                break
+        return pair
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         """Two time scales: the discriminator learns at 4·10⁻⁴ whatever the network's rate."""
@@ -130,11 +151,18 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
         rgba, correction, branches = self._predict(model, batch)
         output, wanted = self._shown(rgba, batch), self._shown(truth, batch)
         batch["fake"], batch["real"] = output.detach(), wanted
-        terms = {"mask": F.l1_loss(rgba[:, 3], truth[:, 3]), "smoothness": smoothness_loss(correction.flow), "pixels": F.l1_loss(output, wanted)}
+        terms = {
+            "mask": F.l1_loss(rgba[:, 3], truth[:, 3]),
+            "smoothness": smoothness_loss(correction.flow),
+            "pixels": F.l1_loss(output, wanted),
+        }
         if branches and weights["mutual"]:
             terms["mutual"] = torch.stack([mutual_loss(*pair) for pair in branches]).sum()
         if weights["perceptual"] or weights["style"]:
-            maps = [self.features.to(truth.device)(picture) for picture in (output, wanted)]
+            maps = [
+                self.features.to(truth.device)(picture[: self.objective.feature_samples])
+                for picture in (output, wanted)
+            ]
             terms["perceptual"] = (cosine_loss if self.features.name == DINO else feature_loss)(*maps)
             terms["style"] = style_loss(*maps)
         if self.adversary:
@@ -157,12 +185,17 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
         device = next(model.parameters()).device
         errors, rows = [], []
         for seed in range(4):
-            batch = {key: torch.from_numpy(value).to(device) for key, value in self.batch(np.random.default_rng(seed)).items()}
+            batch = {
+                key: torch.from_numpy(value).to(device)
+                for key, value in self.batch(np.random.default_rng(seed)).items()
+            }
             with autocast(device):
                 rgba = self._predict(model, batch).rgba
             shown = [self._shown(each, batch) for each in (batch["rig"][:, :4] / 255, rgba, batch["truth"] / 255)]
             errors.append([(each - shown[2]).square().mean().item() for each in shown[:2]])
-            rows.append([as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(rgba))) for each in shown])
+            rows.append(
+                [as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(rgba))) for each in shown]
+            )
         rig, own = (-10 * np.log10(errors)).mean(0)
         return Validation({"psnr": float(own), "gain_over_rig": float(own - rig)}, contact_sheet(rows))
 

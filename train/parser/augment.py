@@ -59,7 +59,9 @@ def _restaged(example: Example, backdrop: Example, random: Generator) -> Example
             leaves = part & ~(trunk & (labels != arm)) & ~_stroke(labels, body[[side.shoulder] * 2], 0.25 * torso)
             limbs.append((part, leaves, body[side.shoulder], outward * random.uniform(25, 175)))
         if random.random() < 0.25 and not select(labels, (Label.SKIRT, Label.DRESS)).any():
-            part = (_stroke(labels, body[side.leg], 0.4 * torso) & (labels == Label.TROUSERS)) | select(labels, (leg, shoe))
+            part = (_stroke(labels, body[side.leg], 0.4 * torso) & (labels == Label.TROUSERS)) | select(
+                labels, (leg, shoe)
+            )
             leaves = part & ~_stroke(labels, body[[side.hip] * 2], 0.5 * torso)
             limbs.append((part, leaves, body[side.hip], outward * random.uniform(10, 70)))
     staged_picture, staged_labels = picture.copy(), labels.copy()
@@ -97,13 +99,15 @@ def _framed(example: Example, size: Size, random: Generator) -> tuple[Array, Arr
     centre = (person.left + width / 2, person.top + shown * height / 2)
     scale = min(size[1] / (shown * height + 1), 1.15 * size[0] / (width + 1)) * random.uniform(0.72, 1.0)
     degrees = random.uniform(-90, 90) if random.random() < 0.07 else random.normal(0, 7)
-    matrix = cv2.getRotationMatrix2D(centre, degrees, scale)
+    matrix: Array = cv2.getRotationMatrix2D(centre, degrees, scale)
     matrix[:, 2] += np.multiply(size, 0.5 + random.normal(0, [0.05, 0.02])) - centre
     squeeze = np.exp(random.normal(0, 0.08))
     matrix[0] = squeeze * matrix[0] + [0, 0, (1 - squeeze) * size[0] / 2]
     smooth = cv2.GaussianBlur(example.picture, (0, 0), 0.35 / scale) if scale < 0.8 else example.picture
     picture = cv2.warpAffine(smooth, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    labels = cv2.warpAffine(example.labels, matrix, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    labels: Array = cv2.warpAffine(
+        example.labels, matrix, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+    )
     return (picture[:, ::-1], MIRRORED[labels[:, ::-1]]) if random.random() < 0.5 else (picture, labels)
 
 
@@ -116,7 +120,7 @@ def _drawn(picture: Array, labels: Array, random: Generator) -> Array:
         flat[region] = colour + (flat[region] - flat[region].mean(0)) * random.uniform(0.1, 0.9)
     if UNKNOWN not in labels:
         ink = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
-        flat[grow(ink, random.integers(2))] *= random.uniform(0.1, 0.8)
+        flat[grow(ink, int(random.integers(2)))] *= random.uniform(0.1, 0.8)
     return to_bytes(flat)
 
 
@@ -124,7 +128,9 @@ def _degraded(picture: Array, random: Generator) -> Array:
     """Other light, other cameras, motion blur and compression."""
     colours = picture.astype(np.float32) / 255
     grey = colours.mean(2, keepdims=True)
-    colours = (grey + (colours - grey) * np.float32(random.uniform(0.5, 1.4))).clip(0, 1) ** np.exp(random.normal(0, 0.2))
+    colours = (grey + (colours - grey) * np.float32(random.uniform(0.5, 1.4))).clip(0, 1) ** np.exp(
+        random.normal(0, 0.2)
+    )
     picture = to_bytes(255 * colours * np.exp(random.normal(0, 0.12) + random.normal(0, 0.04, 3)))
     if random.random() < 0.25:
         picture = cv2.blur(picture, (int(random.choice([1, 3, 5])), int(random.choice([1, 3]))))

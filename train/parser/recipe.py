@@ -59,7 +59,9 @@ class ParserRecipe(Recipe[ParserNetwork]):
         self.frames = prepare_footage(files_in(config.footage, VIDEO_SUFFIXES), cache) if config.footage else []
         self.identity = f"{config.network} {config.batch_size} {config.learning_rate} {kept} {len(self.frames)}"
         # Photos with a rare class are drawn more often.
-        has = np.stack([np.bincount(load_example(path).labels.ravel(), minlength=256)[: len(Label)] > 0 for path in self.photos])
+        has = np.stack(
+            [np.bincount(load_example(path).labels.ravel(), minlength=256)[: len(Label)] > 0 for path in self.photos]
+        )
         rarity = (has / np.sqrt(has.sum(0) + 1)).max(1)
         self.chances = rarity / rarity.sum()
         torch.manual_seed(config.loop.seed)
@@ -70,7 +72,11 @@ class ParserRecipe(Recipe[ParserNetwork]):
         samples = []
         for index in range(self.config.batch_size):
             unlabelled = self.frames and index % 8 == 7
-            path = self.frames[random.integers(len(self.frames))] if unlabelled else self.photos[random.choice(len(self.photos), p=self.chances)]
+            path = (
+                self.frames[random.integers(len(self.frames))]
+                if unlabelled
+                else self.photos[random.choice(len(self.photos), p=self.chances)]
+            )
             backdrops = self.frames if self.frames and random.random() < 0.6 else self.photos
             backdrop = load_example(backdrops[random.integers(len(backdrops))])
             picture, labels = augment(load_example(path), backdrop, size, random)

@@ -1,0 +1,54 @@
+"""Each template, opened and queued in a real browser. Screenshots go to out/screenshots."""
+
+import json
+import shutil
+
+import pytest
+from comfyui_server import PACK_NAME
+from playwright.sync_api import sync_playwright
+from support import ROOT, frames_of, require
+
+TEMPLATES = sorted((ROOT / "workflows").glob("*.json"))
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+LISTEN = """() => {
+    for (const name of ["execution_success", "execution_error"])
+        window.app.api.addEventListener(name, (event) => (window.finishedJob = event.detail.prompt_id));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium"), "needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.mark.parametrize("template", TEMPLATES, ids=lambda path: path.stem)
+def test_the_template_opens_runs_and_gives_a_picture(template, server, browser, request):
+    if "actor" in template.stem:
+        request.getfixturevalue("server_with_actor")
+    nodes = json.loads(template.read_text())["nodes"]
+    assert template.with_suffix(".jpg").exists() and any(node["type"] == "MarkdownNote" for node in nodes)
+    server.call("/api/settings", {"Comfy.TutorialCompleted": True})
+    with browser.new_context(viewport={"width": 1600, "height": 1000}) as context:
+        context.route(lambda url: not url.startswith((server.url, "blob:", "data:")), lambda route: route.abort())
+        page = context.new_page()
+        page.set_default_timeout(180_000)
+        page.goto(f"{server.url}/?template={template.stem}&source={PACK_NAME}")
+        page.wait_for_function("window.app?.graph?.nodes?.some((node) => node.type.startsWith('MotionFormer'))")
+        page.evaluate(LISTEN)
+        page.get_by_test_id("queue-button").click()
+        outputs = server.wait(page.wait_for_function("window.finishedJob").json_value())
+        page.wait_for_timeout(1000)
+        page.screenshot(path=ROOT / f"out/screenshots/{template.stem}.png")
+    for node in nodes:
+        if "Save" in node["type"] or "Preview" in node["type"]:
+            frames = [frame for path in server.files(outputs[str(node["id"])])[::12] for frame in frames_of(path)]
+            assert frames[0].std() > 5, node["type"]
+            assert len(frames) == 1 or any((frame != frames[0]).mean() > 0.005 for frame in frames), node["type"]
