@@ -27,9 +27,8 @@ def border_fade(like: Tensor) -> Tensor:
 
 def warp(pictures: Tensor, flow: Tensor) -> Tensor:
     """[B, C, H, W] sampled at backward offsets [B, 2, H, W], in the units of `identity_grid`."""
-    with torch.autocast(pictures.device.type, enabled=False):
-        grid = (flow.float() + identity_grid(flow)).permute(0, 2, 3, 1)
-        return F.grid_sample(pictures.float(), grid, align_corners=False)
+    grid = (flow.float() + identity_grid(flow)).permute(0, 2, 3, 1)
+    return F.grid_sample(pictures.float(), grid, align_corners=False)
 
 
 @dataclass(frozen=True)

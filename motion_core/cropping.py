@@ -36,7 +36,8 @@ class Crop:
         pooled = F.avg_pool2d(planes[None], factor) if factor > 1 else planes[None]
         offset = self.corner - complex(box.left, box.top)
         axes = [
-            (start + self.step * (torch.arange(count, device=planes.device) + 0.5)) * (2 / (pixel * factor * extent)) - 1
+            (start + self.step * (torch.arange(count, device=planes.device) + 0.5)) * (2 / (pixel * factor * extent))
+            - 1
             for start, count, extent in zip((offset.real, offset.imag), self.size, pooled.shape[:1:-1], strict=True)
         ]
         grid = torch.stack(torch.meshgrid(*axes, indexing="xy"), -1)[None]

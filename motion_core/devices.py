@@ -37,8 +37,8 @@ def in_batches(work: Callable[[list[int]], list[Result]], count: int, device: to
         nonlocal largest
         if torch.get_num_threads() > 1:  # a frame's operations are too small to share between cores
             torch.set_num_threads(1)
-        if len(frames) > largest:
-            return run(frames[:largest]) + run(frames[largest:])
+        if len(frames) > (fitting := largest):
+            return run(frames[:fitting]) + run(frames[fitting:])
         try:
             return work(frames)
         except torch.OutOfMemoryError:

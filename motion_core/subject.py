@@ -72,7 +72,7 @@ def _as_pose(person: Sighting, picture: Array) -> PoseSequence:
 def parse_picture(
     parser: nn.Module, model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT
 ) -> Parsing:
-    return parse(parser, flatten(picture), hint_for(model, picture, name, number))
+    return parse(parser, flatten(picture), hint_for(model, picture, name, number), careful=True)
 
 
 def hint_for(model: BlazePose, picture: Array, name: str, number: int = MOST_PROMINENT) -> Hint | None:
@@ -121,13 +121,13 @@ def study(
         found = locate(BlazePose(), masked, name, number)
         if found is None:
             raise MotionError(f"{name}: no person was found in the source picture; supply its pose and a mask instead")
-        pose, hint, preview = found.pose, found.hint, found.preview
+        pose, hint, preview = still(found.pose), found.hint, found.preview
     else:
         pose, preview = still(pose.on_canvas(size)), shown
         hint = pose_hint(pose)
     if matte is not None:
         hint = Hint(matte > 0.05, hint.body, matte=matte)
-    parsing = parse(parser, shown, hint)
+    parsing = parse(parser, shown, hint, careful=True)
     if not parsing.labels.any():
         raise MotionError(f"{name}: the person's outline was not found; supply a mask instead")
     colours = np.ascontiguousarray(picture[..., :3]) if cut_out else foreground(shown, parsing.matte)

@@ -76,7 +76,10 @@ class ParsePerson(io.ComfyNode):
         )
         for index, parsing in enumerate(
             core.streams.reported(
-                core.parser.parse_frames(host.parser(parser), hinted), "parsing", count, host.progress()
+                core.parser.parse_frames(host.parser(parser), hinted, careful=count == 1),
+                "parsing",
+                count,
+                host.progress(),
             )
         ):
             labels[index], mattes[index] = torch.from_numpy(parsing.labels), torch.from_numpy(parsing.matte)

@@ -10,6 +10,7 @@ from motion_core.console import one_line_errors
 from .actor.evaluate import EvaluateActor
 from .actor.recipe import TrainActor
 from .evaluate import Evaluate
+from .following import EvaluateFollowing
 from .motionformer.prepare import Prepare
 from .motionformer.recipe import TrainMotionFormer
 from .parser.evaluate import EvaluateParser
@@ -23,6 +24,7 @@ COMMANDS: dict[str, Any] = {
     "actor": TrainActor,
     "evaluate": Evaluate,
     "evaluate-actor": EvaluateActor,
+    "evaluate-following": EvaluateFollowing,
     "evaluate-parser": EvaluateParser,
     "publish": Publish,
 }

@@ -77,9 +77,10 @@ def score(
         if index % _EVERY == 0 and poses[[index]].present[0]:
             distances.append(measures.pose(pair[0], poses[[index]]))
     scored = [crops[index] for index in range(0, len(crops), _EVERY) if index != source]
+    extra = [("lpips", measures.published.lpips)] if measures.published else []
     scores = {
         name: float(np.mean([measure(output, truth) for output, truth in scored]))
-        for name, measure in (("psnr", psnr), ("ssim", ssim), ("dino", measures.dino))
+        for name, measure in (("psnr", psnr), ("ssim", ssim), ("dino", measures.dino), *extra)
     }
     scores |= {"pose": float(np.mean(distances)), "flicker": flicker(*zip(*crops, strict=True))}
     shown = scored[:: -(-len(scored) // 7)]
@@ -100,9 +101,11 @@ class Evaluate:
     """A MotionFormer checkpoint, none for the rig alone, or still for the unmoved source picture."""
     parser: str = "parser"
     sheet: Path = Path("out/evaluation.png")
+    lpips_fid: bool = False
+    """Add LPIPS and FID, whose weights are downloaded."""
 
     def run(self) -> dict[str, dict[str, float]]:
-        measures, parser, scores, rows = Measures(), load_parser(self.parser), {}, []
+        measures, parser, scores, rows = Measures(self.lpips_fid), load_parser(self.parser), {}, []
         network = None if self.model in ("none", "still") else load_motionformer(self.model)
         for case in read_cases(self.table):
             window, picture = case.window(), case.picture()
@@ -118,4 +121,4 @@ class Evaluate:
             rows += shown
         write_picture(contact_sheet(rows), self.sheet)
         mean = {name: float(np.mean([clip[name] for clip in scores.values()])) for name in next(iter(scores.values()))}
-        return rounded(scores | {"mean": mean})
+        return rounded(scores | {"mean": mean | ({"fid": measures.published.fid()} if measures.published else {})})

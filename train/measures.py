@@ -10,6 +10,7 @@ from skimage.metrics import structural_similarity
 
 from motion_core.arrays import Array, length
 from motion_core.devices import default_device
+from motion_core.errors import blame
 from motion_core.imaging import resize, scaled, size_of
 from motion_core.parsing.network import PATCH, normalised, pretrained_dino
 from motion_core.pose import skeleton as sk
@@ -43,6 +44,9 @@ def as_batch(pictures: Sequence[Array]) -> torch.Tensor:
 class Measures:
     """The measures that need a model."""
 
+    def __init__(self, published: bool = False) -> None:
+        self.published = PublishedMeasures() if published else None
+
     @cached_property
     def _dino(self) -> Any:
         return pretrained_dino().to(default_device()).eval()
@@ -72,3 +76,25 @@ class Measures:
             return 1.0
         torso = length(wanted.points[0, sk.NECK, :2] - wanted.points[0, sk.MID_HIP, :2])
         return float(length(found.points[0, joints, :2] - wanted.points[0, joints, :2]).mean() / torso)
+
+
+class PublishedMeasures:
+    """LPIPS (AlexNet) and FID, as papers report them. torchmetrics fetches their weights into torch's hub cache."""
+
+    def __init__(self) -> None:
+        from torchmetrics.image.fid import FrechetInceptionDistance
+        from torchmetrics.image.lpip import LearnedPerceptualImagePatchSimilarity
+
+        with blame("the weights for LPIPS and FID could not be had"):
+            self._lpips = LearnedPerceptualImagePatchSimilarity("alex", normalize=True).to(default_device())
+            self._fid = FrechetInceptionDistance(normalize=True).to(default_device())
+
+    @torch.no_grad()
+    def lpips(self, output: Array, truth: Array) -> float:
+        """Also adds the pair to the sets that `fid` compares."""
+        for picture, real in ((output, False), (truth, True)):
+            self._fid.update(as_batch([picture]), real)
+        return float(self._lpips(as_batch([output]), as_batch([truth])))
+
+    def fid(self) -> float:
+        return float(self._fid.compute())

@@ -3,6 +3,7 @@
 from typing import Any
 
 import timm
+import torch
 import torch.nn.functional as F
 from einops import rearrange
 from torch import Tensor, nn
@@ -26,16 +27,14 @@ class Features(nn.Module):
         else:
             weights = {"file": str(hub_file(f"timm/{name}", "model.safetensors"))}
             with blame(name, RuntimeError):
-                self.network = timm.create_model(
-                    name, True, pretrained_cfg_overlay=weights, features_only=not name.startswith("vgg")
-                )
+                self.network = timm.create_model(name, True, pretrained_cfg_overlay=weights)
         if name.startswith("vgg"):  # the papers use each stage's first ReLU, where timm would give its last
             self.network = self.network.features
         self.requires_grad_(False).eval()
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         """RGB in 0–1 [B, 3, H, W] -> maps [B, C, h, w], shallow to deep."""
-        pictures = normalised(pictures)
+        pictures = normalised(pictures).contiguous(memory_format=torch.channels_last)
         if self.name == DINO:
             rows, columns = (round(side / PATCH) for side in pictures.shape[2:])
             pictures = F.interpolate(pictures, (rows * PATCH, columns * PATCH), mode="bilinear")
@@ -45,7 +44,14 @@ class Features(nn.Module):
             )
             return [rearrange(each, "b (h w) c -> b c h w", h=rows) for each in tokens]
         if not self.name.startswith("vgg"):
-            return list(self.network(pictures))[: self.levels]
+            return list(
+                self.network.forward_intermediates(
+                    pictures,
+                    list(range(min(self.levels, len(self.network.feature_info)))),
+                    stop_early=True,
+                    intermediates_only=True,
+                )
+            )
         maps: list[Tensor] = []
         fresh = True
         for layer in self.network:

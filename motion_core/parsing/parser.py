@@ -16,7 +16,7 @@ from ..imaging import Box, blur, distance_to, grow, resize, scaled, shrink, size
 from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model
-from .labels import ARMS, LEGS, SHOES, one_skirt_or_dress, split_by_pose
+from .labels import ARMS, LEGS, MIRRORED, SHOES, Label, one_skirt_or_dress, split_by_pose
 from .matte import refine_matte
 from .network import KIND, ParserNetwork
 
@@ -47,21 +47,29 @@ def load_parser(name: str | Path = DEFAULT_PARSER) -> nn.Module:
 
 
 @torch.inference_mode()
-def _chances(network: nn.Module, crop: Array) -> Array:
+def _chances(network: nn.Module, crop: Array, mirror_too: bool = False) -> Array:
     """[h, w, 18] for a crop, at the network's own resolution."""
     device = next(network.parameters()).device
     pixels = torch.from_numpy(resize(np.ascontiguousarray(crop), network_size(size_of(crop)))).to(device)
+    batch = torch.stack([pixels, pixels.flip(1)]) if mirror_too else pixels[None]
     with autocast(device):
-        logits = network(pixels.permute(2, 0, 1)[None] / 255)
-    return np.ascontiguousarray(logits[0].float().softmax(0).permute(1, 2, 0).cpu().numpy())
+        chances = network(batch.permute(0, 3, 1, 2) / 255).permute(0, 2, 3, 1).float().softmax(3).cpu().numpy()
+    return np.asarray(
+        (chances[0] + chances[1, :, ::-1][..., MIRRORED[: len(Label)]]) / 2 if mirror_too else chances[0], order="C"
+    )
 
 
-def parse(network: nn.Module, picture: Array, hint: Hint | None = None) -> Parsing:
-    """`picture` is RGB. Without a hint, the network's first look at the whole picture gives one."""
-    return next(parse_frames(network, [(picture, hint)]))
+def parse(network: nn.Module, picture: Array, hint: Hint | None = None, careful: bool = False) -> Parsing:
+    """`picture` is RGB. Without a hint, the network's first look at the whole picture gives one.
+
+    `careful` averages in a look at the mirror image, for a still that has no other frames to steady it.
+    """
+    return next(parse_frames(network, [(picture, hint)], careful))
 
 
-def parse_frames(network: nn.Module, frames: Iterable[tuple[Array, Hint | None]]) -> Iterator[Parsing]:
+def parse_frames(
+    network: nn.Module, frames: Iterable[tuple[Array, Hint | None]], careful: bool = False
+) -> Iterator[Parsing]:
     """Consecutive frames, steadied: where the picture has not changed, the last answer counts too."""
     last: tuple[Array, Array] | None = None
     for picture, hint in frames:
@@ -72,7 +80,7 @@ def parse_frames(network: nn.Module, frames: Iterable[tuple[Array, Hint | None]]
             yield Parsing(np.zeros(size[::-1], np.uint8), np.zeros(size[::-1], np.float32))
             continue
         box = person_box(hint.silhouette)
-        chances = _chances(network, picture[box.slices])
+        chances = _chances(network, picture[box.slices], careful)
         small = resize(picture[box.slices], size_of(chances))
         if last:
             chances = _steadied(chances, small, *last)

@@ -45,11 +45,12 @@ def _smoothed(path: Array, size: float, strength: float, poses: PoseSequence) ->
         median = median_filter(path, (3, 1), mode="nearest")
         spikes = length((path - median)[:, :2]) > 0.2 * size
         path[spikes] = median[spikes]
-    quick = fit_smoothly(path, 0.17 * strength, poses.rate)
-    calm = fit_smoothly(path, 0.6 * strength, poses.rate)
     whole = [slice(None)]
-    strain = soften(length((quick - calm)[:, :2]), 0.08, poses.rate, whole) / size
-    result = lerp(calm, quick, ramp(strain, 0.01 * strength, 0.04 * strength)[:, None])
+    result = fit_smoothly(path, 0.17 * strength, poses.rate)
+    calm = fit_smoothly(path, 0.6 * strength, poses.rate)
+    for calmer, tolerance in ((calm, 0.04), (soften(path, 0.5 * strength, poses.rate, whole), 0.022)):
+        strain = soften(length((result - calmer)[:, :2]), 0.1, poses.rate, whole) / (size * strength)
+        result = lerp(calmer, result, ramp(strain, tolerance / 4, tolerance)[:, None])
     result[:, 2] = soften(path[:, 2], 0.07 * strength, poses.rate, whole)  # depth is far noisier
     return result
 

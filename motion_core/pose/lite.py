@@ -1,6 +1,11 @@
 """Running Google's TensorFlow Lite models on a turned square of a frame."""
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +14,8 @@ from ..arrays import Array
 from ..errors import blame
 from ..imaging import Box, size_of
 from ..weights.store import blazepose_file
+
+_STDERR_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,19 @@ class Region:
         return cv2.warpAffine(frame, matrix, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
+@contextmanager
+def _without_banner() -> Iterator[None]:
+    """LiteRT greets on the process's stderr from C++, and has no switch for it."""
+    with _STDERR_LOCK, Path(os.devnull).open("w") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
 class LiteModel:
     def __init__(self, name: str) -> None:
         from ai_edge_litert.interpreter import Interpreter
@@ -55,7 +75,8 @@ class LiteModel:
         path = blazepose_file(name)
         with blame(path, ValueError):
             self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_banner():
+            self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
         self._outputs = [output["index"] for output in outputs]

@@ -76,4 +76,12 @@ def scale_against(poses: PoseSequence, body: Array, lengths: Array) -> Array:
 
 def still(poses: PoseSequence) -> PoseSequence:
     """The first frame that holds a person, with depth."""
-    return with_depth(poses[[int(np.argmax(poses.present))]])
+    pose = with_depth(poses[[int(np.argmax(poses.present))]])
+    body, legs = pose.points[0], [joint for side in sk.SIDES for joint in side.leg[1:]]
+    # An estimator explains a stubby character's legs by depth, but no standing person has all four bones that short.
+    shares = length(bones(body[sk.BODY])[legs, :2]) / length(bones(sk.STANDING)[legs]) / pose.body_sizes()[0]
+    if pose.seen[0, legs].all() and shares.max() < 0.6:
+        for side in sk.SIDES:
+            body[side.foot, 2] += body[side.hip, 2] - body[side.ankle, 2]
+            body[side.leg, 2] = body[side.hip, 2]
+    return pose

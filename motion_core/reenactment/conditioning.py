@@ -62,7 +62,7 @@ def typical_dynamics(motion: Array) -> tuple[float, float]:
 
 
 def pose_planes(points: Array, seen: Array, motion: Array, size: Size) -> Array:
-    """float32 [55, H, W] from one frame's points [137, 2] and its `dynamics` [137, 4] over their typical size."""
+    """float32 [H, W, 55] from one frame's points [137, 2] and its `dynamics` [137, 4] over their typical size."""
     width, height = size
     parts, starts, ends = BONES[seen[BONES[:, 1]] & seen[BONES[:, 2]]].T
     pixels = np.floor(points).clip(-4096, 4096)
@@ -79,10 +79,10 @@ def pose_planes(points: Array, seen: Array, motion: Array, size: Size) -> Array:
         ((y * width + x) * PARTS + parts[bone])[inside], return_inverse=True, return_counts=True
     )
     pixel, part = np.divmod(places, PARTS)
-    planes = np.zeros((5 * PARTS, height * width), np.float32)
-    planes[part, pixel] = 1
+    planes = np.zeros((height * width, 5 * PARTS), np.float32)
+    planes[pixel, part] = 1
     for component in range(4):
-        planes[PARTS + 4 * part + component, pixel] = (
+        planes[pixel, PARTS + 4 * part + component] = (
             np.bincount(inverse, line[inside, 2 + component], len(places)) / overlaps
         )
-    return planes.reshape(-1, height, width)
+    return planes.reshape(height, width, -1)

@@ -1,15 +1,22 @@
 """The generator that all four stages use: pix2pixHD's, with skips."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .config import ActorConfig
 
 
-def _normed(convolution: nn.Conv2d | nn.ConvTranspose2d, activated: bool = True) -> nn.Sequential:
-    # One group a channel is instance norm, and unlike InstanceNorm2d it keeps the fast channels-last layout.
-    norm = nn.GroupNorm(convolution.out_channels, convolution.out_channels, affine=False)
-    return nn.Sequential(convolution, norm, *([nn.ReLU()] if activated else []))
+class _InstanceNorm(nn.Module):
+    """As batch norm on each sample, whose channels-last kernel is ten times faster on a CPU."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        normed = [F.batch_norm(sample, None, None, training=True) for sample in features.split(1)]
+        return torch.cat(normed) if len(normed) > 1 else normed[0]
+
+
+def _normed(convolution: nn.Module, activated: bool = True) -> nn.Sequential:
+    return nn.Sequential(convolution, _InstanceNorm(), *([nn.ReLU()] if activated else []))
 
 
 class Generator(nn.Module):
@@ -41,7 +48,8 @@ class Generator(nn.Module):
 
     def forward(self, planes: list[Tensor]) -> Tensor:
         """Planes [B, C, H, W], which are concatenated -> [B, outputs, H, W]"""
-        skips = [self.stem(torch.cat(planes, 1).contiguous(memory_format=torch.channels_last))]
+        channels_last = torch.cat([each.permute(0, 2, 3, 1) for each in planes], 3).permute(0, 3, 1, 2)
+        skips = [self.stem(channels_last)]
         for down in self.down:
             skips.append(down(skips[-1]))
         features = skips.pop()

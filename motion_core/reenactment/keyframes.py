@@ -23,7 +23,7 @@ from ..rig.rendering import Renderer, Rendering
 from ..subject import Subject
 
 _SWITCH_COST = 0.02  # pose distance × seconds
-_FADE = 0.1  # seconds
+_FADE = 0.2  # seconds
 _FAINTEST = 0.04
 
 

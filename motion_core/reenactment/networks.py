@@ -21,7 +21,7 @@ _RIG_TRUST = 4.0  # the logit that the rig's own label starts with
 class Cue(NamedTuple):
     """What drives a batch of frames."""
 
-    pose: Tensor  # [B, 55, H, W]
+    pose: Tensor  # [B, H, W, 55]
     rig: Tensor | None = None  # [B, 4, H, W] premultiplied
     rig_labels: Tensor | None = None  # [B, H, W]
 
@@ -34,8 +34,13 @@ class State(NamedTuple):
     foreground: Tensor  # [B, 3, H, W]
 
     @classmethod
-    def blank(cls, like: Tensor) -> "State":
-        return cls(*(like.new_zeros(len(like), channels, *like.shape[2:]) for channels in (_LABELS, 2, 3)))
+    def blank(cls, pose: Tensor) -> "State":
+        return cls(*(pose.new_zeros(*pose.shape[:3], channels).permute(0, 3, 1, 2) for channels in (_LABELS, 2, 3)))
+
+
+def at_rest(pose: Tensor) -> Tensor:
+    """Pose planes without their dynamics."""
+    return F.pad(pose[..., :PARTS], (0, 4 * PARTS))
 
 
 def one_hot(labels: Tensor) -> Tensor:
@@ -61,7 +66,8 @@ class ActorNetworks(nn.Module):
 
     def _pose(self, cue: Cue) -> list[Tensor]:
         # A driver may move far faster than the actor ever did.
-        return [cue.pose[:, :PARTS], cue.pose[:, PARTS:].clamp(-8, 8) * self.config.dynamics]
+        pose = cue.pose.clamp(-8, 8) if self.config.dynamics else at_rest(cue.pose)
+        return [pose.permute(0, 3, 1, 2)]
 
     def shape(self, cue: Cue, state: State) -> Tensor:
         """Logits [B, 18, H, W]"""
@@ -82,7 +88,7 @@ class ActorNetworks(nn.Module):
             angle = 2 * math.pi * structure[:, :1]
             structure = structure[:, 1:] * torch.cat([angle.cos(), angle.sin()], 1)
         planes = [
-            cue.pose[:, :PARTS],
+            cue.pose[..., :PARTS].permute(0, 3, 1, 2),
             labels,
             structure * self.config.structure,
             state.foreground * self.config.recurrence,

@@ -1,7 +1,10 @@
 """Driving an actor: the stages run frame by frame, each on its own last output."""
 
+import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +22,11 @@ from ..media.frames import Frame, FrameMaps, FrameStream
 from ..pose.sequence import PoseSequence
 from ..rig.rendering import Rendering, to_frames
 from .actor import Actor
-from .conditioning import PARTS, dynamics, pose_planes
+from .conditioning import dynamics, pose_planes
 from .keyframes import KeyframeRenderer
-from .networks import Cue, State, clothing, one_hot
+from .networks import Cue, State, at_rest, clothing, one_hot
 
+_INERTIA = 0.3  # seconds
 _LONGEST_WARM_UP = 50
 _SETTLED = 5e-4  # mean change of the state from one repetition to the next
 
@@ -34,6 +38,18 @@ class Direction:
     wrinkles: float = 1.0
     labels: Array | None = None  # uint8 [T, H, W]
     structure: Array | None = None  # [T, 2, H, W]
+
+
+class _Inertia:
+    """A running mean of a correction, whose own tremor would show as flicker."""
+
+    def __init__(self, rate: Fraction) -> None:
+        self._weight = 1 - math.exp(-1 / (_INERTIA * rate))
+        self._mean: Tensor | None = None
+
+    def __call__(self, fields: Tensor) -> Tensor:
+        self._mean = fields if self._mean is None else self._mean.lerp(fields, self._weight)
+        return self._mean
 
 
 class _Step(NamedTuple):
@@ -59,7 +75,7 @@ def _step(
 
 def warmed_up(actor: Actor, cue: Cue, labels: Tensor | None, structure: Tensor | None) -> State:
     """Repeat a first pose, at rest, until the state stops changing."""
-    resting = cue._replace(pose=torch.cat([cue.pose[:, :PARTS], torch.zeros_like(cue.pose[:, PARTS:])], 1))
+    resting = cue._replace(pose=at_rest(cue.pose))
     state = State.blank(cue.pose)
     for _ in range(_LONGEST_WARM_UP):
         last, state = state, _step(actor, resting, state, labels, structure, 1).state
@@ -85,11 +101,11 @@ def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: tor
 
     def render() -> Iterator[Frame]:
         actor.networks.to(device)
-        state = None
+        state, fields = None, _Inertia(poses.rate)
         crops = actor.crops(poses)
         for frame, cued in enumerate(_cues(actor, poses, crops, device)):
             if cued is None:
-                state = None
+                state, fields = None, _Inertia(poses.rate)
                 yield Frame.blank()
                 continue
             (cue, rendering), crop = cued, crops[frame]
@@ -103,7 +119,7 @@ def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: tor
                 )
                 with autocast(device):
                     step = _step(actor, cue, state or warmed_up(actor, cue, *supplied), *supplied, direction.wrinkles)
-                state, drawn = step.state, _drawn(step, rendering, crop, actor.size)
+                state, drawn = step.state, _drawn(step, fields, rendering, crop, actor.size)
             yield drawn
 
     return FrameStream(actor.size, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
@@ -130,9 +146,9 @@ def _cues(
     return in_batches(lambda frames: [*map(cue, frames)], len(poses), device)
 
 
-def _drawn(step: _Step, rendering: Rendering | None, crop: Crop, size: Size) -> Frame:
+def _drawn(step: _Step, inertia: _Inertia, rendering: Rendering | None, crop: Crop, size: Size) -> Frame:
     if rendering and step.correction:
-        rendering = corrected(rendering, step.correction.fields()[0], crop, size)
+        rendering = corrected(rendering, inertia(step.correction.fields()[0]), crop, size)
     else:
         rendering = placed(step.rgba[0], crop, size)
     labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
@@ -148,7 +164,7 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
         raise MotionError(f"the frames are {stream.size} pixels and the actor's background is {actor.size}")
 
     @torch.inference_mode()
-    def finished(frame: Frame) -> Frame:
+    def finished(frame: Frame, inertia: _Inertia) -> Frame:
         picture = over(frame, actor.plate)
         if frame.maps:
             box, size = frame.maps.box, frame.maps.labels.shape[::-1]
@@ -157,10 +173,16 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
             with autocast(device):
                 output = actor.networks.to(device).refinement(crop.take_picture(picture).to(device)[None], labels)[0]
             on_rig = actor.networks.config.on_rig
-            enlarged, covered = crop.enlarged(1 + (output - 1) * border_fade(output) if on_rig else 255 * output, box)
+            enlarged, covered = crop.enlarged(
+                1 + (inertia(output) - 1) * border_fade(output) if on_rig else 255 * output, box
+            )
             shown = covered.inside(actor.size)
             values = enlarged.permute(1, 2, 0).cpu().numpy()[shown.shifted(-covered.left, -covered.top).slices]
             picture[shown.slices] = to_bytes(values * picture[shown.slices] if on_rig else values)
         return Frame(Box(0, 0, *actor.size), picture, maps=frame.maps)
 
-    return replace(stream, transparent=False, render=lambda: map(finished, stream.render()))
+    return replace(
+        stream,
+        transparent=False,
+        render=lambda: map(finished, stream.render(), itertools.repeat(_Inertia(stream.rate))),
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, lerp, ramp, to_complex
 from ..imaging import blur, grow, spread
-from ..parsing.labels import SKIN, Label, select
+from ..parsing.labels import CLOTHING, SKIN, Label, select
 from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
 from ..pose.proportions import head_centre
@@ -15,14 +15,26 @@ from .filling import continued, typical_colour
 from .pieces import Piece
 from .profile import Profile
 
+_COLLAR = -0.15  # along the spine from the neck joint: a collar sits higher behind than in front
+
 
 def far_side(figure: Figure, name: str, piece: Piece, profile: Profile) -> Piece:
     """`piece` itself where the far side looks like the near one, as on a limb or a person seen in profile."""
     frontal = float(ramp(abs(np.cos(torso_yaw(figure.body))), 0.35, 0.7))
-    if name not in ("head", "torso", "skirt") or not frontal:
+    if not name.endswith(("head", "torso", "skirt", "foot")) or not frontal:
         return piece
     solid = piece.alpha(figure.matte) > 0.5
-    back = _hair(figure, piece, solid) if name == "head" else _cloth(figure, piece, solid, profile)
+    if name.endswith("foot"):  # a heel has no laces or toes: each row is one colour, shaded round
+        along, across = profile.unwrapped(figure.grid)
+        rows = np.mean(
+            [sample(piece.colours, profile.wrapped(along, np.full_like(across, at))) for at in (-0.7, -0.5, 0.5, 0.7)],
+            0,
+        )
+        back = replace(
+            piece, colours=blur(rows, 0.012 * figure.torso) * (1 - 0.25 * np.minimum(across**2, 1))[..., None]
+        )
+    else:
+        back = _hair(figure, piece, solid) if name == "head" else _cloth(figure, piece, solid, profile)
     return replace(back, colours=lerp(piece.colours, back.colours, frontal))
 
 
@@ -30,7 +42,7 @@ def _cloth(figure: Figure, piece: Piece, solid: Array, profile: Profile) -> Piec
     """Each row is woven from its own two sides, so hems, belts and stripes run on round the body."""
     neckline = (
         select(piece.labels, (*SKIN, Label.SCARF, Label.BAG, Label.HAIR))
-        & (figure.trunk.real > -0.1)
+        & (figure.trunk.real > _COLLAR)
         & (figure.trunk.real < 0.5)
     )
     cloth = solid & ~neckline
@@ -80,7 +92,14 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     long = figure.area(hair & (local.real > 0.2)) > 0.01
     nape = 0 if long else ramp(local.real + 3 * local.imag**2, 0.12, 0.17)
     behind = lerp(hairy, 0.85 * skin, np.asarray(nape)[..., None])
-    covered = blur(grow(face, 0.035 * figure.torso), 0.012 * figure.torso)
+    shoulders = (abs(figure.trunk.real - 0.05) < 0.15) & (abs(abs(figure.trunk.imag) - 0.25) < 0.1)
+    if not long and figure.area(collar := shoulders & select(figure.labels, CLOTHING) & figure.person) > 0.02:
+        behind = lerp(
+            behind,
+            0.92 * typical_colour(figure, collar),
+            ramp(figure.trunk.real, _COLLAR - 0.015, _COLLAR + 0.015)[..., None],
+        )
+    covered = blur(grow(~hair if long else face, 0.035 * figure.torso), 0.012 * figure.torso)
     labels = np.where(face, np.where((np.asarray(nape) > 0.5) | (not has_hair), Label.FACE, Label.HAIR), piece.labels)
     return replace(
         piece,

@@ -37,8 +37,11 @@ def bones_of(body: Array, torso: Array) -> dict[str, Bone]:
         for pair in ((sk.L_SHOULDER, sk.R_SHOULDER), (sk.L_HIP, sk.R_HIP))
     )
     spine = [sk.NECK, sk.MID_HIP]
-    bones = dict.fromkeys(("torso", "skirt", "bag"), Bone(joints[:, spine], z[:, spine], _pair(chest, hips)))
+    bones = dict.fromkeys(("torso", "skirt", "lining", "bag"), Bone(joints[:, spine], z[:, spine], _pair(chest, hips)))
     bones["pelvis"] = Bone(joints[:, spine], z[:, [sk.MID_HIP] * 2] + 0.5 * torso[:, None], _pair(chest, hips))
+    bones["cape"] = Bone(
+        joints[:, spine], z[:, spine] + (torso * (0.2 + 0.3 * np.cos(yaw)))[:, None], _pair(chest, hips)
+    )
     bones |= _head_bones(body, torso, chest)
     for side in sk.SIDES:
         # Estimated depth is rough, so what is in front in the usual case gets a head start.

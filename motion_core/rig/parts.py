@@ -25,6 +25,7 @@ class Part(IntEnum):
     RIGHT_ARM = 7
     LEFT_LEG = 8
     RIGHT_LEG = 9
+    CAPE = 10
 
 
 ARM_PARTS, LEG_PARTS = (Part.LEFT_ARM, Part.RIGHT_ARM), (Part.LEFT_LEG, Part.RIGHT_LEG)
@@ -59,7 +60,16 @@ def cut(figure: Figure) -> Cut:
         owner[touching(bag | ((figure.labels == Label.BAG) & figure.person & ~grow(trunk, 3)), bag)] = Part.BAG
     arms = _assign_arms(figure, owner, depth, trunk)
     limbs = dict(zip(ARM_PARTS + LEG_PARTS, arms + legs, strict=True))
-    return Cut(_without_slivers(figure, owner, limbs, trunk), limbs, trunk)
+    owner = _without_slivers(figure, owner, limbs, trunk)
+    # What billows far beside the body is no part of its girth, and hangs behind the arms.
+    beside = (
+        select(owner, (Part.TORSO, Part.SKIRT))
+        & ~grow(trunk, 0.3 * figure.torso)
+        & (figure.trunk.real < figure.hip_line + 0.15)
+    )
+    if figure.area(beside & figure.person) > 0.08:
+        owner[beside] = Part.CAPE
+    return Cut(owner, limbs, trunk)
 
 
 def _opened(mask: Array, radius: float) -> Array:

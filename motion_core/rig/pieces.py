@@ -36,6 +36,9 @@ class Piece:
 def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
     """By the name of the bone that moves them."""
     pieces = {"torso": _torso(figure, cut), "skirt": _skirt(figure, cut), **_head(figure, cut)}
+    cape = cut.owner == Part.CAPE
+    pieces["cape"] = _whole(figure, cape, _closed(figure, cape | cut.trunk, 0.6))
+    pieces["lining"] = _lining(figure, cut)
     pieces["pelvis"] = None if pieces["skirt"] else _pelvis(figure, cut)
     pieces["bag"] = _whole(
         figure, cut.owner == Part.BAG, _closed(figure, cut.owner == Part.BAG, 0.1) & select(cut.owner, ARM_PARTS)
@@ -122,6 +125,20 @@ def _skirt(figure: Figure, cut: Cut) -> Piece | None:
     own = sheet | (waist & (below_hips < -0.08))
     hidden = (_closed(figure, own, 0.5) & select(cut.owner, _COVERS)) | (waist & grow(sheet, 0.25 * figure.torso))
     return _whole(figure, own, hidden, ramp(below_hips, -0.3, -0.2))
+
+
+def _lining(figure: Figure, cut: Cut) -> Piece | None:
+    """The back of an open coat, which its front leaves out."""
+    sheet = cut.owner == Part.SKIRT
+    gap = _closed(figure, sheet, 0.5) & select(cut.owner, LEG_PARTS) & figure.person
+    is_coat = figure.area(sheet & figure.person & (figure.labels == Label.UPPER_CLOTHES)) > 0.5 * figure.area(
+        sheet & figure.person
+    )
+    return (
+        _whole(figure, sheet, gap, ramp(figure.trunk.real - figure.hip_line, -0.1, 0))
+        if is_coat and figure.area(gap) > 0.04
+        else None
+    )
 
 
 def _head(figure: Figure, cut: Cut) -> dict[str, Piece | None]:

@@ -39,7 +39,8 @@ def rasterise(layers: list[PosedLayer], canvas: tuple[int, int], cell: int) -> l
     starts = np.concatenate([[0], np.cumsum(shapes.prod(1))])
     corners = np.concatenate(
         [
-            (posed.vertices / cell - complex(cells.left + 0.5, cells.top + 0.5))[posed.layer.triangles] for posed, cells in zip(kept, spans, strict=True)
+            (posed.vertices / cell - complex(cells.left + 0.5, cells.top + 0.5))[posed.layer.triangles]
+            for posed, cells in zip(kept, spans, strict=True)
         ]
     )
     values = np.concatenate(
@@ -64,7 +65,8 @@ def rasterise(layers: list[PosedLayer], canvas: tuple[int, int], cell: int) -> l
         for grid, (columns, rows) in zip(np.split(flat, starts[1:-1]), shapes, strict=True)
     ]
     return [
-        Lattice(posed, box, cells, to_complex(grid).astype(np.complex64), grid[..., 2]) for posed, box, cells, grid in zip(kept, boxes, spans, grids, strict=True)
+        Lattice(posed, box, cells, to_complex(grid).astype(np.complex64), grid[..., 2])
+        for posed, box, cells, grid in zip(kept, boxes, spans, grids, strict=True)
     ]
 
 

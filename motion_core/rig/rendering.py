@@ -67,7 +67,12 @@ class Renderer:
         self.skinning = Skinning(rig, poses)
         self._front, self._back, self._alpha, self._tables = (
             as_texture(rig.atlas[..., channels], device)
-            for channels in (slice(FRONT.start, ALPHA + 1), slice(BACK.start, SHOWN + 1), [ALPHA], slice(SHOWN, LAYER + 1))
+            for channels in (
+                slice(FRONT.start, ALPHA + 1),
+                slice(BACK.start, SHOWN + 1),
+                [ALPHA],
+                slice(SHOWN, LAYER + 1),
+            )
         )
         offsets = [(layer.to_atlas.real, layer.to_atlas.imag) for layer in rig.layers]
         self._to_atlas = torch.tensor(offsets, device=device)
@@ -100,7 +105,9 @@ class Renderer:
         alpha, flow, behind = canvas[3], canvas[5:7], canvas[7]
         x, y = (flow[axis].round().long().clamp(0, self._tables.shape[1 - axis] - 1) for axis in range(2))
         texels = self._tables[y, x].float()
-        shown, front, back, layer = (texels[..., channel - SHOWN] for channel in (SHOWN, LABELS.start, LABELS.start + 1, LAYER))
+        shown, front, back, layer = (
+            texels[..., channel - SHOWN] for channel in (SHOWN, LABELS.start, LABELS.start + 1, LAYER)
+        )
         origin = flow + 0.5 - self._to_atlas[layer.long()].permute(2, 0, 1)
         labels = torch.where(behind > 0.5, back, front) * (alpha > 0.5)
         return Maps(box, flow, origin, (alpha * (1 - behind) * shown / 255)[None], labels[None])

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from ..arrays import Array, lerp, ramp, to_complex, wrap_angle
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
-from ..pose.facing import rightward
+from ..pose.facing import rightward, torso_yaw
 from ..pose.proportions import bones, completed, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
@@ -16,9 +16,11 @@ from .bones import HEAD_BONES, bones_of
 from .layers import Layer, Rig
 
 _THICKNESS = {
+    "cape": 0.45,
     "torso": 0.74,
     "pelvis": 0.74,
     "skirt": 0.8,
+    "lining": 0.8,
     "head": 1.1,
     "hat": 1.05,
     "mane": 0.8,
@@ -71,6 +73,7 @@ class Skinning:
         )[0]
         self._joints, self._rest_joints = to_complex(body), to_complex(rig.body)
         self._paths = self._plan(body, poses)
+        self._frontal = float(np.cos(torso_yaw(rig.body)) ** 2)
         self._layers = {layer.bone: layer for layer in rig.layers}
         self._shear, self._breadth = self._torso_shape(body)
         hem = self._joints[:, [sk.MID_HIP, sk.L_KNEE, sk.R_KNEE]].real.mean(1)
@@ -109,7 +112,8 @@ class Skinning:
                 direction *= np.exp(1j * soften(bend, 0.06, poses.rate, shots(poses)))
             stretch = abs(vector) / max(abs(home_vector), 0.02 * rig.torso)
             if name.endswith("foot"):
-                stretch = np.clip(stretch, 0.8 * self.scale, 1.3 * self.scale)
+                # From behind, the heel hides the length that the front shows.
+                stretch = np.clip(stretch, (0.65 + 0.15 * np.cos(yaws[:, 0])) * self.scale, 1.3 * self.scale)
             thickness = _THICKNESS.get(name, 1)
             widths = _ellipse(home.yaws + yaws, thickness) / _ellipse(home.yaws, thickness)
             paths[name] = _Path(
@@ -144,22 +148,22 @@ class Skinning:
             path, name = self._paths[layer.bone], layer.bone
             along = layer.profile.local(layer.vertices).real
             depths = np.interp(along, [0, layer.profile.length], path.depths[frame])
-            vertices = self._hung(layer, frame) if name == "bag" else self._carried(layer, layer.vertices, frame)
+            vertices = self._carried(layer, layer.vertices, frame)
             if name in HEAD_BONES and "torso" in self._layers:  # the neck and long hair stay on the shoulders
                 neck = max(abs(self._rest_joints[sk.NECK] - layer.profile.start), 0.2 * self.rig.torso)
                 weight = ramp(along / neck, 0.45, 0.95)
                 jaw = 0.045 * self.rig.torso * self.scale[frame] * ramp(along / neck, -0.3, 0.35)  # it leads in profile
                 vertices = vertices - 1j * path.direction[frame] * np.sin(path.yaws[frame, 0]) * jaw
                 vertices = lerp(vertices, self._carried(self._layers["torso"], layer.vertices, frame), weight)
-            elif name == "skirt":
+            elif name in ("skirt", "lining"):
                 vertices, depths = self._draped(layer, vertices, frame)
             elif name == "bag":
-                depths = np.full_like(depths, self._bag_depth(frame))
+                vertices, depths[:] = self._hung(layer, frame)
             else:
                 vertices = self._bent(layer, vertices, along, frame)
             # Half a frontal face does not read as a profile, so a face slides less far round.
             yaws = path.yaws[frame] - 0.33 * np.sin(path.yaws[frame]) * (name in HEAD_BONES)
-            first, last = yaws * (not name.endswith(("bag", "hand", "foot")))  # these have no rings to turn
+            first, last = yaws * (not name.endswith(("bag", "cape", "hand")))  # these have no rings to turn
             posed.append(PosedLayer(layer, vertices, depths, (float(first), float(last))))
         return posed
 
@@ -174,9 +178,18 @@ class Skinning:
             return lerp(ends[0], ends[1], share)
 
         widths, shear = path.widths[frame], np.zeros(2)
-        if layer.bone in ("torso", "pelvis", "skirt"):
+        if layer.bone in ("torso", "pelvis", "skirt", "lining"):
             widths, shear = widths * self._breadth[frame], self._shear[frame]
-        across = scale * (centre * between(np.cos(path.yaws[frame])) + (local.imag - centre) * between(widths))
+        width = between(widths)
+        if layer.bone == "torso":  # from the side, the chest slopes in towards the neck
+            width *= (
+                1
+                - 0.35
+                * np.sin(path.yaws[frame, 0]) ** 2
+                * ramp(local.real / self.rig.torso, 0.25, -0.1)
+                * self._frontal
+            )
+        across = scale * (centre * between(np.cos(path.yaws[frame])) + (local.imag - centre) * width)
         along = on_bone * path.stretch[frame] + (local.real - on_bone) * scale - across * between(shear)
         return np.asarray(path.start[frame] + path.direction[frame] * (along + 1j * across))
 
@@ -225,22 +238,25 @@ class Skinning:
         hang = (below / (1.5 * self.rig.torso)).clip(0, 1)
         moved = middle - rest_middle + across.clip(-1.3, 1.3) * opening * sideways
         swing = 0.12 * torso * np.tanh(self._swing["skirt"][frame] / 0.12) * hang
-        return vertices + follow * moved + swing, np.minimum(np.minimum(*depths) - 0.08, path.depths[frame, 1] + 0.05)
+        depth = np.minimum(np.minimum(*depths) - 0.08, path.depths[frame, 1] + 0.05)
+        if layer.bone == "lining":  # behind the legs, until the person turns their back
+            depth = lerp(np.maximum(*depths) + 0.1, depth + 0.02, ramp(np.cos(path.yaws[frame, 1]), 0.3, -0.3))
+        return vertices + follow * moved + swing, depth
 
-    def _hung(self, layer: Layer, frame: int) -> Array:
-        """A bag is rigid, and hangs from what carries it."""
-        joint, yaw = self.rig.bag_joint, self._paths["bag"].yaws[frame, 1]
-        offsets = layer.vertices - self._rest_joints[joint]
-        offsets = (offsets - offsets.real.mean() * (1 - np.cos(yaw))) * self.scale[frame]
-        turn = self._paths["bag"].turn[frame] if joint == sk.MID_HIP else -0.35 * np.tanh(3 * self._swing["bag"][frame])
-        return np.asarray(self._joints[frame, joint] + offsets * np.exp(1j * turn))
-
-    def _bag_depth(self, frame: int) -> float:
+    def _hung(self, layer: Layer, frame: int) -> tuple[Array, float]:
+        """A bag is rigid, and hangs from the hand that carries it or rides on the hip. Returns its depth too."""
+        scale, path = self.scale[frame], self._paths["bag"]
         for side in sk.SIDES:
-            if self.rig.bag_joint == side.wrist:
-                return float(self._paths[f"{side.name}_hand"].depths[frame, 0]) + 0.05
-        path = self._paths["bag"]
-        return float(path.depths[frame].min() - 0.1 + 0.3 * (1 - np.cos(path.yaws[frame, 1])))
+            if self.rig.bag_joint == side.wrist and (hand := self._layers.get(f"{side.name}_hand")):
+                grip = np.array([hand.profile.start + 0.6 * hand.profile.length * hand.profile.direction])
+                turn = np.exp(-0.35j * np.tanh(3 * self._swing["bag"][frame]))
+                vertices = self._carried(hand, grip, frame) + (layer.vertices - grip) * scale * turn
+                return vertices, self._paths[hand.bone].depths[frame, 0] + 0.05
+        offsets, away = layer.vertices - self._rest_joints[sk.MID_HIP], 1 - np.cos(path.yaws[frame, 1])
+        vertices = self._joints[frame, sk.MID_HIP] + (offsets - offsets.real.mean() * away) * scale * np.exp(
+            1j * path.turn[frame]
+        )
+        return vertices, path.depths[frame].min() - 0.1 + 0.3 * away
 
 
 def _ellipse(yaw: Array, thickness: float) -> Array:

@@ -33,7 +33,7 @@ def test_bones_and_their_dynamics():
     poses.points[:, sk.L_WRIST, 0] += 0.1 * np.arange(5) ** 2
     motion = dynamics(poses)
     assert np.allclose(motion[2, sk.L_WRIST], [0.3 * 30, 0, 0.2 * 900, 0], rtol=1e-3) and not motion[[0, -1]].any()
-    planes = pose_planes(poses.points[2, :, :2], poses.seen[2], motion[2], (64, 64))
+    planes = pose_planes(poses.points[2, :, :2], poses.seen[2], motion[2], (64, 64)).transpose(2, 0, 1)
     assert planes.shape == (55, 64, 64) and planes[:11].any((1, 2)).tolist() == [True] * 8 + [False] * 3
     assert np.flatnonzero(planes[11:].any((1, 2))).tolist() == [8, 10] and planes[19].max() == pytest.approx(
         9, rel=1e-3

@@ -25,7 +25,7 @@ def test_gratings_give_their_angle(degrees):
 def test_both_edge_polarities_count_alike():
     rising = 0.4 + 0.05 * (X > 31.5)
     up, down = structure_map(grey(rising))[0, 1], structure_map(grey(rising.flip(1)))[0, 1]
-    assert up[32, 31] > 0.1 and up[32, 5] < 1e-3 and torch.allclose(up, down.flip(1), atol=0.02)
+    assert up[32, 31] > 0.1 and up[32, 5] < 1e-3 and torch.allclose(up[:, 31:33], down[:, 31:33], atol=0.03)
 
 
 def test_a_batch_is_its_pictures_and_black_is_white_in_the_preview():

@@ -62,7 +62,10 @@ def test_the_flow_points_at_what_is_drawn(source):
     renderer = Renderer(source.rig, retarget(builtin_motion("dance"), source.subject.pose), CPU)
     rendering, maps = renderer(75), renderer.maps(renderer.pose(75))
     solid, shown = rendering.rgba[3] > 0.99, maps.visibility[0] > 0.99
-    for picture, places, where in ((source.rig.atlas[..., FRONT], maps.flow, solid), (source.subject.colours, maps.origin - 0.5, shown)):
+    for picture, places, where in (
+        (source.rig.atlas[..., FRONT], maps.flow, solid),
+        (source.subject.colours, maps.origin - 0.5, shown),
+    ):
         fetched = fetch(as_texture(picture, CPU), places) / 255
         assert (fetched - rendering.rgba[:3])[:, where].abs().mean() < 0.01
     assert 0.6 < maps.visibility[0, solid].mean() < 1
@@ -78,7 +81,9 @@ def test_the_gpus_sampler_agrees_with_the_cpus(cubic):
 def test_the_gpus_path_runs_without_reading_a_tensor(source):
     """The meta device has no data, so any synchronisation with it would raise."""
     poses, device = turned(source.subject.pose, np.array([0, 70])), torch.device("meta")
-    draw = Transfer(MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.rig, poses, device), poses)
+    draw = Transfer(
+        MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.rig, poses, device), poses
+    )
     assert all(each.rgba.is_meta and each.rgba.shape[:0:-1] == each.box.size for each in draw([0, 1]))
 
 

@@ -21,7 +21,7 @@ from train.actor.footage import cached_poses, camera_moves, first_share
 from train.actor.recipe import ActorRecipe, TrainActor
 from train.evaluate import Evaluate
 from train.loop import LoopConfig
-from train.measures import flicker, psnr
+from train.measures import PublishedMeasures, flicker, psnr
 from train.motionformer.prepare import Prepare
 from train.motionformer.recipe import MotionFormerRecipe, TrainMotionFormer
 from train.parser.recipe import TrainParser
@@ -154,3 +154,22 @@ def test_evaluate_prefers_the_rig_to_the_unmoved_picture(tmp_path):
     )
     assert rig["psnr"] > still["psnr"] + 1 and rig["dino"] < still["dino"] and rig["pose"] < 0.1 < still["pose"]
     assert (tmp_path / "sheet.png").exists()
+
+
+def test_lpips_and_fid_run_on_their_real_architectures(source, tmp_path, monkeypatch):
+    """With random weights in torch's cache, where the published ones would be."""
+    from torch_fidelity import feature_extractor_inceptionv3 as inception
+    from torchvision.models import AlexNet_Weights, alexnet
+
+    torch.manual_seed(0)
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    (cache := tmp_path / "hub/checkpoints").mkdir(parents=True)
+    torch.save(alexnet().state_dict(), cache / AlexNet_Weights.DEFAULT.url.split("/")[-1])
+    with monkeypatch.context() as unloaded:
+        unloaded.setattr(inception, "load_state_dict_from_url", lambda *_, **__: None)
+        unloaded.setattr(torch.nn.Module, "load_state_dict", lambda *_: None)
+        blank = inception.FeatureExtractorInceptionV3("inception", ["2048"]).state_dict()
+    torch.save(blank, cache / inception.URL_INCEPTION_V3.split("/")[-1])
+    measures, picture = PublishedMeasures(), source.subject.picture[::4, ::4]
+    assert measures.lpips(picture, picture) == 0 < measures.lpips(source.plate[::4, ::4], picture)
+    assert np.isfinite(measures.fid())

@@ -27,7 +27,7 @@ from motion_core.weights.checkpoint import Checkpoint
 from ..alignment import as_bytes
 from ..cache import load_record
 from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
-from ..motionformer.losses import feature_loss, smoothness_loss
+from ..motionformer.losses import smoothness_loss
 from ..options import Output
 from ..perceptual import Features
 from ..sheets import contact_sheet
@@ -123,7 +123,7 @@ class ActorRecipe(Recipe[_Unrolled]):
         for note in self.footage.notes:
             tqdm.write(f"note: {note}", sys.stderr)
         self.model, self.on_rig = _Unrolled(networks, config.stages), networks.config.on_rig
-        self.batch_size = 3 if self.on_rig else 1
+        self.batch_size = 2 if self.on_rig else 1
         self.features = Features("resnet18.a1_in1k", 2) if self.on_rig else Features("vgg19.tv_in1k", 2)
         entries = sorted({path.parent.name for path in self.footage.sequences})
         self.identity = f"{networks.config} {config.stages} {config.start_from} {entries}"
@@ -149,15 +149,21 @@ class ActorRecipe(Recipe[_Unrolled]):
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
         first_epoch = self.step * self.batch_size < len(self.footage.sequences)
         terms: dict[str, list[Tensor]] = {}
-        for time, out in enumerate(model(batch, first_epoch)):
+        steps = model(batch, first_epoch)
+        for time, out in enumerate(steps):
             for name, loss in self._frame_losses(out, {key: value[:, time] for key, value in batch.items()}).items():
                 terms.setdefault(name, []).append(loss)
+        if self.on_rig and "appearance" in self.model.stages:  # the picture should change only as the truth does
+            errors = torch.stack([out["rgba"] for out in steps], 1) - batch["truth"] / 255
+            terms["steadiness"] = [10 * errors.diff(dim=1).abs().mean()]
         return {name: torch.stack(values).mean() for name, values in terms.items()}
 
     def _frame_losses(self, out: dict[str, Tensor], frame: Batch) -> dict[str, Tensor]:
         losses, truth = {}, frame["truth"] / 255
         if "shape" in out:
-            losses["shape"] = F.cross_entropy(out["shape"], frame["labels"].long())
+            losses["shape"] = F.cross_entropy(
+                out["shape"].permute(0, 2, 3, 1).flatten(0, 2), frame["labels"].flatten().long()
+            )
         if "structure" in out:
             orientation, confidence = (out["structure"] - frame["structure"] / 255).unbind(1)
             around = torch.minimum(orientation.abs(), 1 - orientation.abs())  # 0 and 1 are the same direction
@@ -165,8 +171,10 @@ class ActorRecipe(Recipe[_Unrolled]):
         if "flow" in out and "appearance" in self.model.stages:
             # Colour is judged against the truth warped onto the rig, where blurring gains nothing.
             aligned = warp(truth, frame["return_flow"])
-            losses["appearance"] = 4 * F.l1_loss(out["rgba"], truth) + self._likeness(
-                out["unmoved"][:, :3], aligned[:, :3], 3, 0.3
+            losses["appearance"] = (
+                3 * F.l1_loss(out["rgba"], truth)
+                + 25 * F.mse_loss(out["rgba"], truth)
+                + self._likeness(out["unmoved"][:, :3], aligned[:, :3], 3, 0.3)
             )
             losses["smoothness"] = 2 * smoothness_loss(out["flow"])
         elif "appearance" in self.model.stages:
@@ -180,11 +188,9 @@ class ActorRecipe(Recipe[_Unrolled]):
     def _likeness(self, output: Tensor, truth: Tensor, pixels: float, features: float) -> Tensor:
         loss = pixels * F.l1_loss(output, truth)
         if features:
-            maps = [
-                [torch.cat([each.flatten(1) for each in self.features.to(truth.device)(picture)], 1)]
-                for picture in (output, truth)
-            ]
-            loss = loss + features * feature_loss(*maps)
+            pairs = list(zip(*map(self.features.to(truth.device), (output, truth)), strict=True))
+            total = sum(F.l1_loss(*pair, reduction="sum") for pair in pairs)
+            loss = loss + features * total / sum(own.numel() for own, _ in pairs)
         return loss
 
     def validate(self, model: _Unrolled) -> Validation:

@@ -30,7 +30,7 @@ from .losses import Discriminator, cosine_loss, feature_loss, hinge_loss, mutual
 
 @dataclass(frozen=True)
 class Objective:
-    """The paper's seven losses with its weights, then three that teach a correction of the rig."""
+    """The paper's seven losses with its weights, then those that teach a correction of the rig."""
 
     mutual: float = 1
     perceptual: float = 10
@@ -42,6 +42,7 @@ class Objective:
     flow: float = 0  # against the optical flow from the truth to the rig
     aligned_pixels: float = 0  # colours, against the truth warped onto the rig, where blurring gains nothing
     pixels: float = 0  # the result, against the truth as it lies
+    squares: float = 0  # the same squared, which heeds the largest errors
     features: str = "vgg19.tv_in1k"
     discriminator_width: int = 64
     batch_size: int = 4
@@ -53,13 +54,39 @@ class Objective:
 
 
 _SMALL = Objective(
-    mutual=0.002, perceptual=1.5, feature_matching=0.2, style=0.01, adversarial=0.003, smoothness=2, mask=3, flow=4, aligned_pixels=4, pixels=6,
-    features=DINO, discriminator_width=8, batch_size=4, feature_samples=2, learning_rate=8e-4, betas=(0.9, 0.99), recolour=True, least_overlap=0.8,
+    mutual=0.002,
+    perceptual=1.5,
+    feature_matching=0.2,
+    style=0.01,
+    adversarial=0.003,
+    smoothness=2,
+    mask=3,
+    flow=4,
+    aligned_pixels=4,
+    pixels=6,
+    features=DINO,
+    discriminator_width=8,
+    batch_size=4,
+    feature_samples=2,
+    learning_rate=8e-4,
+    betas=(0.9, 0.99),
+    recolour=True,
+    least_overlap=0.8,
 )
 OBJECTIVES = {
     "paper": Objective(),
     "small": _SMALL,
-    "tune": replace(_SMALL, pixels=20, aligned_pixels=2, perceptual=0.25, recolour=False, least_overlap=0),
+    "tune": replace(
+        _SMALL,
+        squares=60,
+        flow=8,
+        aligned_pixels=2,
+        perceptual=0.7,
+        feature_samples=1,
+        learning_rate=1.2e-3,
+        recolour=False,
+        least_overlap=0,
+    ),
 }
 Ablation = Literal["cross-attention", "warping", "generation", "mutual", "half-decoder"]
 
@@ -155,6 +182,7 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
             "mask": F.l1_loss(rgba[:, 3], truth[:, 3]),
             "smoothness": smoothness_loss(correction.flow),
             "pixels": F.l1_loss(output, wanted),
+            "squares": F.mse_loss(output, wanted),
         }
         if branches and weights["mutual"]:
             terms["mutual"] = torch.stack([mutual_loss(*pair) for pair in branches]).sum()
