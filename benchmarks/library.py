@@ -43,8 +43,7 @@ def run(table: Table, inputs: Inputs, group: Path | None, actor: Path | None) ->
     for name, size, frames in (("256²", (256, 256), 240), ("720p", (720, 1280), 120), ("4K", (2160, 3840), 24)):
         picture, started = read_picture(inputs.picture(size)), time.perf_counter()
         source = Source(study(picture, parser))
-        with source.prepared_meanwhile(plate=True):
-            pass
+        source.prepare(plate=True)
         table.row(f"Study, rig and plate, {name}", "library", time.perf_counter() - started)
         rendered(f"Draw with the rig, {name}", animate(source, poses[:frames], Staging()))
         rendered(f"Draw with `small`, {name}", animate(source, poses[: frames // 2], Staging(), small))

@@ -101,6 +101,13 @@ def blur(picture: Array, sigma: float) -> Array:
     return resize(cv2.GaussianBlur(small, (0, 0), sigma * factor), size_of(picture))
 
 
+def displaced(picture: Array, offsets: Array, nearest: bool = False) -> Array:
+    """Each pixel taken from `offsets` [H, W, (x, y)] away."""
+    y, x = np.indices(offsets.shape[:2], np.float32)
+    mode = cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR
+    return cv2.remap(picture, x + offsets[..., 0], y + offsets[..., 1], mode, borderMode=cv2.BORDER_REPLICATE)
+
+
 def distance_to(mask: Array) -> Array:
     """Each pixel's distance to the nearest True of [H, W]."""
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)

@@ -1,8 +1,6 @@
 """The stages joined as streams. The command line and the nodes both call this."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -50,13 +48,9 @@ class Source:
     def plate(self) -> Array:
         return picture_plate(self.subject.picture, self.subject.matte, self.lama)
 
-    @contextmanager
-    def prepared_meanwhile(self, plate: bool) -> Iterator[None]:
-        """Build the rig, and the plate if wanted, on the core that following a driver leaves idle."""
-        with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(lambda: (self.rig, plate and self.plate))
-            yield
-            work.result()
+    def prepare(self, plate: bool) -> None:
+        """Build now what `animate` would build later."""
+        _ = self.rig, plate and self.plate
 
 
 @dataclass(frozen=True)

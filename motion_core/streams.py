@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import count, takewhile
+from threading import Event
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -43,3 +45,20 @@ def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
     source = iter(items)
     end: Any = object()
     return takewhile(lambda item: item is not end, mapped(lambda _: next(source, end), count(), 1, depth))
+
+
+@contextmanager
+def meanwhile(work: Callable[[Progress], Result], progress: Progress) -> Iterator["Future[Result]"]:
+    """Run `work` on another thread during the block. Leaving the block cancels it, so take its result inside."""
+    left = Event()
+
+    def report(stage: str, done: int, total: int) -> None:
+        if left.is_set():
+            raise CancelledError
+        progress(stage, done, total)
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(work, report)
+        finally:
+            left.set()

@@ -98,7 +98,10 @@ class Reenact(io.ComfyNode):
         background: Tensor | None = None,
         background_video: Any = None,
     ) -> Any:
-        driver, direction = inputs.driver(video, poses, person, motion), core.performance.Direction(wrinkles)
+        driver, direction = (
+            inputs.driver(video, poses, person, motion, host.progress()),
+            core.performance.Direction(wrinkles),
+        )
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         finished, alone = (
             actor.backing(

@@ -1,5 +1,6 @@
 """The whole job in one node."""
 
+from functools import partial
 from typing import Any
 
 from comfy_api.latest import io
@@ -71,9 +72,10 @@ class Animate(io.ComfyNode):
         background_video: Any = None,
         **source_extras: Any,
     ) -> Any:
-        source = inputs.source(image, source_person, **source_extras)
-        with source.prepared_meanwhile(plate=background is None and background_video is None):
-            driver = inputs.driver(video, poses, person, motion)
+        with core.streams.meanwhile(partial(inputs.driver, video, poses, person, motion), host.progress()) as following:
+            source = inputs.source(image, source_person, **source_extras)
+            source.prepare(plate=background is None and background_video is None)
+            driver = following.result()
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         staging = core.pipeline.Staging(retarget, widen, scene, shadow=shadow)
         name = host.checkpoint_name(model, "")

@@ -58,7 +58,7 @@ def source(
     return _reused("source", (hashes, person, pose and (pose.canvas, pose.fingerprint()), parser), study)
 
 
-def driver(video: Any, poses: Any, person: int, motion: str) -> core.drivers.Driver:
+def driver(video: Any, poses: Any, person: int, motion: str, progress: core.streams.Progress) -> core.drivers.Driver:
     """From the poses if they are wired, else from the video, else the built-in motion."""
     options, clip = core.drivers.DriverOptions(person), None if video is None else to_clip(video)
     if poses is not None:
@@ -69,7 +69,7 @@ def driver(video: Any, poses: Any, person: int, motion: str) -> core.drivers.Dri
         file = clip.file
         key = (file, host.modified(file.source)) if file and isinstance(file.source, Path) else object()
         found = core.drivers.Driver.of(
-            _reused("cast", key, lambda: core.drivers.ESTIMATORS["blazepose"](clip, False, host.progress())),
+            _reused("cast", key, lambda: core.drivers.ESTIMATORS["blazepose"](clip, False, progress)),
             options,
             clip.audio,
         )

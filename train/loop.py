@@ -4,15 +4,16 @@ import copy
 import itertools
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 import torch
 from accelerate import Accelerator
-from accelerate.utils import broadcast, send_to_device
+from accelerate.utils import InitProcessGroupKwargs, broadcast, send_to_device
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
@@ -106,15 +107,20 @@ def _accelerator(config: LoopConfig) -> Accelerator:
     device = default_device()
     automatic = {torch.float16: "fp16", torch.bfloat16: "bf16"}.get(fast_dtype(device), "no")
     precision = automatic if config.precision == "auto" else config.precision
-    return Accelerator(mixed_precision=precision, cpu=device.type == "cpu")
+    return Accelerator(
+        mixed_precision=precision,
+        cpu=device.type == "cpu",
+        kwargs_handlers=[InitProcessGroupKwargs(timeout=timedelta(hours=6))],
+    )
 
 
 class Trainer(Generic[Model]):
-    def __init__(self, recipe: Recipe[Model], config: LoopConfig, output: Path) -> None:
-        self.recipe, self.output = recipe, output
-        self.config = config if config.steps or config.minutes else replace(config, steps=recipe.default_steps)
-        self.folder = config.folder(output)
+    def __init__(self, make_recipe: Callable[[], Recipe[Model]], config: LoopConfig, output: Path) -> None:
         self.accelerator = _accelerator(config)
+        with self.accelerator.local_main_process_first():  # a recipe prepares its data; the others find it cached
+            recipe = make_recipe()
+        self.recipe, self.output, self.folder = recipe, output, config.folder(output)
+        self.config = config if config.steps or config.minutes else replace(config, steps=recipe.default_steps)
         recipe.model.to(self.accelerator.device)
         self.average = copy.deepcopy(recipe.model).eval()
         self.modules: list[nn.Module] = [recipe.model, *([recipe.adversary] if recipe.adversary else [])]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, lerp, ramp, to_bytes
-from ..imaging import Box, blur, distance_to, grow, resize, scaled, size_of, spread
+from ..imaging import Box, blur, displaced, distance_to, grow, resize, scaled, size_of, spread
 
 _PATCH, _STRIDE = 8, 4
 _COARSEST_HOLE = 9  # pixels from the hole's edge to its middle at the first level
@@ -175,5 +175,4 @@ def _fine_detail(picture: Array, hole: Array, offsets: Array, searched: tuple[in
     size = size_of(picture)
     detail = (picture - resize(resize(picture, searched), size).astype(np.float32)) * ~hole[..., None]
     moved = resize(offsets[..., ::-1].astype(np.float32), size, nearest=True) * np.float32(size[0] / searched[0])
-    origin = moved + np.indices(hole.shape, np.float32)[::-1].transpose(1, 2, 0)
-    return cv2.remap(detail, origin, np.empty(0), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
+    return displaced(detail, moved, nearest=True)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..devices import default_device
 from ..errors import MotionError
 from ..media.reading import Clip
 from ..streams import Progress, ahead, reported, silent
@@ -24,6 +23,8 @@ def openpose_people(clip: Clip, hands: bool = False, progress: Progress = silent
         from controlnet_aux.open_pose import Body, Hand, OpenposeDetector
     except ImportError as error:
         raise MotionError("OpenPose needs the controlnet-aux package: install the pack's 'openpose' extra") from error
+    from ..devices import default_device  # torch, which following a driver otherwise does without
+
     device = default_device()
     body = Body(hub_file(_REPOSITORY, "body_pose_model.pth")).to(device)
     detector = OpenposeDetector(body, Hand(hub_file(_REPOSITORY, "hand_pose_model.pth")).to(device) if hands else None)

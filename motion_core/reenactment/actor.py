@@ -16,7 +16,7 @@ from ..rig.layers import RIG_VERSION
 from ..subject import Subject
 from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import ActorConfig
-from .keyframes import Keyframes
+from .keyframes import Keyframe, Keyframes
 from .networks import ActorNetworks
 from .normalisation import Footing
 
@@ -40,15 +40,15 @@ class Actor:
 
     def checkpoint(self) -> Checkpoint:
         tensors = halved(self.networks.state_dict()) | {"plate": torch.from_numpy(self.plate.copy())}
-        for index, subject in enumerate(self.keyframes.subjects):
+        for index, frame in enumerate(self.keyframes.frames):
             tensors |= {
-                f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(subject).items()
+                f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(frame).items()
             }
         config = {
             "network": asdict(self.networks.config),
             "footing": asdict(self.footing),
             "typical": self.typical,
-            "keyframes": len(self.keyframes.subjects),
+            "keyframes": len(self.keyframes.frames),
         }
         return Checkpoint(KIND, config, tensors, RIG_VERSION if self.networks.config.on_rig else None)
 
@@ -56,18 +56,20 @@ class Actor:
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "Actor":
         config, tensors = checkpoint.config, dict(checkpoint.tensors)
         plate = tensors.pop("plate").numpy()
-        subjects = [
-            unpacked_keyframe(*(tensors.pop(f"keyframe.{index}.{name}").numpy() for name in ("texels", "pose")))
+        frames = [
+            unpacked_keyframe(
+                *(tensors.pop(f"keyframe.{index}.{name}").numpy() for name in ("texels", "pose", "corner"))
+            )
             for index in range(config["keyframes"])
         ]
         with torch.device("meta"):
             networks = ActorNetworks(ActorConfig(**config["network"] | {"size": tuple(config["network"]["size"])}))
         networks.load_state_dict(tensors, assign=True)
-        if networks.config.on_rig and not subjects:
+        if networks.config.on_rig and not frames:
             raise MotionError("it has no keyframes")
         speed, acceleration = config["typical"]
         return cls(
-            networks.float().eval(), plate, Footing(**config["footing"]), (speed, acceleration), Keyframes(subjects)
+            networks.float().eval(), plate, Footing(**config["footing"]), (speed, acceleration), Keyframes(frames)
         )
 
 
@@ -79,20 +81,29 @@ def actor_crops(config: ActorConfig, poses: PoseSequence) -> list[Crop]:
     return [Crop((complex(*poses.canvas) - step * complex(*config.size)) / 2, float(step), config.size)] * len(poses)
 
 
-def packed_keyframe(subject: Subject) -> dict[str, Array]:
-    """The person's box as uint8 [h, w, (R, G, B, matte, label)], and the pose in it as [137, (x, y, z, score)]."""
+def keyframe_of(subject: Subject) -> Keyframe:
     box = Box.of_mask(subject.matte > 0).grown(4).inside(size_of(subject.matte))
-    pose = subject.pose.shifted(-box.left, -box.top, box.size)
-    texels = np.dstack([subject.colours, to_bytes(255 * subject.matte), subject.labels])[box.slices]
-    return {"texels": np.ascontiguousarray(texels), "pose": np.column_stack([pose.points[0], pose.scores[0]])}
-
-
-def unpacked_keyframe(texels: Array, pose: Array) -> Subject:
-    colours = np.ascontiguousarray(texels[..., :3])
-    poses = PoseSequence(pose[None, :, :3], pose[None, :, 3], size_of(texels), Fraction(1), has_depth=True)
-    return Subject(
-        colours, colours, poses, np.ascontiguousarray(texels[..., 4]), texels[..., 3] / np.float32(255), colours
+    colours, pose = subject.colours[box.slices], subject.pose.shifted(-box.left, -box.top, box.size)
+    return Keyframe(
+        Subject(colours, colours, pose, subject.labels[box.slices], subject.matte[box.slices], colours), box[:2]
     )
+
+
+def packed_keyframe(frame: Keyframe) -> dict[str, Array]:
+    """uint8 [h, w, (R, G, B, matte, label)], the pose there as [137, (x, y, z, score)], and the corner."""
+    subject = frame.subject
+    return {
+        "texels": np.dstack([subject.colours, to_bytes(255 * subject.matte), subject.labels]),
+        "pose": np.column_stack([subject.pose.points[0], subject.pose.scores[0]]),
+        "corner": np.array(frame.corner),
+    }
+
+
+def unpacked_keyframe(texels: Array, pose: Array, corner: Array) -> Keyframe:
+    colours, labels = np.ascontiguousarray(texels[..., :3]), np.ascontiguousarray(texels[..., 4])
+    poses = PoseSequence(pose[None, :, :3], pose[None, :, 3], size_of(texels), Fraction(1), has_depth=True)
+    subject = Subject(colours, colours, poses, labels, texels[..., 3] / np.float32(255), colours)
+    return Keyframe(subject, (int(corner[0]), int(corner[1])))
 
 
 def load_actor(name: str | Path) -> Actor:

@@ -3,38 +3,46 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 from torch import Tensor
 
-from ..arrays import Array, runs
+from ..arrays import Array, length, ramp, runs
 from ..cropping import Crop, moved_to
 from ..imaging import Box
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
-from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from ..rig.layers import Rig, build_rig
+from ..rig.layers import build_rig
 from ..rig.rendering import Renderer, Rendering
 from ..subject import Subject
 
-_SWITCH_COST = 0.02  # pose distance × seconds
-_FADE = 0.2  # seconds
-_FAINTEST = 0.04
+_BLENDED = 3  # keyframes at once; averaging them cancels the pose estimator's errors
+_SOFTNESS = 0.03  # torso lengths by which a keyframe may be further off than the nearest and still count
+_FADE = 0.15  # seconds
+_NOISE = 0.15  # torso lengths; a joint this near to the keyframe's is moved only part of the way
+
+
+class Keyframe(NamedTuple):
+    subject: Subject  # cut to the person's box
+    corner: tuple[int, int]  # of that box in the actor's frame
+
+    def pose(self) -> PoseSequence:
+        return self.subject.pose.shifted(*self.corner, self.subject.pose.canvas)
 
 
 def pose_features(poses: PoseSequence) -> Array:
-    """[T, D]: near each other for poses that look alike, wherever they stand."""
-    body = completed(poses)
-    sizes = np.maximum(poses.body_sizes(), 1e-6)
-    joints = (body[:, [sk.NOSE, *sk.LIMB_JOINTS], :2] - body[:, [sk.MID_HIP], :2]) / sizes[:, None, None]
-    yaw = torso_yaw(body)
-    features = np.column_stack([joints.reshape(len(body), -1), np.cos(yaw), np.sin(yaw)]) / np.sqrt(joints.shape[1])
-    return np.asarray(features * poses.present[:, None])
+    """[T, D] in pixels: near each other for poses that look alike. Where they stand counts a little."""
+    joints = completed(poses)[:, [sk.NOSE, sk.L_EAR, sk.R_EAR, *sk.LIMB_JOINTS], :2]
+    return np.asarray(
+        (joints - 0.8 * joints[:, 3:].mean(1, keepdims=True)).reshape(len(poses), -1) / np.sqrt(joints.shape[1])
+    )
 
 
 def representatives(features: Array, count: int) -> list[int]:
@@ -49,46 +57,47 @@ def representatives(features: Array, count: int) -> list[int]:
     return sorted(set(chosen))
 
 
-def keyframe_weights(poses: PoseSequence, keys: Array, forbidden: Array | None = None) -> Array:
-    """[T, K] for keyframes with the features `keys`: one at a time (Viterbi), with a short fade between them."""
-    costs = (cdist(pose_features(poses), keys) + (0 if forbidden is None else 10 * forbidden)) / float(poses.rate)
-    for frame in range(1, len(costs)):
-        costs[frame] += np.minimum(costs[frame - 1], costs[frame - 1].min() + _SWITCH_COST)
-    path = [int(np.argmin(costs[-1]))]
-    for totals in costs[-2::-1]:
-        path.append(path[-1] if totals[path[-1]] <= totals.min() + _SWITCH_COST else int(np.argmin(totals)))
-    weights = soften(np.eye(len(keys))[path[::-1]], _FADE, poses.rate, shots(poses))
-    weights = np.maximum(weights - np.minimum(_FAINTEST, weights.max(1, keepdims=True) / 2), 0)
-    return np.asarray(weights / weights.sum(1, keepdims=True))
-
-
 class Keyframes:
-    """Each is rigged when it is first needed."""
+    """Each is rigged when it is needed, and the last few rigs are kept."""
 
-    def __init__(self, subjects: Sequence[Subject]) -> None:
-        self.subjects = subjects
-        self.features = np.array([pose_features(subject.pose)[0] for subject in subjects])
-        self._rigs: dict[int, Rig] = {}
+    def __init__(self, frames: Sequence[Keyframe]) -> None:
+        self.frames = frames
+        self.rig = lru_cache(maxsize=48)(lambda index: build_rig(frames[index].subject))
 
-    def rig(self, index: int) -> Rig:
-        if index not in self._rigs:
-            self._rigs[index] = build_rig(self.subjects[index])
-        return self._rigs[index]
+    def weights(self, poses: PoseSequence, forbidden: Array | None = None) -> Array:
+        """[T, K], changing smoothly, with at most three above zero in a frame."""
+        keys = [frame.pose() for frame in self.frames]
+        torso = np.median([pose.body_sizes() for pose in keys])
+        distances = cdist(pose_features(poses), np.concatenate([pose_features(pose) for pose in keys])) / torso
+        distances += 0 if forbidden is None else 10 * forbidden
+        weights = soften(softmax(-distances / _SOFTNESS, 1), _FADE, poses.rate, shots(poses))
+        runner_up = np.sort(weights, 1)[:, [-_BLENDED - 1]] if len(keys) > _BLENDED else 0
+        weights = np.maximum(weights - np.maximum(runner_up, 0.05 * weights.max(1, keepdims=True)), 0)
+        weights[np.arange(len(weights)), distances.argmin(1)] += 1e-6 * (weights.sum(1) == 0)
+        return np.asarray(weights / weights.sum(1, keepdims=True))
+
+    def renderer(self, index: int, poses: PoseSequence, device: torch.device) -> Renderer:
+        """Small differences from the keyframe are mostly noise, and the photograph is truer than the estimate."""
+        key, poses = self.frames[index].pose(), poses.copy()
+        change = (poses.points - key.points)[:, sk.BODY]
+        trust = ramp(length(change[..., :2]), 0, _NOISE * key.body_sizes()[0])
+        poses.points[:, sk.BODY] -= change * ((1 - trust) * key.seen[:, sk.BODY])[..., None]
+        return Renderer(self.rig(index), poses, device)
 
 
 class KeyframeRenderer:
     def __init__(
         self, keyframes: Keyframes, poses: PoseSequence, device: torch.device, forbidden: Array | None = None
     ) -> None:
-        self._weights = keyframe_weights(poses, keyframes.features, forbidden)
+        self._weights = keyframes.weights(poses, forbidden)
         self._stretches = [runs(column > 0) for column in self._weights.T]
         self._lock, margin = threading.Lock(), round(poses.rate)
 
-        @lru_cache(maxsize=6)
+        @lru_cache(maxsize=8)
         def renderer(key: int, start: int, end: int) -> tuple[Renderer, int]:
             """For one stretch of a keyframe's use, with enough motion around it for smoothing and swing."""
             first = max(0, start - margin)
-            return Renderer(keyframes.rig(key), poses[first : end + margin], device), first
+            return keyframes.renderer(key, poses[first : end + margin], device), first
 
         self._renderer, self._present = renderer, poses.present
 

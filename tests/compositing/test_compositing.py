@@ -23,6 +23,13 @@ def test_the_plate_continues_a_texture():
     assert np.array_equal(plate[:, :60], tiles[:, :60])
 
 
+def test_a_large_plate_keeps_the_grain_of_its_picture():
+    picture = np.random.default_rng(0).integers(100, 140, (1920, 1600, 1), np.uint8).repeat(3, 2)
+    person = np.kron(PERSON, np.ones((8, 8), np.float32))
+    grain = abs(np.diff(picture_plate(picture, person)[..., 0].astype(int), axis=1))
+    assert grain[600:1400, 700:900].mean() == pytest.approx(grain[:, :400].mean(), rel=0.2)
+
+
 def test_a_shadow_on_a_plain_wall_goes_with_the_person():
     wall = np.dstack([235 - Y / 12] * 3)
     shadow = 50 * np.exp(-(((X - 70) / 14) ** 2) - ((Y - 130) / 60) ** 4)

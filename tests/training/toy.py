@@ -45,7 +45,7 @@ class Toy(Recipe):
 
 if __name__ == "__main__":
     output, recipe = Path(sys.argv[1]), Toy(int(sys.argv[2]))
-    trainer = Trainer(recipe, LoopConfig(save_every=10, workers=0), output)
+    trainer = Trainer(lambda: recipe, LoopConfig(save_every=10, workers=0), output)
     trainer.run()
     torch.save(
         [trainer.accelerator.num_processes, recipe.model[0].weight],

@@ -21,7 +21,7 @@ from motion_core.parsing.labels import CLOTHING, select
 from motion_core.parsing.parser import parse, parse_frames
 from motion_core.pose.drawing import draw_pose
 from motion_core.pose.sequence import PoseSequence
-from motion_core.reenactment.actor import actor_crops, packed_keyframe, unpacked_keyframe
+from motion_core.reenactment.actor import actor_crops, keyframe_of, packed_keyframe, unpacked_keyframe
 from motion_core.reenactment.conditioning import dynamics, typical_dynamics
 from motion_core.reenactment.config import ActorConfig
 from motion_core.reenactment.keyframes import KeyframeRenderer, Keyframes, pose_features, representatives
@@ -110,7 +110,9 @@ def prepare_footage(
         for index, frame in enumerate(clips[path].frames()):
             if (path, index) in keys:
                 pose = poses[path][[index]]
-                yield packed_keyframe(in_known_pose(frame, pose, parse(parser, frame, pose_hint(pose))))
+                yield packed_keyframe(
+                    keyframe_of(in_known_pose(frame, pose, parse(parser, frame, pose_hint(pose), careful=True)))
+                )
 
     settings = ([(path.name, frame) for path, frame in keys], share, config.size, RIG_VERSION)
     keyframes = Keyframes(

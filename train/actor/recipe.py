@@ -49,8 +49,8 @@ class TrainActor:
     ablate: tuple[Literal["recurrence", "dynamics", "structure"], ...] = ()
     share: float = 1.0
     """Use only this first share of each video."""
-    keyframes: int = 40
-    sequences: int = 300
+    keyframes: int = 64
+    sequences: int = 200
     """How many sequences of four frames to take from the footage."""
     cache: Path | None = None
     """Where prepared footage is kept. By default in the run folder."""
@@ -61,7 +61,7 @@ class TrainActor:
         if not self.videos:
             raise MotionError("name at least one video of the actor")
         refuse_overwrite(self.output, [*self.videos, self.start_from])
-        return Trainer(ActorRecipe(self), self.loop, self.output).run().scores
+        return Trainer(lambda: ActorRecipe(self), self.loop, self.output).run().scores
 
 
 class _Unrolled(nn.Module):

@@ -108,7 +108,7 @@ class TrainMotionFormer:
     loop: LoopConfig = field(default_factory=LoopConfig)
 
     def run(self) -> dict[str, float]:
-        return Trainer(MotionFormerRecipe(self), self.loop, self.output).run().scores
+        return Trainer(lambda: MotionFormerRecipe(self), self.loop, self.output).run().scores
 
 
 class MotionFormerRecipe(Recipe[MotionFormer]):

@@ -44,7 +44,7 @@ class TrainParser:
     loop: LoopConfig = field(default_factory=LoopConfig)
 
     def run(self) -> dict[str, float]:
-        return Trainer(ParserRecipe(self), self.loop, self.output).run().scores
+        return Trainer(lambda: ParserRecipe(self), self.loop, self.output).run().scores
 
 
 class ParserRecipe(Recipe[ParserNetwork]):
