@@ -1,5 +1,5 @@
 PYTHON ?= python3
-PHOTO ?= examples/sample.png
+PHOTO ?= sample/sample.png
 VIDEO ?= dance
 OUT ?= out/demo.mp4
 BIN := .venv/bin

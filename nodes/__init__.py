@@ -7,10 +7,8 @@ from .folders import register_model_folder
 
 
 class MotionFormerExtension(ComfyExtension):
-    async def on_load(self) -> None:
-        register_model_folder()
-
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
+        register_model_folder()  # not in `on_load`, which ComfyUI 0.3.75 never calls
         return [
             node for stage in (animate, poses, transfer, parsing, compositing, frames, actor) for node in stage.NODES
         ]

@@ -18,7 +18,7 @@ from motion_core.pose.motions import builtin_motion
 from motion_core.pose.sequence import PoseSequence
 
 ROOT = Path(__file__).parent.parent
-SAMPLE = ROOT / "examples/sample.png"
+SAMPLE = ROOT / "sample/sample.png"
 DATA = ROOT.parent / "shared/data"
 
 

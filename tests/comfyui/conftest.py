@@ -9,7 +9,7 @@ from support import ROOT, require
 def server(tmp_path_factory, photo, dance_video):
     require((CHECKOUT / "main.py").exists(), "needs ComfyUI, which `make test` fetches")
     running = Server(tmp_path_factory.mktemp("comfyui"))
-    for file in (photo, dance_video, ROOT / "examples/scene.png"):
+    for file in (photo, dance_video, ROOT / "sample/scene.png"):
         shutil.copy(file, running.input)
     with running:
         yield running

@@ -39,7 +39,7 @@ def test_the_template_opens_runs_and_gives_a_picture(template, server, browser, 
     with browser.new_context(viewport={"width": 1600, "height": 1000}) as context:
         context.route(lambda url: not url.startswith((server.url, "blob:", "data:")), lambda route: route.abort())
         page = context.new_page()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(90_000)
         page.goto(f"{server.url}/?template={template.stem}&source={PACK_NAME}")
         page.wait_for_function("window.app?.graph?.nodes?.some((node) => node.type.startsWith('MotionFormer'))")
         page.evaluate(LISTEN)

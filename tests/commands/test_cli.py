@@ -44,7 +44,7 @@ def test_saved_poses_drive_to_the_same_frames(photo, dance_video, tmp_path):
             "--model",
             "small",
             "--background",
-            ROOT / "examples/scene.png",
+            ROOT / "sample/scene.png",
         )
     from_video, from_file = frames_of(tmp_path / "video"), frames_of(tmp_path / "file")
     assert np.array_equal(from_video, from_file) and difference(from_video, frames_of(dance_video)) < 5
@@ -83,7 +83,7 @@ def test_reenact(actor_file, dance_video, tmp_path):
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(arguments, cause, photo, dance_video, tmp_path):
     (tmp_path / "cut.mp4").write_bytes(dance_video.read_bytes()[: dance_video.stat().st_size // 2])
-    shutil.copy(ROOT / "examples/scene.png", tmp_path)
+    shutil.copy(ROOT / "sample/scene.png", tmp_path)
     result = command(*(photo if word == "PHOTO" else word for word in arguments.split()), cwd=tmp_path)
     assert result.returncode == 1 and len(result.stderr.splitlines()) == 1 and cause in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.mp4", "scene.png"]
