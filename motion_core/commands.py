@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,8 +83,9 @@ def _source(options: argparse.Namespace) -> "Source":
 
 def _animate(options: argparse.Namespace) -> None:
     check_output(options.output, options.transparent)
+    import_module("torch")  # before any thread starts: SciPy looks into it, and would find it half imported
     with _progress_bar() as progress:
-        # Following a driver keeps one core busy; on the other, torch loads and the source is rigged.
+        # Following a driver keeps one core busy; on the other, the models load and the source is rigged.
         with meanwhile(partial(_driver, options), progress) as following:
             from .motionformer.network import load_motionformer
             from .pipeline import animate

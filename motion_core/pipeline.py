@@ -75,7 +75,7 @@ def transfer(
             if network
             else lambda frames: [*map(renderer, frames)]
         )
-        return in_batches(lambda frames: to_frames(draw(frames), renderer.skinning.floor[frames]), len(poses), device)
+        return in_batches(lambda frames: to_frames(draw(frames), renderer.motion.floor[frames]), len(poses), device)
 
     return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
 
@@ -86,7 +86,7 @@ def inspect(
     """One frame of `transfer` as RGBA, the network's residual flow as a picture, and its blend mask."""
     renderer = Renderer(source.rig, poses, device)
     corrector = Transfer(network.to(device), source.subject, renderer, poses) if network else None
-    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.skinning.floor[[frame]])[
+    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.motion.floor[[frame]])[
         0
     ].picture(poses.canvas)
     flow, blend = (corrector and corrector.inspect(frame)) or (torch.zeros(2, 64, 64), torch.ones(64, 64))

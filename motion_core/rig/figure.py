@@ -75,6 +75,10 @@ class Figure:
     def hip_line(self) -> float:
         return float(abs(self.joints[sk.MID_HIP] - self.joints[sk.NECK])) / self.torso
 
+    @cached_property
+    def below_hips(self) -> Array:
+        return self.trunk.real - self.hip_line
+
     def reach(self, chain: Array | list[complex], radii: Array | list[float]) -> Array:
         """Each pixel's distance from a chain of bones, over the radius (in torso lengths) that it has there."""
         distances = []

@@ -13,8 +13,9 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from .back import far_side
 from .bones import HEAD_BONES, bones_of
+from .cutting import cut
 from .figure import Figure, sample
-from .parts import ARM_PARTS, cut
+from .parts import ARM_PARTS
 from .pieces import Piece, pieces_of
 from .profile import Profile
 
@@ -103,7 +104,7 @@ def _tiles(subject: Subject, body: Array, torso: float) -> tuple[list[_Tile], in
             piece, back, box, (zoom_x, zoom_y), figure.full_colours[box.slices], figure.full_matte[box.slices]
         )
         tiles.append(_Tile(name, profile, box.shifted(*figure.box[:2]), texels, back is not piece))
-    return tiles, _bag_joint(figure, pieces.get("bag"))
+    return tiles, _bag_joint(figure, pieces.get("bag"), [ends[f"{side.name}_hand"] for side in sk.SIDES])
 
 
 def _texels(piece: Piece, back: Piece, box: Box, zoom: tuple[float, float], colours: Array, matte: Array) -> Array:
@@ -133,17 +134,17 @@ def _texels(piece: Piece, back: Piece, box: Box, zoom: tuple[float, float], colo
     return np.dstack([*map(to_bytes, planes), enlarged(piece.labels, False), enlarged(back.labels, False)])
 
 
-def _bag_joint(figure: Figure, bag: Piece | None) -> int:
-    """The wrist that carries the bag, or else the hip."""
+def _bag_joint(figure: Figure, bag: Piece | None, hands: list[Array]) -> int:
+    """The wrist of the hand (wrist, tip) that the bag hangs from, or else the hip."""
     if bag is None:
         return sk.MID_HIP
     points = figure.grid[bag.shown & figure.person]
     gaps = {
-        side.wrist: abs(points - figure.joints[side.wrist]).min() / figure.torso
-        for side in sk.SIDES
-        if np.quantile(points.imag, 0.15) > figure.joints[side.wrist].imag - 0.15 * figure.torso
+        side.wrist: abs(points - (wrist + tip) / 2).min() / figure.torso
+        for side, (wrist, tip) in zip(sk.SIDES, hands, strict=True)
+        if np.quantile(points.imag, 0.15) > wrist.imag - 0.15 * figure.torso
     }
-    return min((wrist for wrist in gaps if gaps[wrist] < 0.45), key=gaps.__getitem__, default=sk.MID_HIP)
+    return min((wrist for wrist in gaps if gaps[wrist] < 0.2), key=gaps.__getitem__, default=sk.MID_HIP)
 
 
 def _centres(box: Box) -> Array:

@@ -93,7 +93,7 @@ def _closed(figure: Figure, mask: Array, radius: float) -> Array:
 
 
 def _torso(figure: Figure, cut: Cut) -> Piece | None:
-    below_hips = figure.trunk.real - figure.hip_line
+    below_hips = figure.below_hips
     legs = select(cut.owner, LEG_PARTS)
     lower = legs | (cut.owner == Part.SKIRT)
     own = (cut.owner == Part.TORSO) | (lower & (below_hips < 0.14) & (abs(figure.trunk.imag) < 0.5))
@@ -111,7 +111,7 @@ def _torso(figure: Figure, cut: Cut) -> Piece | None:
 
 def _pelvis(figure: Figure, cut: Cut) -> Piece | None:
     """What joins the thighs, from behind them, when they part."""
-    inside = abs((figure.trunk.real - figure.hip_line) / 0.24 + 1j * figure.trunk.imag / 0.25)
+    inside = abs((figure.below_hips) / 0.24 + 1j * figure.trunk.imag / 0.25)
     own = select(cut.owner, LEG_PARTS) & (inside < 1.5)
     return _whole(figure, own, inside < 1, ramp(inside, 1, 0.93))
 
@@ -120,7 +120,7 @@ def _skirt(figure: Figure, cut: Cut) -> Piece | None:
     sheet = cut.owner == Part.SKIRT
     if figure.area(sheet & figure.person) < 0.02:
         return None
-    below_hips = figure.trunk.real - figure.hip_line
+    below_hips = figure.below_hips
     waist = (cut.owner == Part.TORSO) & (below_hips > -0.3) & (abs(figure.trunk.imag) < 0.55)
     own = sheet | (waist & (below_hips < -0.08))
     hidden = (_closed(figure, own, 0.5) & select(cut.owner, _COVERS)) | (waist & grow(sheet, 0.25 * figure.torso))
@@ -134,11 +134,7 @@ def _lining(figure: Figure, cut: Cut) -> Piece | None:
     is_coat = figure.area(sheet & figure.person & (figure.labels == Label.UPPER_CLOTHES)) > 0.5 * figure.area(
         sheet & figure.person
     )
-    return (
-        _whole(figure, sheet, gap, ramp(figure.trunk.real - figure.hip_line, -0.1, 0))
-        if is_coat and figure.area(gap) > 0.04
-        else None
-    )
+    return _whole(figure, sheet, gap, ramp(figure.below_hips, -0.1, 0)) if is_coat and figure.area(gap) > 0.04 else None
 
 
 def _head(figure: Figure, cut: Cut) -> dict[str, Piece | None]:
@@ -174,7 +170,7 @@ def _arm(figure: Figure, cut: Cut, part: Part) -> Piece | None:
 def _leg(figure: Figure, cut: Cut, part: Part) -> Piece | None:
     limb, own = cut.limbs[part], cut.owner == part
     reach = figure.reach(limb.chain[:3], limb.radii)
-    below_hips = figure.trunk.real - figure.hip_line
+    below_hips = figure.below_hips
     pelvis = (cut.owner == Part.TORSO) & select(figure.labels, (Label.TROUSERS, *LEGS)) & (reach < 1.2)
     skirted = cut.owner == Part.SKIRT
     hidden = ((reach < np.where(skirted, 0.7, 0.85 + 0.2 * ramp(below_hips, 0.4, 0.2))) & (below_hips > -0.15)) | (

@@ -14,8 +14,9 @@ from ..media.frames import Frame
 from ..pose.sequence import PoseSequence
 from ..resampling import as_texture, enlarge, fetch, interleaved_bytes
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
+from .motion import Motion
 from .raster import UNCOVERED, Lattice, rasterise
-from .skinning import Skinning
+from .skinning import posed_layers
 
 _CELL = 0.022  # torso lengths between lattice points
 _SOFT_DEPTH = 0.04  # one layer passes through another over this depth, instead of popping
@@ -64,7 +65,7 @@ class Renderer:
 
     def __init__(self, rig: Rig, poses: PoseSequence, device: torch.device) -> None:
         self.rig, self.canvas, self.device = rig, poses.canvas, device
-        self.skinning = Skinning(rig, poses)
+        self.motion = Motion(rig, poses)
         self._front, self._back, self._alpha, self._tables = (
             as_texture(rig.atlas[..., channels], device)
             for channels in (
@@ -83,10 +84,10 @@ class Renderer:
 
     def pose(self, frame: int) -> Posed | None:
         """None if the person is absent or off the canvas."""
-        if not self.skinning.present[frame]:
+        if not self.motion.present[frame]:
             return None
-        cell = int(np.clip(round(_CELL * self.rig.torso * self.skinning.scale[frame]), 2, 64))
-        lattices = rasterise(self.skinning.pose(frame), self.canvas, cell)
+        cell = int(np.clip(round(_CELL * self.rig.torso * self.motion.scale[frame]), 2, 64))
+        lattices = rasterise(posed_layers(self.motion, frame), self.canvas, cell)
         if not lattices:
             return None
         lattices.sort(key=lambda lattice: -lattice.posed.depths.mean())
