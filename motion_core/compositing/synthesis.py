@@ -89,7 +89,7 @@ class _Field:
 
     def __init__(self, hole: Array, usable: Array, coarser: Array | None, random: np.random.Generator) -> None:
         self.hole, self.usable, self.random = hole, usable, random
-        ys, xs = (np.unique(np.append(np.arange(0, side, _STRIDE), side - 1)) for side in usable.shape)
+        ys, xs = (np.union1d(np.arange(0, side, _STRIDE), [side - 1]) for side in usable.shape)
         self.active = ~usable[np.ix_(ys, xs)]
         self.lattice = np.stack(np.meshgrid(ys, xs, indexing="ij"), -1)
         self.targets = self.lattice[self.active]  # [N, (y, x)]

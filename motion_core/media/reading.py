@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from ..arrays import Array, Size
 from ..errors import MotionError, blame
@@ -19,6 +19,7 @@ from ..imaging import resize, scaled, size_of
 from .pictures import PICTURE_SUFFIXES, check_size, flatten, read_picture
 
 DEFAULT_RATE = Fraction(30)
+BT709 = 1  # FFmpeg's number for its matrix, primaries and transfer alike
 VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".gif", ".mpg", ".mts", ".ts", ".wmv"})
 
 
@@ -170,5 +171,9 @@ def _decode(file: MediaFile, rate: Fraction, count: int, size: Size) -> Iterator
                 shown, coming = coming[1], next(decoded, None)
             turns = _quarter_turns(shown)
             width, height = size[::-1] if turns % 2 else size
-            picture = reformatter.reformat(shown, width, height, "rgb24", interpolation="AREA").to_ndarray()
+            # Older PyAV assumes BT.601 and limited range, whatever the frame's tags say.
+            matrix = Colorspace.ITU709 if shown.colorspace == BT709 else None
+            picture = reformatter.reformat(
+                shown, width, height, "rgb24", matrix, None, "AREA", shown.color_range
+            ).to_ndarray()
             yield np.ascontiguousarray(np.rot90(picture, turns))

@@ -71,7 +71,7 @@ def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
 def _without_crumbs(figure: Figure, piece: Piece) -> Piece:
     """Small patches apart from the rest would float beside the body."""
     _, patches, stats, _ = cv2.connectedComponentsWithStats((piece.alpha(figure.matte) > 0.4).astype(np.uint8))
-    areas = np.append(0, stats[1:, cv2.CC_STAT_AREA])
+    areas = np.pad(stats[1:, cv2.CC_STAT_AREA], (1, 0))
     return replace(piece, window=piece.window * grow((areas > 0.2 * areas.max())[patches], 0.025 * figure.torso))
 
 
