@@ -1,44 +1,18 @@
-"""The training command line. Each command is a dataclass, whose fields are its options."""
+"""The training command line."""
 
 import json
-from typing import Any
-
-import tyro
 
 from motion_core.console import one_line_errors
-
-from .actor.evaluate import EvaluateActor
-from .actor.recipe import TrainActor
-from .evaluate import Evaluate
-from .following import EvaluateFollowing
-from .motionformer.prepare import Prepare
-from .motionformer.recipe import TrainMotionFormer
-from .parser.evaluate import EvaluateParser
-from .parser.recipe import TrainParser
-from .publish import Publish
-
-COMMANDS: dict[str, Any] = {
-    "parser": TrainParser,
-    "prepare": Prepare,
-    "motionformer": TrainMotionFormer,
-    "actor": TrainActor,
-    "evaluate": Evaluate,
-    "evaluate-actor": EvaluateActor,
-    "evaluate-following": EvaluateFollowing,
-    "evaluate-parser": EvaluateParser,
-    "publish": Publish,
-}
+from motion_core.errors import MotionError
 
 
 def main() -> None:
     with one_line_errors():
-        command = tyro.extras.subcommand_cli_from_dict(
-            COMMANDS,
-            prog="motionformer-train",
-            description="Make and measure checkpoints.",
-            config=(tyro.conf.OmitArgPrefixes,),
-        )
-        if report := command.run():
+        try:
+            from .commands import chosen_command
+        except ModuleNotFoundError as error:
+            raise MotionError(f'{error.name} is missing; in the pack\'s folder run: pip install ".[train]"') from error
+        if report := chosen_command().run():
             print(json.dumps(report, indent=2))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -19,7 +20,7 @@ from ..imaging import resize, scaled, size_of
 from .pictures import PICTURE_SUFFIXES, check_size, flatten, read_picture
 
 DEFAULT_RATE = Fraction(30)
-BT709 = 1  # FFmpeg's number for its matrix, primaries and transfer alike
+
 VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".gif", ".mpg", ".mts", ".ts", ".wmv"})
 
 
@@ -171,9 +172,7 @@ def _decode(file: MediaFile, rate: Fraction, count: int, size: Size) -> Iterator
                 shown, coming = coming[1], next(decoded, None)
             turns = _quarter_turns(shown)
             width, height = size[::-1] if turns % 2 else size
-            # Older PyAV assumes BT.601 and limited range, whatever the frame's tags say.
-            matrix = Colorspace.ITU709 if shown.colorspace == BT709 else None
-            picture = reformatter.reformat(
-                shown, width, height, "rgb24", matrix, None, "AREA", shown.color_range
-            ).to_ndarray()
+            # Older PyAV heeds the frame's colour tags only if the target's differ from them.
+            colours: dict[str, Any] = {"dst_colorspace": Colorspace.DEFAULT, "src_color_range": shown.color_range}
+            picture = reformatter.reformat(shown, width, height, "rgb24", interpolation="AREA", **colours).to_ndarray()
             yield np.ascontiguousarray(np.rot90(picture, turns))

@@ -20,8 +20,8 @@ from ..files import staged, staged_folder
 from ..streams import Progress, ahead, reported, silent
 from .audio import AudioTrack, drained
 from .frames import SYNTHETIC, FrameStream
-from .reading import BT709
 
+_BT709 = 1  # FFmpeg's number for its matrix, primaries and transfer alike
 _FASTEST_GIF = 50  # browsers slow shorter frames down
 
 
@@ -104,7 +104,7 @@ def _write_video(stream: FrameStream, pictures: Iterable[Array], path: Path) -> 
         assert isinstance(video, av.VideoStream)
         video.width, video.height, video.pix_fmt = stream.size[0] + pad_x, stream.size[1] + pad_y, encoding.pixel_format
         codec = video.codec_context
-        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range, codec.thread_type = ColorRange.MPEG, "FRAME"
         audio = stream.audio and AudioTrack(stream.audio, container, encoding.audio_codec, cleanup)
         reformatter = VideoReformatter()

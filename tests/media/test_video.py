@@ -140,7 +140,9 @@ def test_transparency_has_no_fringe(name, tmp_path):
         with av.open(str(tmp_path / name)) as container:
             packet = next(container.demux(video=0))  # FFmpeg's own VP9 decoder drops alpha
             decoder = av.CodecContext.create("libvpx-vp9", "r") if name == "a.webm" else packet.stream.codec_context
-            read = decoder.decode(packet)[0].to_ndarray(format="rgba", src_colorspace="ITU709")
+            read = decoder.decode(packet)[0].to_ndarray(
+                format="rgba", src_colorspace="ITU709", dst_colorspace="DEFAULT"
+            )
     assert read[0, 0, 3] == 0 and read[24, 32, 3] == 255
     assert abs(read[read[..., 3] > 100][:, :3].astype(int) - COLOUR).max() < 14
 
