@@ -62,12 +62,23 @@ def _cloth(figure: Figure, piece: Piece, solid: Array, profile: Profile) -> Piec
         for at in (-0.8, -0.62, 0.62, 0.8)
     ]
     shade = lerp((shades[0] + shades[1]) / 2, (shades[2] + shades[3]) / 2, ramp(across, -0.9, 0.9)[..., None])
-    woven = shade + 0.75 * sample(weave, origin)
+    woven = (shade + 0.75 * sample(weave, origin)) * _relief(figure.trunk.real / figure.hip_line, across)[..., None]
     # The collar stays as it is; it is narrow and much the same behind.
     replaced = ramp(abs(across), 0.9, 0.65) * ramp(figure.trunk.real, -0.16, -0.08)
     return replace(
         piece, colours=lerp(colours, woven, replaced[..., None]).astype(np.float32), labels=figure.at(labels, origin)
     )
+
+
+def _bump(values: Array, centre: float, width: float) -> Array:
+    return np.asarray(np.exp(-(((values - centre) / width) ** 2)))
+
+
+def _relief(down: Array, across: Array) -> Array:
+    """Light on a back, from the neck (0) to the hips (1): the spine, its hollow, the shoulder blades and the seat."""
+    blades = _bump(down, 0.25, 0.15) * _bump(abs(across), 0.45, 0.3)
+    spine = _bump(across, 0, 0.12) * ramp(down, 1.4, 1.1)
+    return 1 - 0.2 * spine - 0.22 * _bump(down, 0.75, 0.14) + 0.12 * blades + 0.15 * _bump(down, 1.02, 0.12)
 
 
 def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
@@ -76,7 +87,7 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     hair = solid & (piece.labels == Label.HAIR)
     face = solid & select(piece.labels, (*SKIN, Label.SUNGLASSES))
     # Where there is no face (a helmet), its middle is treated as one.
-    face = face if figure.area(face) > 0.01 else solid & (abs(local) < 0.14)
+    face = face if figure.area(face) > 0.1 * figure.area(solid) else grow(solid, -0.2 * np.sqrt(solid.sum()) / 2)
     skin = typical_colour(figure, face & (piece.labels == Label.FACE), face)
     around = grow(hair, -2) if figure.area(grow(hair, -2)) > 0.004 else solid & ~grow(face, 2) & (local.real < 0.05)
     hat = grow(figure.person & (figure.labels == Label.HAT), -2)
@@ -88,7 +99,10 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     contrast = min(float(piece.colours[around].mean(1).std()), 22) if figure.area(hair) > 0.004 and has_hair else 0
     fan = np.angle(local + 0.3) * 130 + 200 + 1j * (abs(local + 0.3) * 14)
     strands = sample(blur(np.random.default_rng(0).normal(size=(32, 400)), 0.7), fan.real % 399 + 1j * fan.imag)
-    hairy = shade * lerp(1.08, 0.8, ramp(local.real, -0.15, 0.2))[..., None] + 1.1 * contrast * strands[..., None]
+    hairy = (
+        shade * (lerp(1.0, 0.8, ramp(local.real, -0.15, 0.2)) + 0.25 * _bump(local.real, -0.08, 0.06))[..., None]
+        + 1.1 * contrast * strands[..., None]
+    )
     long = figure.area(hair & (local.real > 0.2)) > 0.01
     nape = 0 if long else ramp(local.real + 3 * local.imag**2, 0.12, 0.17)
     behind = lerp(hairy, 0.85 * skin, np.asarray(nape)[..., None])

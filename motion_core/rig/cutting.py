@@ -32,8 +32,13 @@ def cut(figure: Figure) -> Cut:
     limbs = dict(zip(ARM_PARTS + LEG_PARTS, arms + legs, strict=True))
     owner = _without_slivers(figure, owner, limbs, trunk)
     # What billows far beside the body is no part of its girth, and hangs behind the arms.
-    beside = select(owner, (Part.TORSO, Part.SKIRT)) & ~grow(trunk, 0.3 * figure.torso) & (figure.below_hips < 0.15)
-    if figure.area(beside & figure.person) > 0.08:
+    beside = (
+        select(owner, (Part.TORSO, Part.SKIRT))
+        & ~grow(trunk, 0.3 * figure.torso)
+        & (figure.below_hips < 0.15)
+        & (figure.trunk.real > 0.1)
+    )
+    if figure.area(beside & figure.person) > 0.07:
         owner[beside] = Part.CAPE
     return Cut(owner, limbs, trunk)
 
@@ -66,6 +71,9 @@ def _assign_head(figure: Figure, owner: Array) -> None:
     skull = (near < 0.6) | (
         (towards_neck < 0.35 - 0.5 * (near - 0.8).clip(0, 1)) & (figure.trunk.real < -0.1) & (near < 2.5)
     )
+    above = figure.person & (figure.trunk.real < -0.02) & (near < 3)
+    if figure.area(above & (features | skin)) < 0.3 * figure.area(above):  # no human head, so labels say nothing
+        skull |= above
     head = touching((features | skin | (skull & ~select(figure.labels, ARMS))) & figure.person, near < 0.6)
     owner[head] = Part.HEAD
     hat = head & (figure.labels == Label.HAT)
