@@ -1,6 +1,5 @@
 """Driving an actor: the stages run frame by frame, each on its own last output."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,6 +26,7 @@ from .keyframes import KeyframeRenderer
 from .networks import Cue, State, at_rest, clothing, one_hot
 
 _INERTIA = 0.3  # seconds
+_BOX_MARGIN = 5  # crop pixels between the soles and the edge of a rendering
 _LONGEST_WARM_UP = 50
 _SETTLED = 5e-4  # mean change of the state from one repetition to the next
 
@@ -84,12 +84,18 @@ def warmed_up(actor: Actor, cue: Cue, labels: Tensor | None, structure: Tensor |
     return state
 
 
-def _supplied(maps: Array | None, frame: int, crop: Crop, size: Size, device: torch.device) -> Tensor | None:
-    """One frame of [T, C, h, w] on the crop, as [1, C, H, W]."""
-    if maps is None:
-        return None
-    planes = np.stack([resize(plane.astype(np.float32), size, nearest=True) for plane in maps[frame % len(maps)]])
-    return crop.take(torch.from_numpy(planes).to(device), Box(0, 0, *size), exact=True)[None]
+def _supplied(direction: Direction, frame: int, crop: Crop, size: Size, device: torch.device) -> list[Tensor | None]:
+    """The artist's labels [1, H, W] and structure [1, 2, H, W] on the crop, where there are any."""
+
+    def on_crop(planes: Array) -> Tensor:
+        whole = np.stack([resize(plane.astype(np.float32), size, nearest=True) for plane in planes])
+        return crop.take(torch.from_numpy(whole).to(device), Box(0, 0, *size), exact=True)
+
+    labels, structure = direction.labels, direction.structure
+    return [
+        None if labels is None else on_crop(labels[[frame % len(labels)]]),
+        None if structure is None else on_crop(structure[frame % len(structure)])[None],
+    ]
 
 
 def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: torch.device) -> FrameStream:
@@ -110,15 +116,10 @@ def perform(actor: Actor, poses: PoseSequence, direction: Direction, device: tor
                 continue
             (cue, rendering), crop = cued, crops[frame]
             with torch.inference_mode():
-                labels = _supplied(
-                    None if direction.labels is None else direction.labels[:, None], frame, crop, actor.size, device
-                )
-                supplied = (
-                    (None if labels is None else labels[:, 0]),
-                    _supplied(direction.structure, frame, crop, actor.size, device),
-                )
+                labels, structure = _supplied(direction, frame, crop, actor.size, device)
                 with autocast(device):
-                    step = _step(actor, cue, state or warmed_up(actor, cue, *supplied), *supplied, direction.wrinkles)
+                    state = state or warmed_up(actor, cue, labels, structure)
+                    step = _step(actor, cue, state, labels, structure, direction.wrinkles)
                 state, drawn = step.state, _drawn(step, fields, rendering, crop, actor.size)
             yield drawn
 
@@ -134,9 +135,8 @@ def _cues(
 
     def cue(frame: int) -> tuple[Cue, Rendering | None] | None:
         crop = crops[frame]
-        pose = torch.from_numpy(pose_planes(crop.local(poses.points[frame]), seen[frame], motion[frame], crop.size)).to(
-            device
-        )[None]
+        planes = pose_planes(crop.local(poses.points[frame]), seen[frame], motion[frame], crop.size)
+        pose = torch.from_numpy(planes).to(device)[None]
         if keyframes is None:
             return (Cue(pose), None) if present[frame] else None
         if (drawn := keyframes(frame, crop)) is None:
@@ -153,9 +153,8 @@ def _drawn(step: _Step, inertia: _Inertia, rendering: Rendering | None, crop: Cr
         rendering = placed(step.rgba[0], crop, size)
     labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
     maps = FrameMaps(crop.box(), labels, step.structure[0].cpu().numpy())
-    return replace(
-        to_frames([rendering], np.array([rendering.box.bottom - 5 * crop.step if rendering else 0]))[0], maps=maps
-    )
+    floor = rendering.box.bottom - _BOX_MARGIN * crop.step if rendering else np.nan
+    return replace(to_frames([rendering], np.array([floor]))[0], maps=maps)
 
 
 def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStream:
@@ -171,7 +170,7 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
             crop = Crop(complex(box.left, box.top), box.size[1] / size[1], size)
             labels = one_hot(torch.from_numpy(frame.maps.labels).to(device)[None])
             with autocast(device):
-                output = actor.networks.to(device).refinement(crop.take_picture(picture).to(device)[None], labels)[0]
+                output = actor.networks.refinement(crop.take_picture(picture).to(device)[None], labels)[0]
             on_rig = actor.networks.config.on_rig
             enlarged, covered = crop.enlarged(
                 1 + (inertia(output) - 1) * border_fade(output) if on_rig else 255 * output, box
@@ -181,8 +180,9 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
             picture[shown.slices] = to_bytes(values * picture[shown.slices] if on_rig else values)
         return Frame(Box(0, 0, *actor.size), picture, maps=frame.maps)
 
-    return replace(
-        stream,
-        transparent=False,
-        render=lambda: map(finished, stream.render(), itertools.repeat(_Inertia(stream.rate))),
-    )
+    def render() -> Iterator[Frame]:
+        actor.networks.to(device)
+        inertia = _Inertia(stream.rate)
+        return (finished(frame, inertia) for frame in stream.render())
+
+    return replace(stream, transparent=False, render=render)

@@ -78,7 +78,7 @@ def _relief(down: Array, across: Array) -> Array:
     """Light on a back, from the neck (0) to the hips (1): the spine, its hollow, the shoulder blades and the seat."""
     blades = _bump(down, 0.25, 0.15) * _bump(abs(across), 0.45, 0.3)
     spine = _bump(across, 0, 0.12) * ramp(down, 1.4, 1.1)
-    return 1 - 0.2 * spine - 0.22 * _bump(down, 0.75, 0.14) + 0.12 * blades + 0.15 * _bump(down, 1.02, 0.12)
+    return np.asarray(1 - 0.2 * spine - 0.22 * _bump(down, 0.75, 0.14) + 0.12 * blades + 0.15 * _bump(down, 1.02, 0.12))
 
 
 def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:

@@ -77,7 +77,7 @@ class Figure:
 
     @cached_property
     def below_hips(self) -> Array:
-        return self.trunk.real - self.hip_line
+        return np.asarray(self.trunk.real - self.hip_line)
 
     def reach(self, chain: Array | list[complex], radii: Array | list[float]) -> Array:
         """Each pixel's distance from a chain of bones, over the radius (in torso lengths) that it has there."""

@@ -189,7 +189,7 @@ class ActorRecipe(Recipe[_Unrolled]):
         loss = pixels * F.l1_loss(output, truth)
         if features:
             pairs = list(zip(*map(self.features.to(truth.device), (output, truth)), strict=True))
-            total = sum(F.l1_loss(*pair, reduction="sum") for pair in pairs)
+            total = torch.stack([F.l1_loss(own, true, reduction="sum") for own, true in pairs]).sum()
             loss = loss + features * total / sum(own.numel() for own, _ in pairs)
         return loss
 
