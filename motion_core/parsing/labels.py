@@ -77,9 +77,7 @@ def one_skirt_or_dress(chances: Array, body: Array) -> Array:
     rows, columns = np.indices(chances.shape[:2])
     place = (columns + 1j * rows - neck) / (hip - neck + 1e-6)
     chest = chances[(place.real > 0.1) & (place.real < 0.5) & (abs(place.imag) < 0.2)].sum(0)
-    total = chances[chances[..., Label.SKIRT] + chances[..., Label.DRESS] > 0.5].sum(0)
-    # Under a closed coat the chest says nothing, and a network that has no doubt is believed.
-    is_dress = chest[Label.DRESS] > 0.15 * chest[Label.UPPER_CLOTHES] or total[Label.SKIRT] < 0.03 * total[Label.DRESS]
+    is_dress = chest[Label.DRESS] > 0.15 * chest[Label.UPPER_CLOTHES]
     kept, merged = (Label.DRESS, Label.SKIRT) if is_dress else (Label.SKIRT, Label.DRESS)
     pooled = chances.copy()
     pooled[..., kept] += pooled[..., merged]
