@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from torch import Tensor
 
-from ..arrays import Array, length, ramp, runs
+from ..arrays import Array, length, lerp, ramp, runs
 from ..cropping import Crop, moved_to
 from ..imaging import Box
 from ..pose import skeleton as sk
@@ -70,7 +70,12 @@ class Keyframes:
         torso = np.median([pose.body_sizes() for pose in keys])
         distances = cdist(pose_features(poses), np.concatenate([pose_features(pose) for pose in keys])) / torso
         distances += 0 if forbidden is None else 10 * forbidden
-        weights = soften(softmax(-distances / _SOFTNESS, 1), _FADE, poses.rate, shots(poses))
+        over_time = partial(soften, rate=poses.rate, shots=shots(poses))
+        # Keyframes that are far from the pose are far from each other, and would ghost: then one serves for a while.
+        far = ramp(over_time(distances.min(1, keepdims=True), 0.3), 0.1, 0.22)
+        distances = lerp(distances, over_time(distances, 0.5), far)
+        weights = softmax(-distances / lerp(_SOFTNESS, _SOFTNESS / 30, far), 1)
+        weights = lerp(over_time(weights, _FADE), over_time(weights, _FADE / 3), far)
         runner_up = np.sort(weights, 1)[:, [-_BLENDED - 1]] if len(keys) > _BLENDED else 0
         weights = np.maximum(weights - np.maximum(runner_up, 0.05 * weights.max(1, keepdims=True)), 0)
         weights[np.arange(len(weights)), distances.argmin(1)] += 1e-6 * (weights.sum(1) == 0)

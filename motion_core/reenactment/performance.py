@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import Array, Size, to_bytes
+from ..arrays import Array, Size, ramp, to_bytes
 from ..compositing.blending import over
 from ..correction import Correction, border_fade, corrected, placed
 from ..cropping import Crop
@@ -41,15 +41,19 @@ class Direction:
 
 
 class _Inertia:
-    """A running mean of a correction, whose own tremor would show as flicker."""
+    """A running mean of a correction, whose own tremor would show as flicker. Quick motion lets go of it."""
 
     def __init__(self, rate: Fraction) -> None:
         self._weight = 1 - math.exp(-1 / (_INERTIA * rate))
-        self._mean: Tensor | None = None
+        self._last: tuple[Tensor, Array] | None = None
 
-    def __call__(self, fields: Tensor) -> Tensor:
-        self._mean = fields if self._mean is None else self._mean.lerp(fields, self._weight)
-        return self._mean
+    def __call__(self, fields: Tensor, labels: Array) -> Tensor:
+        if self._last:
+            mean, last_labels = self._last
+            moved = np.count_nonzero((labels > 0) != (last_labels > 0)) / max(np.count_nonzero(labels), 1)
+            fields = mean.lerp(fields, max(self._weight, float(ramp(moved, 0.04, 0.2))))
+        self._last = fields, labels
+        return fields
 
 
 class _Step(NamedTuple):
@@ -147,11 +151,11 @@ def _cues(
 
 
 def _drawn(step: _Step, inertia: _Inertia, rendering: Rendering | None, crop: Crop, size: Size) -> Frame:
+    labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
     if rendering and step.correction:
-        rendering = corrected(rendering, inertia(step.correction.fields()[0]), crop, size)
+        rendering = corrected(rendering, inertia(step.correction.fields()[0], labels), crop, size)
     else:
         rendering = placed(step.rgba[0], crop, size)
-    labels = step.state.labels[0].max(0).indices.byte().cpu().numpy()
     maps = FrameMaps(crop.box(), labels, step.structure[0].cpu().numpy())
     floor = rendering.box.bottom - _BOX_MARGIN * crop.step if rendering else np.nan
     return replace(to_frames([rendering], np.array([floor]))[0], maps=maps)
@@ -173,7 +177,7 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
                 output = actor.networks.refinement(crop.take_picture(picture).to(device)[None], labels)[0]
             on_rig = actor.networks.config.on_rig
             enlarged, covered = crop.enlarged(
-                1 + (inertia(output) - 1) * border_fade(output) if on_rig else 255 * output, box
+                1 + (inertia(output, frame.maps.labels) - 1) * border_fade(output) if on_rig else 255 * output, box
             )
             shown = covered.inside(actor.size)
             values = enlarged.permute(1, 2, 0).cpu().numpy()[shown.shifted(-covered.left, -covered.top).slices]

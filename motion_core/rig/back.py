@@ -88,7 +88,7 @@ def _hair(figure: Figure, piece: Piece, solid: Array) -> Piece:
     face = solid & select(piece.labels, (*SKIN, Label.SUNGLASSES))
     # Where there is no face (a helmet), its middle is treated as one.
     face = face if figure.area(face) > 0.1 * figure.area(solid) else grow(solid, -0.2 * np.sqrt(solid.sum()) / 2)
-    skin = typical_colour(figure, face & (piece.labels == Label.FACE), face)
+    skin = typical_colour(figure, face)
     around = grow(hair, -2) if figure.area(grow(hair, -2)) > 0.004 else solid & ~grow(face, 2) & (local.real < 0.05)
     hat = grow(figure.person & (figure.labels == Label.HAT), -2)
     around = hat if figure.area(hair) < 0.004 < figure.area(hat) else around  # it hides the hair, or is drawn hair
