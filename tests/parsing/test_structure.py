@@ -2,8 +2,9 @@ import math
 
 import pytest
 import torch
+import torch.nn.functional as F
 
-from motion_core.structure import structure_map, structure_preview
+from motion_core.structure import GaborConfig, _kernels, _strongest, structure_map, structure_preview
 
 Y, X = torch.meshgrid(torch.arange(64.0), torch.arange(64.0), indexing="ij")
 
@@ -20,6 +21,14 @@ def test_gratings_give_their_angle(degrees):
     )[0, :, 16:48, 16:48]
     error = ((orientation * 180 - degrees + 90) % 180 - 90)[confidence >= confidence.median()]
     assert error.abs().max() < 6 and confidence.max() > 0.5
+
+
+def test_the_factored_filters_answer_as_the_full_ones():
+    picture = 255 * torch.rand(1, 1, 64, 64, generator=torch.Generator().manual_seed(0))
+    full = F.conv2d(F.pad(picture, [12] * 4, "reflect"), _kernels(GaborConfig())).abs()
+    response, best = _strongest(picture, GaborConfig())
+    for found in (response, full.gather(1, best.long())):
+        assert (found - full.amax(1, True)).abs().mean() < 0.01 * response.mean()
 
 
 def test_both_edge_polarities_count_alike():
