@@ -128,11 +128,10 @@ def _timing(file: MediaFile) -> tuple[Fraction, int]:
     """The rate and count of frames, from the packets: headers misstate both for variable-rate video."""
     with file.open() as container:
         stream = container.streams.video[0]
-        packets, starts, last_duration = 0, [], 0
+        starts, last_duration = [], 0
         for packet in container.demux(stream):
             if packet.is_corrupt:
                 raise MotionError("the video is truncated or damaged")
-            packets += packet.size > 0
             if packet.size and not packet.is_discard:
                 starts.append(packet.pts)
                 last_duration = packet.duration or 0
@@ -142,18 +141,19 @@ def _timing(file: MediaFile) -> tuple[Fraction, int]:
             return stated, len(starts)
         seconds = (times[-1] - times[0]) * stream.time_base
         ends_at = float((times[-1] + last_duration) * stream.time_base)
-        # Matroska states no frame count, and a length only for the whole file, whose sound may run longer.
-        alone = len(container.streams) == 1 and not stream.frames
-        stated_end = _tagged_seconds(stream) or ((container.duration or 0) / av.time_base if alone else 0)
-        if (packets < stream.frames - 1 and "mp4" in container.format.name) or ends_at < stated_end - 0.5:
+        if ends_at < _stated_end(container, stream) - 0.5:
             raise MotionError("the video is truncated")
         steady = abs(seconds * stated - (len(times) - 1)) < 0.5
         return stated if steady else ((len(times) - 1) / seconds).limit_denominator(1001), len(times)
 
 
-def _tagged_seconds(stream: av.VideoStream) -> float:
-    fields = stream.metadata.get("DURATION", "0").split(":")
-    return sum(float(field) * 60.0**power for power, field in enumerate(reversed(fields)))
+def _stated_end(container: InputContainer, stream: av.VideoStream) -> float:
+    """In seconds, or 0. Not the frame count: a phone's trim hides frames that the header still counts."""
+    if stream.duration and stream.time_base:
+        return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
+    if tag := stream.metadata.get("DURATION"):  # Matroska's
+        return sum(float(field) * 60.0**power for power, field in enumerate(reversed(tag.split(":"))))
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0  # sound may run longer
 
 
 def _decode(file: MediaFile, rate: Fraction, count: int, size: Size) -> Iterator[Array]:

@@ -84,6 +84,18 @@ def test_a_trim_moves_picture_and_sound_together(tmp_path):
     assert sound_of(tmp_path / "b.mp4")[0] == pytest.approx(0.5, abs=0.015)
 
 
+def test_a_phones_trim_is_not_taken_for_truncation(tmp_path):
+    """It shortens the edit list and leaves the frames in the file."""
+    write_stream(
+        stream_of(list(np.random.default_rng(0).integers(0, 255, (600, 16, 16, 3), np.uint8))), tmp_path / "a.mp4"
+    )
+    data = bytearray((tmp_path / "a.mp4").read_bytes())
+    at = data.index(b"elst") + 12
+    struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] // 20)
+    (tmp_path / "a.mp4").write_bytes(data)
+    assert len(frames_of(tmp_path / "a.mp4")) == 30
+
+
 def test_a_silent_clip_stays_silent(tmp_path):
     write_stream(stream_of(ramp(3)), tmp_path / "a.mp4")
     assert open_clip(tmp_path / "a.mp4").audio is None
