@@ -73,8 +73,8 @@ class EvaluateFollowing:
                         picture = over(to_frames([renderer(frame)], np.zeros(1))[0], source.plate)
                         found = measures.detected(picture)
                         results["found"].append(found is not None)
-                        turn = wrap_angle(torso_yaw(found.points[0]) - yaws[frame]) if found else np.pi
-                        results[name].append(bool(abs(turn) < np.pi / 4))
+                        turn = float(wrap_angle(torso_yaw(found.points[0]) - yaws[frame])) if found else np.pi
+                        results[name].append(abs(turn) < np.pi / 4)
                         results["limb_degrees"].extend(
                             limb_angle_errors(found, motion[[frame]]) if found and not view else []
                         )

@@ -50,7 +50,7 @@ class _Inertia:
     def __call__(self, fields: Tensor, labels: Array) -> Tensor:
         if self._last:
             mean, last_labels = self._last
-            moved = np.count_nonzero((labels > 0) != (last_labels > 0)) / max(np.count_nonzero(labels), 1)
+            moved = ((labels > 0) != (last_labels > 0)).sum() / (np.count_nonzero(labels) + 1)
             fields = mean.lerp(fields, max(self._weight, float(ramp(moved, 0.04, 0.2))))
         self._last = fields, labels
         return fields
