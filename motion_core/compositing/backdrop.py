@@ -1,10 +1,11 @@
-"""What a person leaves on a plain backdrop beyond their matte: a cast shadow, a wisp of hair or cape."""
+"""Plain studio backdrops, on which a person leaves more than their matte: a cast shadow, a wisp of hair or cape."""
 
 import cv2
 import numpy as np
+from scipy.ndimage import median_filter
 
-from ..arrays import Array
-from ..imaging import blur, grow, resize, shrink, size_of
+from ..arrays import Array, ramp, to_bytes
+from ..imaging import blur, grow, resize, shrink, size_of, spread
 
 _TOLERANCE = 3.0  # 8-bit levels
 
@@ -22,21 +23,41 @@ def _backdrop_model(picture: Array, known: Array) -> Array:
         centred = terms - _row_means(terms, weight)
         root = np.sqrt(weight).reshape(-1, 1)
         light = terms @ np.linalg.lstsq(centred.reshape(-1, 5) * root, picture.reshape(-1, 3) * root, rcond=None)[0]
-        model = _row_means(picture - light, weight) + light
+        # The median keeps a floor's edge, and drops the rows in which little but a leftover is seen.
+        model = (
+            median_filter(_row_means(picture - light, weight), (len(picture) // 5 * 2 + 1, 1, 1), mode="nearest")
+            + light
+        )
         error = picture - model
         weight = known / (1 + (abs(error).max(2) / np.where(error.mean(2) < 0, 1, 3)) ** 2)
     return np.asarray(model)
 
 
-def with_leftovers(picture: Array, hole: Array) -> Array:
-    """`hole` and those leftovers; unchanged unless most of the background is plain."""
+def plain_backdrop(picture: Array, hole: Array) -> Array | None:
+    """A small picture of the backdrop alone, if most of the background is plain."""
     small = shrink(picture, 200).astype(np.float32)
     covered = resize(hole.astype(np.float32), size_of(small)) > 0
     if covered.mean() > 0.7 or not covered.any():
-        return hole
-    error = abs(small - _backdrop_model(small, ~covered)).max(2)
-    if np.quantile(error[~covered], 0.45) > _TOLERANCE:
-        return hole
+        return None
+    model = _backdrop_model(small, ~covered).astype(np.float32)
+    return model if np.quantile(abs(small - model).max(2)[~covered], 0.45) <= _TOLERANCE else None
+
+
+def relit(filled: Array, hole: Array, backdrop: Array) -> Array:
+    """Give a filled hole the backdrop's even light, wherever its edge is backdrop; patches would leave blotches."""
+    small = resize(filled, size_of(backdrop)).astype(np.float32)
+    covered = resize(hole.astype(np.float32), size_of(backdrop)) > 0
+    offset = small - backdrop
+    even = backdrop + spread(offset, ~covered)
+    is_backdrop = (abs(offset).max(2) < 6 * _TOLERANCE) & (abs(small - blur(small, 1.0)).max(2) < _TOLERANCE)
+    trust = ramp(spread(np.dstack([is_backdrop] * 3), ~covered & grow(covered, 4)), 0.6, 0.9)
+    return to_bytes(filled + resize(blur(trust * (even - small), 0.7), size_of(filled)))
+
+
+def with_leftovers(picture: Array, hole: Array, backdrop: Array) -> Array:
+    """`hole` and those leftovers."""
+    small = resize(picture, size_of(backdrop)).astype(np.float32)
+    covered, error = resize(hole.astype(np.float32), size_of(small)) > 0, abs(small - backdrop).max(2)
     edges = abs(small - blur(small, 1.0)).max(2) * ~grow(covered, 3)
     patches = cv2.connectedComponents(((error > _TOLERANCE) & ~covered).astype(np.uint8))[1]
     extra = np.zeros_like(covered)

@@ -15,7 +15,7 @@ from ..parsing.parser import parse
 from ..pose.blazepose import BlazePose
 from ..streams import Progress, reported, silent
 from ..subject import locate
-from .backdrop import with_leftovers
+from .backdrop import plain_backdrop, relit, with_leftovers
 from .synthesis import synthesise
 
 _PLATE_FRAMES = 15
@@ -29,8 +29,12 @@ def _hole(matte: Array) -> Array:
 
 
 def picture_plate(picture: Array, matte: Array, lama: nn.Module | None = None) -> Array:
-    hole = with_leftovers(picture, _hole(matte))
+    hole = _hole(matte)
+    if (backdrop := plain_backdrop(picture, hole)) is not None:
+        hole = with_leftovers(picture, hole, backdrop)
     filled = _lama_filled(lama, picture, hole) if lama and hole.any() else synthesise(picture, hole)
+    if backdrop is not None and not lama:
+        filled = relit(filled, hole, backdrop)
     weight = (blur(hole, 0.8) * 2 - 1).clip(0, 1)[..., None]
     return to_bytes(picture + weight * (filled - picture.astype(np.float32)))
 

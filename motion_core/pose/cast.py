@@ -63,11 +63,17 @@ def _prominence(person: PoseSequence) -> float:
 
 def portrait(frame: Array, joints: Array) -> Array:
     """A small picture of the person whose joints [N, 2+] these are."""
-    box = Box.around(joints)
+    own = box = Box.around(joints)
     width, height = box.size
     wider = max(0, (2 * height // 3 - width) // 2)
     box = Box(box.left - wider, box.top, box.right + wider, box.bottom).grown(height // 6).inside(size_of(frame))
-    return cover(frame if box.empty else frame[box.slices], _PORTRAIT).copy()
+    if box.empty:
+        return cover(frame, _PORTRAIT).copy()
+    crop, marked = frame[box.slices].copy(), own.grown(height // 14).shifted(-box.left, -box.top)
+    cv2.rectangle(
+        crop, marked[:2], marked[2:], (255, 220, 0), max(1, height // 90)
+    )  # neighbours may be in the crop too
+    return cover(crop, _PORTRAIT)
 
 
 def _skeleton_portrait(person: PoseSequence) -> Array:

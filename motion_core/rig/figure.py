@@ -28,6 +28,7 @@ class Figure:
     box: Box  # in the source picture
     full_colours: Array  # the box at the source's resolution
     full_matte: Array
+    cut_off: float  # the row below which a half body is only continued; else infinity
 
     @classmethod
     def of(cls, subject: Subject, body: Array) -> "Figure":
@@ -43,8 +44,18 @@ class Figure:
         local = (body - [box.left, box.top, 0]) * [size[0] / box.size[0], factor, factor] - [0.5, 0.5, 0]
         colours, matte = resize(full_colours, size).astype(np.float32), resize(full_matte, size)
         scores = subject.pose.scores[0, sk.BODY]
+        cut_off = (len(subject.matte) - box.top) * factor if half_body else np.inf
         return cls(
-            colours, matte, labels[nearest(labels > 0)], local, scores, torso * factor, box, full_colours, full_matte
+            colours,
+            matte,
+            labels[nearest(labels > 0)],
+            local,
+            scores,
+            torso * factor,
+            box,
+            full_colours,
+            full_matte,
+            cut_off,
         )
 
     @cached_property

@@ -15,6 +15,7 @@ from .filling import continued, drawn_hand, typical_colour
 from .parts import ARM_PARTS, LEG_PARTS, Cut, Limb, Part
 
 ARM_BONES, LEG_BONES = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
+_HIDDEN = 0.3  # the share shown below which a segment is replaced
 _COVERS = (*ARM_PARTS, Part.BAG, Part.HEAD, Part.HAT)
 
 
@@ -36,36 +37,54 @@ class Piece:
 def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
     """By the name of the bone that moves them."""
     pieces = {"torso": _torso(figure, cut), "skirt": _skirt(figure, cut), **_head(figure, cut)}
-    cape = cut.owner == Part.CAPE
+    cape, bag = cut.owner == Part.CAPE, cut.owner == Part.BAG
     pieces["cape"] = _whole(figure, cape, _closed(figure, cape | cut.trunk, 0.6))
     pieces["lining"] = _lining(figure, cut)
     pieces["pelvis"] = None if pieces["skirt"] else _pelvis(figure, cut)
-    pieces["bag"] = _whole(
-        figure, cut.owner == Part.BAG, _closed(figure, cut.owner == Part.BAG, 0.1) & select(cut.owner, ARM_PARTS)
-    )
-    for parts, bones, make in ((ARM_PARTS, ARM_BONES, _arm), (LEG_PARTS, LEG_BONES, _leg)):
-        limbs = [cut.limbs[part] for part in parts]
-        segments = [_segments(figure, make(figure, cut, part), cut.limbs[part]) for part in parts]
-        for index, side in enumerate(sk.SIDES):
-            if parts is LEG_PARTS and not figure.scores[side.knee] and (thigh := segments[index][0]):
-                segments[index] = [replace(thigh, window=1.0), None, None]  # the picture ends above the knee
-        for index, side in enumerate(sk.SIDES):
-            for bone, name in enumerate(bones):
-                piece, twin = segments[index][bone], segments[1 - index][bone]
-                own, other = (
-                    _share_shown(figure, each, limb, bone)
-                    for each, limb in ((piece, limbs[index]), (twin, limbs[1 - index]))
-                )
-                in_picture = figure.scores[(side.arm if name in ARM_BONES else side.leg)[bone]] > 0
-                if twin and own < 0.3 and other > 0.55 and (in_picture or name in ARM_BONES):
-                    piece = _mirrored(figure, twin, limbs[1 - index].chain[bone:], limbs[index].chain[bone:])
-                elif name == "hand" and own < 0.3 and in_picture and pieces.get(f"{side.name}_forearm"):
-                    piece = _rebuilt_hand(figure, limbs[index], ARMS[index], pieces[f"{side.name}_forearm"])
-                pieces[f"{side.name}_{name}"] = piece
-    solid = {
-        name: piece for name, piece in pieces.items() if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003
+    pieces["bag"] = _whole(figure, bag, _closed(figure, bag, 0.1) & select(cut.owner, ARM_PARTS))
+    pieces |= _arms(figure, cut) | _legs(figure, cut)
+    return {
+        name: _without_crumbs(figure, piece)
+        for name, piece in pieces.items()
+        if piece and figure.area(piece.alpha(figure.matte) > 0.5) > 0.003
     }
-    return {name: _without_crumbs(figure, piece) for name, piece in solid.items()}
+
+
+def _arms(figure: Figure, cut: Cut) -> dict[str, Piece | None]:
+    limbs = [cut.limbs[part] for part in ARM_PARTS]
+    segments = [_segments(figure, _arm(figure, cut, part), cut.limbs[part]) for part in ARM_PARTS]
+    pieces = {}
+    for index, side in enumerate(sk.SIDES):
+        upper, forearm, hand = (_own_or_twin(figure, segments, limbs, index, bone) for bone in range(3))
+        if forearm and hand is segments[index][2] and _share_shown(figure, hand, limbs[index], 2) < _HIDDEN:
+            hand = _rebuilt_hand(figure, limbs[index], ARMS[index], forearm)
+        pieces |= {f"{side.name}_{name}": piece for name, piece in zip(ARM_BONES, (upper, forearm, hand), strict=True)}
+    return pieces
+
+
+def _legs(figure: Figure, cut: Cut) -> dict[str, Piece | None]:
+    limbs = [cut.limbs[part] for part in LEG_PARTS]
+    segments = [_segments(figure, _leg(figure, cut, part), cut.limbs[part]) for part in LEG_PARTS]
+    for index, side in enumerate(sk.SIDES):
+        if not figure.scores[side.knee] and (thigh := segments[index][0]):
+            segments[index] = [replace(thigh, window=1.0), None, None]  # the picture ends above the knee
+    return {
+        f"{side.name}_{name}": _own_or_twin(figure, segments, limbs, index, bone)
+        if figure.scores[side.leg[bone]]
+        else segments[index][bone]
+        for index, side in enumerate(sk.SIDES)
+        for bone, name in enumerate(LEG_BONES)
+    }
+
+
+def _own_or_twin(
+    figure: Figure, segments: list[list[Piece | None]], limbs: list[Limb], index: int, bone: int
+) -> Piece | None:
+    """A segment that is hidden borrows from the other side, if that is well seen."""
+    own, twin, limb, other = segments[index][bone], segments[1 - index][bone], limbs[index], limbs[1 - index]
+    if twin and _share_shown(figure, own, limb, bone) < _HIDDEN and _share_shown(figure, twin, other, bone) > 0.55:
+        return _mirrored(figure, twin, other.chain[bone:], limb.chain[bone:])
+    return own
 
 
 def _without_crumbs(figure: Figure, piece: Piece) -> Piece:
@@ -176,6 +195,7 @@ def _leg(figure: Figure, cut: Cut, part: Part) -> Piece | None:
     hidden = ((reach < np.where(skirted, 0.7, 0.85 + 0.2 * ramp(below_hips, 0.4, 0.2))) & (below_hips > -0.15)) | (
         _closed(figure, own | (reach < 0.8), 0.3) & select(cut.owner, _COVERS)
     )
+    hidden &= (below_hips > 0.05) | cut.trunk | ~select(cut.owner, ARM_PARTS)  # a wrist beside the hip hides no thigh
     # Under a skirt a leg goes on only a little way, so that it cannot kick through the cloth.
     hidden &= ~skirted | grow(own & figure.person, 0.3 * figure.torso)
     return _whole(figure, own | pelvis, hidden | (grow(own & figure.person, 1.5) & ~skirted))
@@ -214,6 +234,8 @@ def _share_shown(figure: Figure, piece: Piece | None, limb: Limb, bone: int) -> 
     if piece is None:
         return 0
     start, end = limb.chain[bone : bone + 2]
+    if bone == 2 and max(start.imag, end.imag) > figure.cut_off + 0.05 * figure.torso:
+        return 0
     if bone == 2:  # a hand's direction is a guess, so go by area; a cuff is not a hand
         beyond = (
             piece.shown & figure.person & (piece.alpha(figure.matte) > 0.5) & (figure.local(start, end).real > 0.03)
@@ -241,8 +263,8 @@ def _mirrored(figure: Figure, twin: Piece, twin_bone: Array, bone: Array) -> Pie
     )
 
 
-def _rebuilt_hand(figure: Figure, limb: Limb, label: Label, forearm: Piece | None) -> Piece:
-    sleeve = forearm.shown & (forearm.alpha(figure.matte) > 0.5) if forearm else figure.person
+def _rebuilt_hand(figure: Figure, limb: Limb, label: Label, forearm: Piece) -> Piece:
+    sleeve = forearm.shown & (forearm.alpha(figure.matte) > 0.5)
     tone = typical_colour(figure, select(figure.labels, ARMS), figure.labels == Label.FACE, sleeve)
     colours, alpha = drawn_hand(figure, limb.chain[2], limb.chain[3], tone)
     nothing = np.zeros_like(figure.person)

@@ -184,3 +184,9 @@ def test_a_bag_goes_with_its_hand_in_one_piece(parser):
     source = Source(study(read_picture(shared("stills/photo_woman_hat_bag.png")), parser))
     bag, original = labels_of(source, wide_step(source), 0) == Label.BAG, source.subject.labels == Label.BAG
     assert source.rig.bag_joint == sk.R_WRIST and bag.sum() == pytest.approx(original.sum(), rel=0.15)
+
+
+def test_a_hand_that_the_picture_cuts_is_rebuilt_and_not_drawn_out(parser):
+    rig = Source(study(read_picture(SAMPLE)[120:550], parser)).rig
+    reaches = [layer.profile.rows[-1] / rig.torso for layer in rig.layers if layer.bone.endswith("hand")]
+    assert len(reaches) == 2 and max(reaches) < 0.4
