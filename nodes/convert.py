@@ -34,11 +34,15 @@ def to_picture(images: Tensor, index: int = 0) -> Array:
 
 
 def to_matte(masks: Tensor | None, index: int = 0) -> Array | None:
-    """One of MASK with the person white. LoadImage gives inverted alpha, or a blank for a picture that has none."""
-    if masks is None or (masks.shape[-2:] == (64, 64) and not masks.any()):
+    """One of MASK with the person white. LoadImage gives inverted alpha, so an opaque picture's mask is blank."""
+    if masks is None:
         return None
     masks = masks.reshape(-1, *masks.shape[-2:])
     matte = masks[index % len(masks)].float().cpu().numpy()
+    white = matte > 0.5
+    only_corners = white[0, 0] and white[0, -1] and white.mean() < 0.05
+    if (len(masks) == 1 or matte.shape == (64, 64)) and (only_corners or not white.any()):
+        return None
     rim = np.concatenate([matte[0], matte[:, 0], matte[:, -1]])  # a half body may fill the bottom edge
     return 1 - matte if rim.mean() > 0.6 else matte
 

@@ -9,7 +9,7 @@ import pytest
 from comfyui_server import JobError
 from support import ROOT, difference, frames_of, shared
 
-from motion_core.media.pictures import read_picture
+from motion_core.media.pictures import read_picture, write_picture
 from motion_core.media.reading import open_clip
 
 PHOTO, VIDEO = ("LoadImage", {"image": "sample.png"}), ("LoadVideo", {"file": "dance.mp4"})
@@ -60,6 +60,21 @@ def test_one_node_and_the_stages_agree(server):
             assert "Synthetic media" in container.metadata["comment"]
     assert difference(frames_of(whole), frames_of(staged)) < 0.3
     assert difference(frames_of(whole), frames_of(server.input / "dance.mp4")) < 5
+
+
+@pytest.mark.parametrize("kind", ["opaque", "rounded", "cut_out"])
+def test_load_images_mask_can_always_be_wired_in(kind, server, source):
+    subject = source.subject
+    alpha = (255 * subject.matte).astype(np.uint8) if kind == "cut_out" else np.full(subject.matte.shape, 255, np.uint8)
+    alpha[:4, :4] = alpha[:4, -4:] = 255 * (kind == "opaque")
+    write_picture(np.dstack([subject.picture, alpha]), server.input / f"{kind}.png")
+    outputs = server.run(
+        photo=("LoadImage", {"image": f"{kind}.png"}),
+        rig=("RigPhoto", {"image": ["photo", 0], "mask": ["photo", 1]}),
+        shown=("MaskToImage", {"mask": ["rig", 2]}),
+        save=("SaveImage", {"images": ["shown", 0]}),
+    )
+    assert difference(read_picture(saved(server, outputs)[0])[..., 0], 255 * subject.matte) < 1
 
 
 def test_stock_types_go_in_and_out(server):
