@@ -37,7 +37,8 @@ def mapped(work: Callable[[Item], Result], items: Iterable[Item], threads: int, 
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        # Never wait here: the garbage collector may close an abandoned stream on a thread that it depends on.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:

@@ -1,3 +1,4 @@
+import resource
 import shutil
 import signal
 import subprocess
@@ -87,6 +88,17 @@ def test_bad_input_gets_one_line_and_leaves_nothing(arguments, cause, photo, dan
     result = command(*(photo if word == "PHOTO" else word for word in arguments.split()), cwd=tmp_path)
     assert result.returncode == 1 and len(result.stderr.splitlines()) == 1 and cause in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.mp4", "scene.png"]
+
+
+def test_a_full_disk_ends_the_job_with_one_line(photo, tmp_path):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    result = command("animate", photo, "dance", "-o", tmp_path / "out.mp4", preexec_fn=little_room, timeout=120)
+    assert result.returncode == 1 and result.stderr.splitlines() == [
+        f"error: {tmp_path}/out.mp4: cannot be written: File too large"
+    ]
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_terminated_job_leaves_the_earlier_file(photo, tmp_path):
