@@ -50,7 +50,7 @@ def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
         if "kind" not in metadata:
             raise MotionError("this is not a checkpoint of this pack")
         if kind not in (None, metadata["kind"]):
-            raise MotionError(f"this is a {metadata['kind']} checkpoint, where a {kind} checkpoint is needed")
+            raise MotionError(f"this is the wrong kind of checkpoint: {metadata['kind']}, not {kind}")
         if int(metadata["format_version"]) > FORMAT_VERSION:
             raise MotionError("this checkpoint was made by a newer release; update the pack")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)

@@ -76,7 +76,7 @@ def test_reenact(actor_file, dance_video, tmp_path):
         ("animate PHOTO cut.mp4 -o out.mp4", "cut.mp4: the video is truncated"),
         ("animate scene.png wave -o out.mp4", "scene.png: no person"),
         ("animate PHOTO wave -o out.avi", "out.avi: the output must end in"),
-        ("animate PHOTO wave -o out.mp4 --model parser", "this is a parser checkpoint"),
+        ("animate PHOTO wave -o out.mp4 --model parser", "wrong kind of checkpoint: parser"),
         ("animate PHOTO cut.mp4 -o ./cut.mp4", "would overwrite an input"),
         ("parse . -o ./", "would overwrite an input"),
         ("pose wave -o out.json --person 2", "there is no person 2"),

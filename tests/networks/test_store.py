@@ -114,7 +114,7 @@ def test_a_failed_download_names_file_origin_and_folder(hub, tmp_path, monkeypat
 
 
 def test_wrong_kinds_and_absurd_configs_are_refused(tmp_path):
-    with pytest.raises(MotionError, match="a motionformer checkpoint, where a parser"):
+    with pytest.raises(MotionError, match="wrong kind of checkpoint: motionformer, not parser"):
         load_parser(SMALL)
     checkpoint = load_checkpoint(SMALL)
     save_checkpoint(replace(checkpoint, config=checkpoint.config | {"width": 10**6}), tmp_path / "huge.safetensors")
