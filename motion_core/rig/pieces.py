@@ -53,7 +53,7 @@ def pieces_of(figure: Figure, cut: Cut) -> dict[str, Piece]:
 def _arms(figure: Figure, cut: Cut) -> dict[str, Piece | None]:
     limbs = [cut.limbs[part] for part in ARM_PARTS]
     segments = [_segments(figure, _arm(figure, cut, part), cut.limbs[part]) for part in ARM_PARTS]
-    pieces = {}
+    pieces: dict[str, Piece | None] = {}
     for index, side in enumerate(sk.SIDES):
         upper, forearm, hand = (_own_or_twin(figure, segments, limbs, index, bone) for bone in range(3))
         if forearm and hand is segments[index][2] and _share_shown(figure, hand, limbs[index], 2) < _HIDDEN:
