@@ -86,9 +86,8 @@ def inspect(
     """One frame of `transfer` as RGBA, the network's residual flow as a picture, and its blend mask."""
     renderer = Renderer(source.rig, poses, device)
     corrector = Transfer(network.to(device), source.subject, renderer, poses) if network else None
-    picture = to_frames(corrector([frame]) if corrector else [renderer(frame)], renderer.motion.floor[[frame]])[
-        0
-    ].picture(poses.canvas)
+    renderings = corrector([frame]) if corrector else [renderer(frame)]
+    picture = to_frames(renderings, renderer.motion.floor[[frame]])[0].picture(poses.canvas)
     flow, blend = (corrector and corrector.inspect(frame)) or (torch.zeros(2, 64, 64), torch.ones(64, 64))
     x, y = flow.cpu().numpy()
     return (

@@ -55,12 +55,13 @@ def locate(
     people = people if quick else [model.study(small, person) for person in people]
     poses = [_as_pose(person, small).on_canvas(size).with_centres() for person in people]
     cast = Cast.of(name, poses, [portrait(small, person.points) for person in people])
-    chosen = next(index for index, pose in enumerate(poses) if pose is cast.person(number))
+    person_pose = cast.person(number)
+    chosen = next(index for index, pose in enumerate(poses) if pose is person_pose)
     masks = [resize(person.mask(size_of(small)), size) for person in people]
     own = masks.pop(chosen)
     others = (np.max(masks, 0) > np.maximum(own, 0.5)) if masks else None
-    hint = Hint(own > 0.5, completed(poses[chosen])[0], others if others is not None and others.any() else None)
-    return Located(poses[chosen], hint, cast.preview(number))
+    hint = Hint(own > 0.5, completed(person_pose)[0], others if others is not None and others.any() else None)
+    return Located(person_pose, hint, cast.preview(number))
 
 
 def _as_pose(person: Sighting, picture: Array) -> PoseSequence:

@@ -66,12 +66,7 @@ class Reenact(io.ComfyNode):
             "Makes a trained actor do the motion of a video.",
             [
                 _ACTOR,
-                io.Combo.Input(
-                    "motion",
-                    options=list(core.defaults.MOTION_NAMES),
-                    default="dance",
-                    tooltip="The built-in motion that plays when no video or poses are wired in.",
-                ),
+                sockets.motion(),
                 io.Boolean.Input(
                     "retarget",
                     default=True,

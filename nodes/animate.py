@@ -24,12 +24,7 @@ class Animate(io.ComfyNode):
                 io.Image.Input(
                     "image", tooltip="A picture of the person, best from the front with the arms clear of the body."
                 ),
-                io.Combo.Input(
-                    "motion",
-                    options=list(core.defaults.MOTION_NAMES),
-                    default="dance",
-                    tooltip="The built-in motion that plays when no video or poses are wired in.",
-                ),
+                sockets.motion(),
                 io.Combo.Input(
                     "model",
                     options=models,

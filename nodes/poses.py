@@ -69,9 +69,7 @@ class BuiltinMotion(io.ComfyNode):
             "poses",
             "A looping motion that needs no video.",
             [
-                io.Combo.Input(
-                    "motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip="Which motion."
-                ),
+                sockets.motion("Which motion."),
                 io.Int.Input("loops", default=1, min=1, max=100, tooltip="How often it plays."),
                 sockets.camera_angle(),
             ],

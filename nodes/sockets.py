@@ -41,6 +41,10 @@ def poses(tooltip: str = "Poses from this pack or any other.", optional: bool = 
     return Poses.Input("poses", optional=optional, tooltip=tooltip)
 
 
+def motion(tooltip: str = "The built-in motion that plays when no video or poses are wired in.") -> Any:
+    return io.Combo.Input("motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip=tooltip)
+
+
 def parser() -> Any:
     return Parser.Input("parser", optional=True, tooltip="Another parser than the shipped one, from Load Parser.")
 
