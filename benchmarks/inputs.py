@@ -4,14 +4,13 @@ import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import numpy as np
 
 from motion_core.arrays import Size
 from motion_core.imaging import cover, resize, scaled, size_of
-from motion_core.media.frames import Frame, FrameStream
 from motion_core.media.pictures import flatten, read_picture, write_picture
 from motion_core.media.reading import open_clip
-from motion_core.media.writing import write_stream
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,13 @@ class Inputs:
         clip = open_clip(video or self.video)
         path = self.folder / f"{Path(clip.name).stem}_{frames}.mp4"
         if not path.exists():
-            looped = (
-                Frame.of_picture(cover(frame, (720, 1280))) for _ in itertools.count() for frame in clip.frames(1280)
-            )
-            write_stream(
-                FrameStream(
-                    (720, 1280), clip.rate, frames, False, lambda: itertools.islice(looped, frames), clip.audio
-                ),
-                path,
-            )
+            looped = (cover(frame, (720, 1280)) for _ in itertools.count() for frame in clip.frames(1280))
+            # Not with our own writer, whose files are quicker to decode than a camera's.
+            with av.open(str(path), "w") as container:
+                stream = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
+                assert isinstance(stream, av.VideoStream)
+                stream.width, stream.height = 720, 1280
+                for picture in itertools.islice(looped, frames):
+                    container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+                container.mux(stream.encode(None))
         return path

@@ -83,6 +83,7 @@ def _source(options: argparse.Namespace) -> "Source":
 
 def _animate(options: argparse.Namespace) -> None:
     check_output(options.output, options.transparent)
+    sys.setswitchinterval(2e-4)  # or imports, which never wait, would keep the interpreter from the tracker
     import_module("torch")  # before any thread starts: SciPy looks into it, and would find it half imported
     with _progress_bar() as progress:
         # Following a driver keeps one core busy; on the other, the models load and the source is rigged.

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .cropping import Crop, moved_to
-from .resampling import fetch, interleaved
+from .cropping import Crop
+from .resampling import as_pixels, enlarge, fetch, graded
 from .rig.rendering import Rendering
 
 CHANNELS = 8
@@ -42,14 +42,16 @@ class Correction:
     mask: Tensor  # 1, generated
 
     @classmethod
-    def of_head(cls, raw: Tensor, flow: Tensor | float = 0.0, on_rig: bool = True) -> "Correction":
-        """From a network's last 8 channels. On the rig, zeros change nothing."""
+    def of_head(cls, raw: Tensor, rig: Tensor | None, flow: Tensor | float = 0.0) -> "Correction":
+        """From a network's last 8 channels. On a rig's premultiplied [B, 4, H, W], zeros change nothing."""
         offset, blend, shade, colour, mask = raw.float().split([2, 1, 1, 3, 1], 1)
-        if on_rig:
-            offset, blend, mask = 0.03 * offset, _KEEP - 4 * blend, 4 * mask
-        return cls(
-            flow + offset, blend.sigmoid(), 1 + 0.3 * on_rig * shade.tanh(), 0.5 + 0.5 * colour.tanh(), mask.sigmoid()
-        )
+        if rig is None:
+            return cls(flow + offset, blend.sigmoid(), torch.ones_like(shade), colour.sigmoid(), mask.sigmoid())
+        # Generated colour starts from what lies near, so that mending a seam need not be learnt for every cloth.
+        near = F.interpolate(F.avg_pool2d(rig, 4), scale_factor=4, mode="bilinear")
+        colour = (near[:, :3] / (near[:, 3:] + 1e-3) + 0.3 * colour).clamp(0, 1)
+        blend, mask = (_KEEP - 4 * blend).sigmoid(), (4 * mask).sigmoid()
+        return cls(flow + 0.03 * offset, blend, 1 + 0.3 * shade.tanh(), colour, mask)
 
     def fields(self) -> Tensor:
         """[B, 8, H, W]: the flow, the factors on warped colour and alpha, and the premultiplied RGBA to add."""
@@ -59,6 +61,12 @@ class Correction:
     def applied(self, rgba: Tensor, with_flow: bool = True) -> Tensor:
         """To premultiplied [B, 4, H, W] of the same size."""
         return _blended(warp(rgba, self.flow) if with_flow else rgba, self.fields())
+
+    def applied_within(self, rgba: Tensor, places: Tensor) -> Tensor:
+        """To premultiplied [B, 4, ·, ·] of any fineness, at `places` [B, h, w, 2] in the units of `identity_grid`."""
+        fields = F.grid_sample(self.fields(), places, padding_mode="border", align_corners=False)
+        warped = F.grid_sample(rgba, places + fields[:, :2].permute(0, 2, 3, 1), "bicubic", align_corners=False)
+        return _blended(warped, fields)
 
 
 def _blended(warped: Tensor, fields: Tensor) -> Tensor:
@@ -73,18 +81,16 @@ def corrected(rendering: Rendering, fields: Tensor, crop: Crop, canvas: tuple[in
     change = (fields - nothing) * border_fade(fields)
     change[:2] *= fields.new_tensor(crop.size)[:, None, None] * (crop.step / 2)  # now in the frame's pixels
     change[4:] *= change[7] > 0.01  # a haze too faint to see would still fill the box
-    full = moved_to(*crop.enlarged(change, box), box)[None]
-    full[0, 0] += torch.arange(box.left, box.right, device=full.device) - rendering.box.left
-    full[0, 1] += torch.arange(box.top, box.bottom, device=full.device)[:, None] - rendering.box.top
-    full[0, 2:4] += 1
+    change = crop.over(change, box) + nothing
+    places = enlarge(change[:2], box.size)
+    places[0] += torch.arange(box.left, box.right, device=places.device) - rendering.box.left
+    places[1] += torch.arange(box.top, box.bottom, device=places.device)[:, None] - rendering.box.top
     # Bicubic, because a second bilinear resampling would soften faces and prints.
-    warped = fetch(interleaved(rendering.rgba), full[0, :2], cubic=True)[None]
-    rgba = _blended(warped, full)[0].clamp_(0, 1)
-    rgba[:3].clamp_(max=rgba[3:])
-    return Rendering(box, rgba)
+    warped = fetch(rendering.pixels, places, cubic=True)
+    return Rendering(box, graded(warped, change[[2, 2, 2, 3]], change[4:]))
 
 
 def placed(rgba: Tensor, crop: Crop, canvas: tuple[int, int]) -> Rendering | None:
     """A picture [4, H, W] that a network drew whole, on the canvas."""
     box = crop.box().inside(canvas)
-    return None if box.empty else Rendering(box, moved_to(*crop.enlarged(rgba, box), box))
+    return None if box.empty else Rendering(box, as_pixels(enlarge(crop.over(rgba, box), box.size), 255))

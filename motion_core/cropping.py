@@ -1,5 +1,6 @@
 """The window round the person in which the networks work, at their own size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .arrays import Array, Size, to_complex
-from .imaging import Box
+from .imaging import Box, scaled
 from .pose import skeleton as sk
 from .pose.cuts import shots
 from .pose.proportions import completed
 from .pose.sequence import PoseSequence
 from .pose.signals import interpolate, soften
-from .resampling import enlarge
+from .resampling import pooled
 
 _HEIGHT = 4.4  # torso lengths: a person with both arms up
 
@@ -29,26 +30,27 @@ class Crop:
         """Frame pixels [..., 2+] -> the crop's [..., 2]."""
         return np.asarray((points[..., :2] - [self.corner.real, self.corner.imag]) / self.step)
 
+    def at_height(self, height: int) -> "Crop":
+        """The same window at another resolution."""
+        return Crop(self.corner, self.step * self.size[1] / height, scaled(self.size, height / self.size[1]))
+
     def take(self, planes: Tensor, box: Box, exact: bool = False) -> Tensor:
-        """Planes [C, h, w] that cover `box` -> [C, H, W]. With `exact`, values are picked and never mixed."""
-        pixel = box.size[0] / planes.shape[2]
-        factor = 1 if exact else max(1, min(round(self.step / pixel), *planes.shape[1:]))
-        pooled = F.avg_pool2d(planes[None], factor) if factor > 1 else planes[None]
-        offset = self.corner - complex(box.left, box.top)
-        axes = [
-            (start + self.step * (torch.arange(count, device=planes.device) + 0.5)) * (2 / (pixel * factor * extent))
-            - 1
-            for start, count, extent in zip((offset.real, offset.imag), self.size, pooled.shape[:1:-1], strict=True)
-        ]
-        grid = torch.stack(torch.meshgrid(*axes, indexing="xy"), -1)[None]
-        return F.grid_sample(pooled, grid, "nearest" if exact else "bilinear", align_corners=False)[0]
+        """Planes [C, h, w] that are stretched over `box` -> [C, H, W]. With `exact`, values are never mixed."""
+        start = np.subtract((self.corner.real, self.corner.imag), box[:2]) / box.size
+        return _sampled(planes, start, self.step * np.divide(self.size, box.size), self.size, exact)
+
+    def take_pixels(self, pixels: Tensor, box: Box) -> Tensor:
+        """uint8 [h, w, C] at `box` -> [C, H, W] in 0–1."""
+        factor = max(1, min(round(self.step), *box.size))
+        planes = pooled(pixels, factor) / 255
+        return self.take(planes, Box(0, 0, *planes.shape[:0:-1]).times(factor).shifted(*box[:2]))
 
     def take_picture(self, picture: Array) -> Tensor:
-        """A whole frame, uint8 [h, w, C] -> [C, H, W] in 0–1."""
+        """The same from a whole frame."""
         box = self.box().grown(round(self.step) + 1).inside((picture.shape[1], picture.shape[0]))
         if box.empty:
             return torch.zeros(picture.shape[2], *self.size[::-1])
-        return self.take(torch.tensor(picture[box.slices]).permute(2, 0, 1) / 255, box)
+        return self.take_pixels(torch.tensor(picture[box.slices]), box)
 
     def take_labels(self, labels: Array) -> Array:
         """A whole frame's uint8 [h, w] -> [H, W]."""
@@ -56,18 +58,26 @@ class Crop:
             self.take(torch.tensor(labels)[None].float(), Box(0, 0, *labels.shape[::-1]), exact=True)[0].byte().numpy()
         )
 
-    def box(self, cells: Box | None = None) -> Box:
-        """The frame pixels that the crop, or some cells of it, cover."""
-        edges = np.multiply(cells or (0, 0, *self.size), self.step) + [self.corner.real, self.corner.imag] * 2
+    def box(self) -> Box:
+        """The frame pixels that the crop covers."""
+        edges = np.multiply((0, 0, *self.size), self.step) + [self.corner.real, self.corner.imag] * 2
         return Box(*edges.round().astype(int).tolist())
 
-    def enlarged(self, planes: Tensor, within: Box) -> tuple[Tensor, Box]:
-        """The part of [C, H, W] that covers `within`, at the frame's resolution, and where it lies."""
-        cells = Box.around(self.local(np.reshape(within, (2, 2))), 1).inside(self.size)
-        box = self.box(cells)
-        if box.empty:
-            return planes[:, :0, :0], Box(within.left, within.top, within.left, within.top)
-        return enlarge(planes[(..., *cells.slices)], box.size), box
+    def over(self, planes: Tensor, box: Box) -> Tensor:
+        """The inverse of `take`: [C, H, W] as planes of about that fineness, to be stretched over `box`."""
+        counts = [max(1, round(1.5 * side / max(self.step, 1.5))) for side in box.size]
+        starts = self.local(np.array(box[:2]))
+        return _sampled(planes, starts / self.size, np.divide(box.size, self.size) / self.step, counts)
+
+
+def _sampled(planes: Tensor, start: Array, extent: Array, counts: Sequence[int], exact: bool = False) -> Tensor:
+    """A rectangle of [C, H, W], given as shares of its width and height, at `counts` pixels. Zero outside."""
+    axes = [
+        (torch.arange(count, device=planes.device) + 0.5) * float(2 * span / count) + float(2 * first - 1)
+        for first, span, count in zip(start, extent, counts, strict=True)
+    ]
+    grid = torch.stack(torch.meshgrid(*axes, indexing="xy"), -1)[None]
+    return F.grid_sample(planes[None], grid, "nearest" if exact else "bilinear", align_corners=False)[0]
 
 
 def crops_of(poses: PoseSequence, size: Size) -> list[Crop]:
@@ -78,10 +88,3 @@ def crops_of(poses: PoseSequence, size: Size) -> list[Crop]:
     steps = _HEIGHT * torso / size[1]
     corners = soften(np.asarray(middle), 0.2, poses.rate, parts) - 0.08j * torso - steps * complex(*size) / 2
     return [Crop(complex(corner), float(step), size) for corner, step in zip(corners, steps, strict=True)]
-
-
-def moved_to(planes: Tensor, box: Box, other: Box) -> Tensor:
-    """Planes that lie at `box`, cut or padded with zeros to lie at `other`."""
-    return F.pad(
-        planes, (box.left - other.left, other.right - box.right, box.top - other.top, other.bottom - box.bottom)
-    )

@@ -108,6 +108,13 @@ def displaced(picture: Array, offsets: Array, nearest: bool = False) -> Array:
     return cv2.remap(picture, x + offsets[..., 0], y + offsets[..., 1], mode, borderMode=cv2.BORDER_REPLICATE)
 
 
+def dense_flow(start: Array, end: Array, finest: int = 1) -> Array:
+    """For grey uint8 [H, W]: the offsets by which `end` is `displaced` onto `start`, found at 1 / 2^`finest` size."""
+    matcher = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    matcher.setFinestScale(finest)
+    return matcher.calc(start, end, np.empty(0))
+
+
 def distance_to(mask: Array) -> Array:
     """Each pixel's distance to the nearest True of [H, W]."""
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5)

@@ -1,10 +1,10 @@
 """Lining the rig's picture up with the true one, so that shape and colour can be taught apart."""
 
-import cv2
 import numpy as np
 from torch import Tensor
 
 from motion_core.arrays import Array, to_bytes
+from motion_core.imaging import dense_flow
 
 
 def as_bytes(planes: Tensor) -> Array:
@@ -16,7 +16,5 @@ def optical_flow(start: Array, end: Array) -> Array:
     """For premultiplied uint8 [4, H, W]: the `warp` offsets [2, H, W] that carry `end` onto `start`."""
     # The outline must count even where the clothes are black.
     greys = [to_bytes(0.65 * each[:3].mean(0) + 0.35 * each[3]) for each in (start, end)]
-    matcher = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    matcher.setFinestScale(0)
-    flow = matcher.calc(greys[0], greys[1], np.empty(0))
+    flow = dense_flow(greys[0], greys[1], finest=0)
     return np.asarray((flow * 2 / greys[0].shape[::-1]).transpose(2, 0, 1), np.float16)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +11,7 @@ from motion_core.arrays import Array, length
 from motion_core.devices import default_device
 from motion_core.errors import blame
 from motion_core.imaging import resize, scaled, size_of
-from motion_core.parsing.network import PATCH, normalised, pretrained_dino
+from motion_core.parsing.dino import PATCH, TAPS, Dino, normalised, pretrained_dino
 from motion_core.pose import skeleton as sk
 from motion_core.pose.blazepose import BlazePose
 from motion_core.pose.sequence import PoseSequence
@@ -48,7 +47,7 @@ class Measures:
         self.published = PublishedMeasures() if published else None
 
     @cached_property
-    def _dino(self) -> Any:
+    def _dino(self) -> Dino:
         return pretrained_dino().to(default_device()).eval()
 
     @cached_property
@@ -59,10 +58,8 @@ class Measures:
     def dino(self, output: Array, truth: Array) -> float:
         """One minus the mean cosine between matching patch tokens, at 224 high."""
         size = max(1, round(scaled(size_of(truth), 224 / len(truth))[0] / PATCH)) * PATCH, 224
-        tokens = self._dino.forward_features(normalised(as_batch([resize(each, size) for each in (output, truth)])))[
-            :, 1:
-        ]
-        return 1 - float(torch.cosine_similarity(tokens[0], tokens[1], dim=-1).mean())
+        (tokens,) = self._dino(normalised(as_batch([resize(each, size) for each in (output, truth)])), TAPS[-1:])
+        return 1 - float(torch.cosine_similarity(tokens[0], tokens[1], dim=0).mean())
 
     def detected(self, picture: Array) -> PoseSequence | None:
         found = locate(self._pose_model, picture, "the output", quick=True)

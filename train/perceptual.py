@@ -5,11 +5,10 @@ from typing import Any
 import timm
 import torch
 import torch.nn.functional as F
-from einops import rearrange
 from torch import Tensor, nn
 
 from motion_core.errors import blame
-from motion_core.parsing.network import PATCH, normalised, pretrained_dino
+from motion_core.parsing.dino import PATCH, TAPS, normalised, pretrained_dino
 from motion_core.weights.store import hub_file
 
 DINO = "dinov2"
@@ -35,14 +34,12 @@ class Features(nn.Module):
     def forward(self, pictures: Tensor) -> list[Tensor]:
         """RGB in 0–1 [B, 3, H, W] -> maps [B, C, h, w], shallow to deep."""
         pictures = normalised(pictures).contiguous(memory_format=torch.channels_last)
+        if torch.is_autocast_enabled(kind := pictures.device.type):  # it would convert frozen weights at every call
+            self.to(torch.get_autocast_dtype(kind))
         if self.name == DINO:
             rows, columns = (round(side / PATCH) for side in pictures.shape[2:])
             pictures = F.interpolate(pictures, (rows * PATCH, columns * PATCH), mode="bilinear")
-            blocks = [2, 5, 8, 11][: self.levels]
-            tokens = self.network.forward_intermediates(
-                pictures, blocks, norm=True, stop_early=True, output_fmt="NLC", intermediates_only=True
-            )
-            return [rearrange(each, "b (h w) c -> b c h w", h=rows) for each in tokens]
+            return list(self.network(pictures, TAPS[: self.levels]))
         if not self.name.startswith("vgg"):
             return list(
                 self.network.forward_intermediates(

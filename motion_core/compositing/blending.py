@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Size, to_bytes
 from ..defaults import DEFAULT_SHADOW
-from ..imaging import Box, blur, cover, resize
+from ..imaging import Box, blur, cover, resize, size_of
 from ..media.frames import Frame, FrameStream
 from ..media.reading import Clip
 
@@ -53,25 +53,22 @@ def over(frame: Frame, plate: Array, shadow: float = 0) -> Array:
         _cast_shadow(picture, frame, frame.floor, shadow)
     window = picture[frame.box.slices]
     clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(frame.pixels, 3)), cv2.COLOR_GRAY2RGB)
-    window[:] = cv2.add(cv2.multiply(window, clear, scale=1 / 255), cv2.cvtColor(frame.pixels, cv2.COLOR_RGBA2RGB))
+    cv2.add(cv2.multiply(window, clear, clear, 1 / 255), cv2.cvtColor(frame.pixels, cv2.COLOR_RGBA2RGB), window)
     return picture
 
 
 def _cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) -> None:
     """Each column of the floor darkens by how near the body comes to it, so a lifted foot loses its shadow."""
-    width, height = frame.box.size
-    unit = 0.02 * max(height, floor - frame.box.top)
-    alpha = frame.pixels[::2, :, 3] * np.float32(1 / 255)
-    lift = np.maximum(floor - (frame.box.top + 2 * np.arange(len(alpha), dtype=np.float32)), 0)[:, None] / unit
-    nearness = (alpha * (0.75 * np.exp(-lift / 4) + 0.25 * np.exp(-lift / 40))).max(0)
-    reach = round(4 * unit) + 1
-    darkness = blur(np.pad(nearness, reach)[None], 1.1 * unit)
-    rows = np.arange(-reach, reach)[:, None]
-    shade = 1 - np.minimum(1.6 * strength * darkness, 1) * np.exp(
-        -((rows / (1.1 * unit) + 0.5) ** 2) / 2, dtype=np.float32
-    )
-    box = Box(-reach, -reach, width + reach, reach).shifted(frame.box.left, round(floor))
-    shown = box.inside((picture.shape[1], picture.shape[0]))
+    unit = 0.02 * max(frame.box.size[1], floor - frame.box.top)
+    step = max(1, round(unit / 6))
+    lift = np.maximum(floor - np.arange(frame.box.top, frame.box.bottom, step, dtype=np.float32), 0)[:, None] / unit
+    nearness = (frame.pixels[::step, ::step, 3] * (0.75 * np.exp(-lift / 4) + 0.25 * np.exp(-lift / 40))).max(0) / 255
+    reach = round(4 * unit / step) + 1
+    darkness = blur(np.pad(nearness, reach)[None], 1.1 * unit / step)
+    rows = step * (np.arange(-reach, reach, dtype=np.float32)[:, None] + 0.5)
+    shade = 1 - np.minimum(1.6 * strength * darkness, 1) * np.exp(-((rows / (1.1 * unit) + 0.5) ** 2) / 2)
+    box = Box(-reach, -reach, len(nearness) + reach, reach).times(step).shifted(frame.box.left, round(floor))
+    shown = box.inside(size_of(picture))
     if not shown.empty:
-        shade = resize(shade, box.size)[shown.shifted(-box.left, -box.top).slices]
-        picture[shown.slices] = to_bytes(picture[shown.slices] * shade[..., None])
+        light = cv2.cvtColor(resize(to_bytes(255 * shade), box.size)[shown.within(box)], cv2.COLOR_GRAY2RGB)
+        cv2.multiply(picture[shown.slices], light, picture[shown.slices], 1 / 255)

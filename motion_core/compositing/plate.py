@@ -18,7 +18,7 @@ from ..subject import locate
 from .backdrop import plain_backdrop, relit, with_leftovers
 from .synthesis import synthesise
 
-_PLATE_FRAMES = 15
+_LEAST_SEEN = 0.1  # of the frames; a place that is uncovered more rarely is where the matte failed
 _LAMA_SIDE = 1024
 
 
@@ -39,9 +39,11 @@ def picture_plate(picture: Array, matte: Array, lama: nn.Module | None = None) -
     return to_bytes(picture + weight * (filled - picture.astype(np.float32)))
 
 
-def video_plate(clip: Clip, parser: nn.Module, lama: nn.Module | None = None, progress: Progress = silent) -> Array:
+def video_plate(
+    clip: Clip, parser: nn.Module, lama: nn.Module | None = None, progress: Progress = silent, samples: int = 15
+) -> Array:
     """For a fixed camera: each pixel's median over the frames that leave it uncovered. The rest is filled in."""
-    model, step = BlazePose(), -(-clip.frame_count // _PLATE_FRAMES)
+    model, step = BlazePose(), -(-clip.frame_count // samples)
     frames, holes = [], []
     for frame in itertools.islice(reported(clip.frames(), "plate", clip.frame_count, progress), 0, None, step):
         found = locate(model, frame, clip.name, quick=True)
@@ -53,10 +55,12 @@ def video_plate(clip: Clip, parser: nn.Module, lama: nn.Module | None = None, pr
 
 
 def uncovered_median(frames: Array, covered: Array) -> tuple[Array, Array]:
-    """uint8 [N, H, W, 3] and bool [N, H, W] -> the median picture, and where every frame was covered."""
+    """uint8 [N, H, W, 3] and bool [N, H, W] -> the median picture, and where too few frames were uncovered."""
     counts = (~covered).sum(0)
     ordered = np.sort(frames | (covered[..., None] * np.uint8(255)), 0)  # covered samples sort last
-    return np.take_along_axis(ordered, (np.maximum(counts - 1, 0) // 2)[None, ..., None], 0)[0], counts == 0
+    return np.take_along_axis(ordered, (np.maximum(counts - 1, 0) // 2)[None, ..., None], 0)[0], counts < max(
+        1, int(_LEAST_SEEN * len(frames))
+    )
 
 
 def load_lama(path: Path) -> nn.Module:

@@ -33,7 +33,7 @@ class _Encoding:
     options: dict[str, str] = field(default_factory=dict)
 
 
-_H264 = _Encoding("libx264", "yuv420p", "aac", {"crf": "17", "preset": "superfast"})
+_H264 = _Encoding("libx264", "yuv420p", "aac", {"crf": "17", "preset": "ultrafast"})
 _VP9_OPTIONS = {"crf": "22", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
 _ENCODINGS = {  # by suffix and transparency
     (".mp4", False): _H264,
@@ -114,6 +114,7 @@ def _write_video(stream: FrameStream, pictures: Iterable[Array], path: Path) -> 
             frame = reformatter.reformat(
                 _video_frame(_bleed(picture) if stream.transparent else picture),
                 format=encoding.pixel_format,
+                interpolation="AREA",  # of the chroma; three times as fast as the default
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
             )

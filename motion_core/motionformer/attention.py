@@ -1,11 +1,11 @@
 """Cross-shaped window attention (Dong et al., CSWin Transformer). Features are [B, H, W, C] throughout."""
 
 import math
+from collections import OrderedDict
 
 import torch
 import torch.nn.functional as F
 from einops import rearrange
-from timm.layers.mlp import Mlp
 from torch import Tensor, nn
 
 
@@ -76,7 +76,9 @@ class SelfAttention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, width: int, ratio: int) -> None:
         super().__init__()
-        self.norm, self.mlp = nn.LayerNorm(width), Mlp(width, ratio * width)
+        wide = ratio * width
+        self.norm = nn.LayerNorm(width)
+        self.mlp = nn.Sequential(OrderedDict(fc1=nn.Linear(width, wide), act=nn.GELU(), fc2=nn.Linear(wide, width)))
 
     def forward(self, features: Tensor) -> Tensor:
         output: Tensor = features + self.mlp(self.norm(features))

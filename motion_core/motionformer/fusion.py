@@ -1,5 +1,7 @@
 """The fusion block and mask head: from stride 4 back to pixels."""
 
+from dataclasses import replace
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -13,7 +15,7 @@ RIG_CHANNELS = 5  # premultiplied RGBA and visibility
 class Fusion(nn.Module):
     def __init__(self, config: MotionFormerConfig) -> None:
         super().__init__()
-        width, self.on_rig = config.width, config.on_rig
+        width = config.width
         self.norm = nn.LayerNorm(width)
         # Seams are thinner than a token, so the rig's pixels join in again here.
         self.rig_detail = nn.Conv2d(RIG_CHANNELS, width, 4, 2, 1) if config.on_rig else None
@@ -30,4 +32,10 @@ class Fusion(nn.Module):
         raw = F.pixel_shuffle(self.head(self.body(features)), 2)
         # A shuffle alone leaves a chequerboard, which would show when the fields are enlarged.
         raw = F.avg_pool2d(F.pad(raw, (1, 0, 1, 0), "replicate"), 2, 1)
-        return Correction.of_head(raw, F.interpolate(flow, scale_factor=4, mode="bilinear"), self.on_rig)
+        flow = F.interpolate(flow, scale_factor=4, mode="bilinear")
+        if rig is None:
+            return Correction.of_head(raw, None, flow)
+        correction = Correction.of_head(raw, rig[:, :4], flow)
+        # Well inside what the photo showed, its pixels may move but are never painted over: faces stay sharp.
+        shown = (F.avg_pool2d(rig[:, 4:], 7, 1, 3) * 4 - 3).clamp(0, 1)
+        return replace(correction, blend=torch.maximum(correction.blend, shown))

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..correction import Correction, warp
+from ..correction import Correction, identity_grid, warp
 from ..pose.drawing import STICKS
 from ..rig.layers import RIG_VERSION
 from ..weights.checkpoint import Checkpoint, halved, load_named
@@ -39,7 +39,7 @@ class MotionFormer(nn.Module):
         super().__init__()
         self.config = config
         self.source_encoder = Encoder(3, config)
-        self.target_encoder = Encoder(len(STICKS) + RIG_CHANNELS * config.on_rig, config)
+        self.target_encoder = Encoder(len(STICKS) + (RIG_CHANNELS + 2) * config.on_rig, config)
         self.decoder, self.fusion = Decoder(config), Fusion(config)
         for module in self.modules():
             if isinstance(module, nn.Linear):
@@ -56,7 +56,8 @@ class MotionFormer(nn.Module):
         sources = [features.expand(count, -1, -1, -1) for features in encoded or self.encode(source)]
         planes = target.sticks
         if target.rig is not None and target.origin is not None:
-            planes = torch.cat([planes, 2 * target.rig], 1)
+            travelled = (target.origin - identity_grid(target.origin)) * target.rig[:, 3:4]
+            planes = torch.cat([planes, 2 * target.rig, 4 * travelled], 1)
             sources = [_moved_by_rig(features, target.origin, target.rig[:, 3:4]) for features in sources]
         features, flow, branches = self.decoder(sources, self.target_encoder(planes))
         correction: Correction = self.fusion(features, flow, target.rig)

@@ -22,12 +22,12 @@ from .network import MotionFormer, Prediction, Target
 def person_crop(subject: Subject, crop: Crop) -> Tensor:
     """Premultiplied [4, H, W]: the person on black."""
     frame = Frame.of_picture(np.dstack([subject.colours, to_bytes(255 * subject.matte)]))
-    return crop.take(torch.from_numpy(frame.pixels).permute(2, 0, 1) / 255, frame.box)
+    return crop.take_pixels(torch.from_numpy(frame.pixels), frame.box)
 
 
 def rig_inputs(rendering: Rendering, maps: Maps, crop: Crop, source_crop: Crop) -> tuple[Tensor, Tensor]:
     """`Target.rig` and `Target.origin` of one frame."""
-    planes = torch.cat([crop.take(rendering.rgba, rendering.box), crop.take(maps.visibility, maps.box)])
+    planes = torch.cat([crop.take_pixels(rendering.pixels, rendering.box), crop.take(maps.visibility, maps.box)])
     corner = planes.new_tensor([source_crop.corner.real, source_crop.corner.imag])[:, None, None]
     extent = planes.new_tensor(source_crop.size)[:, None, None] * source_crop.step
     return planes, ((crop.take(maps.origin, maps.box, exact=True) - corner) * 2 / extent - 1) * (planes[3] > 0)

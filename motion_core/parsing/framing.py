@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Size
 from ..imaging import Box
-from .network import PATCH
+from .dino import PATCH
 
 PATCHES = 560
 

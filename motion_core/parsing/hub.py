@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from ..errors import MotionError, blame
 from ..weights.store import hub_file, is_repository
+from .dino import normalised
 from .labels import Label
-from .network import normalised
 
 _OTHER_NAMES = {"PANTS": "TROUSERS", "GLASSES": "SUNGLASSES"}
 _MOST_PARAMETERS = 1_000_000_000

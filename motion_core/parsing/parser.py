@@ -12,7 +12,7 @@ from torch import nn
 from ..arrays import Array
 from ..defaults import DEFAULT_PARSER
 from ..devices import autocast
-from ..imaging import Box, blur, displaced, distance_to, grow, resize, scaled, shrink, size_of, touching
+from ..imaging import Box, blur, dense_flow, displaced, distance_to, grow, resize, scaled, shrink, size_of, touching
 from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model
@@ -93,7 +93,7 @@ def _steadied(chances: Array, picture: Array, last_chances: Array, last_picture:
     size = size_of(picture)
     last_picture = cv2.resize(last_picture, size)
     greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (picture, last_picture)]
-    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(greys[0], greys[1], np.empty(0))
+    flow = dense_flow(greys[0], greys[1])
     moved, carried = displaced(last_picture, flow), displaced(cv2.resize(last_chances, size), flow)
     agreement = np.exp(-((blur(cv2.absdiff(picture, moved).mean(2), 1.0) / 12) ** 2))[..., None]
     return np.asarray(chances + 0.65 * agreement * (carried - chances))

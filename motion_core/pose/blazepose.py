@@ -55,8 +55,8 @@ class BlazePose:
     def _landmarks(self) -> LiteModel:
         return LiteModel("pose_landmark_full.tflite")
 
-    def detect(self, frame: Array, view: Region, threshold: float = 0.5) -> list[Region]:
-        """The people within `view`, surest first."""
+    def detect(self, frame: Array, view: Region, threshold: float = 0.5) -> list[tuple[complex, Region]]:
+        """The face and body of each person within `view`, surest first."""
         offsets, logits = self._detector(view.crop(frame, 224) * np.float32(2 / 255) - 1)
         scores = expit(logits[:, 0])
         found = np.flatnonzero(scores > threshold)
@@ -67,8 +67,8 @@ class BlazePose:
         while free.any():
             best = np.argmax(free)
             same = free & (abs(marks[:, 0] - marks[best, 0]) <= 0.6 * abs(face_sizes[best]))
-            _, hip, top = view.locate(np.average(marks[same], 0, scores[same]) / 224)
-            regions.append(_body_region(hip, top))
+            face, hip, top = view.locate(np.average(marks[same], 0, scores[same]) / 224)
+            regions.append((face, _body_region(hip, top)))
             free &= ~same
         return regions
 

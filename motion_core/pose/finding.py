@@ -39,8 +39,13 @@ def separation(first: Sighting, second: Sighting) -> float:
     return float(np.median(distance)) / max(stature(first), stature(second))
 
 
-def _is_among(region: Region, people: Sequence[Sighting]) -> bool:
-    return any(abs(region.centre - person.next_region.centre) < 0.12 * stature(person) for person in people)
+def _is_among(face: complex, region: Region, people: Sequence[Sighting]) -> bool:
+    """By the face too: in a view that cuts a person, the detector may hang a body from it in any direction."""
+    return any(
+        abs(region.centre - person.next_region.centre) < 0.12 * stature(person)
+        or abs(face - to_complex(person.points[sk.NOSE])) < 0.05 * stature(person)
+        for person in people
+    )
 
 
 def find_people(
@@ -49,11 +54,12 @@ def find_people(
     """Everyone in the views `within` (by default all) who is not `known` already."""
     people = list(known)
     for view in views(size_of(frame)) if within is None else within:
-        for region in model.detect(frame, view):
-            if _is_among(region, people):
+        for face, region in model.detect(frame, view):
+            if _is_among(face, region, people):
                 continue
             person = model.settle(frame, region)
-            if is_convincing(person) and not any(same_body(person, other) for other in people):
+            known_already = _is_among(complex(*person.points[sk.NOSE, :2]), person.next_region, people)
+            if is_convincing(person) and not known_already and not any(same_body(person, other) for other in people):
                 people.append(person)
     return people[len(known) :]
 

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import cv2
 import numpy as np
+from scipy.interpolate import Akima1DInterpolator
 
 from ..arrays import Array, length
 from ..imaging import size_of
@@ -23,6 +24,10 @@ _WORKING_SIDE = 1280
 _MOST_PEOPLE = 12
 _LOOK_BACK = 12  # frames that are kept, so that a late find can be followed backwards
 _PATIENCE = 1.0  # seconds for which a lost person is looked for where they were
+_LEAPS = (0.07, 0.14)  # seconds between two looks at people who move quickly, and slowly
+_LEAP_TRAVEL = 0.07  # statures that a joint should move in a leap
+_JUMP = 0.22  # statures; if one moves that far, the leap is taken back
+_SEARCHES = 4  # a second, for newcomers
 _OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
 _CLOTHES_BONES = np.array(
     [
@@ -49,6 +54,26 @@ class _Track:
     portrait: Array
     best_view: float = 0.0
     rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25 or 67, (x, y, z, score)]
+    leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
+
+    def frame_count(self) -> int:
+        return len(self.rows) + len(self.leapt)
+
+    def travel(self, person: Sighting) -> float:
+        """In statures: the quickest joint's way since the latest sighting, or thrice the body's, as at a cut."""
+        moved = length(person.points[:, :2] - self.latest.points[:, :2])
+        seen = np.minimum(person.scores, self.latest.scores) > 0.6
+        return float(max(moved[seen].max(initial=0), 3 * np.median(moved[sk.LIMB_JOINTS]))) / stature(person)
+
+    def fill(self, poses: PoseSequence) -> None:
+        looked = sorted(self.rows)
+        frames, rows = looked, np.array([self.rows[frame] for frame in looked])
+        if self.leapt:  # Akima's curve is local, so a cut does not ring
+            frames, rows = looked + self.leapt, np.concatenate([rows, Akima1DInterpolator(looked, rows)(self.leapt)])
+        poses.points[frames, : rows.shape[1]], poses.scores[frames, : rows.shape[1]] = (
+            rows[..., :3],
+            rows[..., 3].clip(0, 1),
+        )
 
     def unlikeness(self, clothes: Array) -> float:
         distances = length(clothes - self.clothes)
@@ -62,34 +87,72 @@ class _Tracker:
         self.hands = HandModel() if hands else None
         self.tracks: list[_Track] = []
         self.recent: deque[Array] = deque(maxlen=_LOOK_BACK)
+        self.looked, self.leap = -1, 1
+        self.passed: list[Array] = []  # the frames since the last look
 
-    def step(self, index: int, frame: Array) -> None:
-        waiting = [track for track in self.tracks if index - track.last_frame <= max(1, _PATIENCE * self.rate)]
-        found = {track: self.model.look(frame, track.latest.next_region) for track in waiting}
-        found = {track: person for track, person in found.items() if self._is_still(track, person, frame, index)}
+    def see(self, frame: Array, is_last: bool) -> None:
+        """The model costs more than all else in a job, so it leaps over frames while everyone moves slowly."""
+        self.passed.append(frame)
+        if len(self.passed) < self.leap and not is_last:
+            return
+        frames, self.passed = self.passed, []
+        index = self.looked + len(frames)
+        found = self._followed(index, frame)
+        if len(frames) == 1 or self._speed(index, found) * len(frames) < _JUMP:
+            self.recent.extend(frames[:-1])
+            for track in found:
+                track.leapt += range(self.looked + 1, index)
+            self._step(index, frame, found)
+        else:
+            for index, each in enumerate(frames, self.looked + 1):
+                self._step(index, each, self._followed(index, each))
+
+    def _waiting(self, index: int) -> list[_Track]:
+        return [
+            track
+            for track in self.tracks
+            if track.last_frame == self.looked or index - track.last_frame <= _PATIENCE * self.rate
+        ]
+
+    def _speed(self, index: int, found: dict[_Track, Sighting]) -> float:
+        """Of the quickest joint, in statures a frame; infinite while anyone is coming or going."""
+        if not found or any(track not in found or track.last_frame < self.looked for track in self._waiting(index)):
+            return np.inf
+        return max(track.travel(person) for track, person in found.items()) / (index - self.looked)
+
+    def _followed(self, index: int, frame: Array) -> dict[_Track, Sighting]:
+        found = {track: self.model.look(frame, track.latest.next_region) for track in self._waiting(index)}
+        found = {track: person for track, person in found.items() if self._is_still(track, person, frame)}
         for first, second in combinations(list(found), 2):
             if first in found and second in found and same_body(found[first], found[second]):
                 # Both follow one body; it belongs to whoever wears those clothes.
                 del found[max(first, second, key=lambda track: self._doubt(track, found[track], frame))]
-        lost = [track for track in waiting if track not in found]
+        return found
+
+    def _step(self, index: int, frame: Array, found: dict[_Track, Sighting]) -> None:
+        lost = [track for track in self._waiting(index) if track not in found]
+        speed = self._speed(index, found) + 1e-9
+        leap = min(np.clip(_LEAP_TRAVEL / speed, *np.multiply(_LEAPS, self.rate)), 0.8 * _JUMP / speed, _LOOK_BACK)
+        self.leap = 1 if self.hands else max(1, int(leap))  # fingers are too quick
         if len(found) < _MOST_PEOPLE:
             for person in find_people(
                 self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())
             ):
                 track = self._owner(person, frame, index, taken=list(found))
-                found[track] = person
+                found[track], self.leap = person, 1
                 self._follow_backwards(track, person, index, [other for other in found if other is not track])
         for track, person in found.items():
             self._record(track, index, frame, person)
             track.latest, track.last_frame = person, index
         self.recent.append(frame)
+        self.looked = index
 
     def _doubt(self, track: _Track, person: Sighting, frame: Array) -> float:
-        seniority = min(len(track.rows) / self.rate, 2)
+        seniority = min(track.frame_count() / self.rate, 2)
         return track.unlikeness(_clothes(frame, person)) + 50 * (1 - person.presence) - 10 * seniority
 
-    def _is_still(self, track: _Track, person: Sighting, frame: Array, index: int) -> bool:
-        if index - track.last_frame > 1:  # after a loss, anyone may have stepped into that place
+    def _is_still(self, track: _Track, person: Sighting, frame: Array) -> bool:
+        if track.last_frame < self.looked:  # after a loss, anyone may have stepped into that place
             return is_convincing(person) and track.unlikeness(_clothes(frame, person)) < _OTHER_CLOTHES
         return person.presence > PRESENT and bool(person.scores[[sk.L_SHOULDER, sk.R_SHOULDER]].any())
 
@@ -101,8 +164,10 @@ class _Tracker:
         around = [Region(track.latest.next_region.centre, -1.2j * abs(track.latest.next_region.up)) for track in lost]
         if not anyone:
             return [whole, tiles[index % len(tiles)], *around]
-        turn, due = divmod(index, max(1, round(self.rate / 5)))
-        return around if due else [*around, whole if turn % 3 == 0 else tiles[turn * 2 // 3 % len(tiles)]]
+        period = max(1, round(self.rate / _SEARCHES))
+        if (turn := index // period) == self.looked // period:
+            return around
+        return [*around, whole if turn % 3 == 0 else tiles[turn * 2 // 3 % len(tiles)]]
 
     def _owner(self, person: Sighting, frame: Array, index: int, taken: list[_Track]) -> _Track:
         """The missing person that this is, or a new track."""
@@ -134,7 +199,9 @@ class _Tracker:
         row = np.column_stack([person.points, person.scores])
         track.rows[index] = np.concatenate([row, *(self.hands(frame, person) if self.hands else ())], dtype=np.float32)
         clothes = _clothes(frame, person)
-        blended = track.clothes + (clothes - track.clothes) * max(1 / len(track.rows), 0.3 / self.rate)
+        blended = track.clothes + (clothes - track.clothes) * max(
+            1 / len(track.rows), 0.3 * (index - self.looked) / self.rate
+        )
         track.clothes = np.where(np.isnan(blended), np.fmax(track.clothes, clothes), blended)
         if (view := stature(person) * float(person.scores.mean()) ** 2) > 1.1 * track.best_view:
             track.best_view, track.portrait = view, portrait(frame, person.points)
@@ -143,17 +210,18 @@ class _Tracker:
 def track_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:
     tracker = _Tracker(float(clip.rate), hands)
     frames = ahead(clip.frames(None if hands else _WORKING_SIDE))
-    for index, frame in enumerate(reported(frames, "poses", clip.frame_count, progress)):
-        tracker.step(index, frame)
+    for count, frame in enumerate(reported(frames, "poses", clip.frame_count, progress), 1):
+        tracker.see(frame, count == clip.frame_count)
     # A figure that flickers in and out for a moment is the detector's fancy.
-    longest = max((len(track.rows) for track in tracker.tracks), default=0)
+    longest = max((track.frame_count() for track in tracker.tracks), default=0)
     tracks = [
-        track for track in tracker.tracks if len(track.rows) >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))
+        track
+        for track in tracker.tracks
+        if track.frame_count() >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))
     ]
     people = []
     for track in tracks:
         poses = PoseSequence.empty(clip.frame_count, size_of(tracker.recent[-1]), clip.rate)
-        for index, row in track.rows.items():
-            poses.points[index, : len(row)], poses.scores[index, : len(row)] = row[:, :3], row[:, 3]
+        track.fill(poses)
         people.append(poses.on_canvas(clip.size).with_centres())
     return Cast.of(clip.name, people, [track.portrait for track in tracks])

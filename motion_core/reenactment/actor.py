@@ -1,5 +1,6 @@
 """An actor: the four networks and all that they need, as one checkpoint."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -16,11 +17,13 @@ from ..rig.layers import RIG_VERSION
 from ..subject import Subject
 from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import ActorConfig
+from .drift import Drifts
 from .keyframes import Keyframe, Keyframes
 from .networks import ActorNetworks
 from .normalisation import Footing
 
 KIND = "actor"
+_KEYFRAME_PARTS = ("texels", "pose", "corner", *Drifts._fields)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Actor:
         tensors = halved(self.networks.state_dict()) | {"plate": torch.from_numpy(self.plate.copy())}
         for index, frame in enumerate(self.keyframes.frames):
             tensors |= {
-                f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in packed_keyframe(frame).items()
+                f"keyframe.{index}.{name}": torch.from_numpy(array) for name, array in _packed_keyframe(frame).items()
             }
         config = {
             "network": asdict(self.networks.config),
@@ -57,9 +60,7 @@ class Actor:
         config, tensors = checkpoint.config, dict(checkpoint.tensors)
         plate = tensors.pop("plate").numpy()
         frames = [
-            unpacked_keyframe(
-                *(tensors.pop(f"keyframe.{index}.{name}").numpy() for name in ("texels", "pose", "corner"))
-            )
+            unpacked_keyframe({name: tensors.pop(f"keyframe.{index}.{name}").numpy() for name in _KEYFRAME_PARTS})
             for index in range(config["keyframes"])
         ]
         with torch.device("meta"):
@@ -81,29 +82,32 @@ def actor_crops(config: ActorConfig, poses: PoseSequence) -> list[Crop]:
     return [Crop((complex(*poses.canvas) - step * complex(*config.size)) / 2, float(step), config.size)] * len(poses)
 
 
-def keyframe_of(subject: Subject) -> Keyframe:
+def packed_subject(subject: Subject) -> dict[str, Array]:
+    """The person's box as uint8 [h, w, (R, G, B, matte, label)], the pose in it as [137, (x, y, z, score)]."""
     box = Box.of_mask(subject.matte > 0).grown(4).inside(size_of(subject.matte))
-    colours, pose = subject.colours[box.slices], subject.pose.shifted(-box.left, -box.top, box.size)
-    return Keyframe(
-        Subject(colours, colours, pose, subject.labels[box.slices], subject.matte[box.slices], colours), box[:2]
-    )
-
-
-def packed_keyframe(frame: Keyframe) -> dict[str, Array]:
-    """uint8 [h, w, (R, G, B, matte, label)], the pose there as [137, (x, y, z, score)], and the corner."""
-    subject = frame.subject
+    pose = subject.pose.shifted(-box.left, -box.top, box.size)
     return {
-        "texels": np.dstack([subject.colours, to_bytes(255 * subject.matte), subject.labels]),
-        "pose": np.column_stack([subject.pose.points[0], subject.pose.scores[0]]),
-        "corner": np.array(frame.corner),
+        "texels": np.dstack([subject.colours, to_bytes(255 * subject.matte), subject.labels])[box.slices].copy(),
+        "pose": np.column_stack([pose.points[0], pose.scores[0]]),
+        "corner": np.array(box[:2]),
     }
 
 
-def unpacked_keyframe(texels: Array, pose: Array, corner: Array) -> Keyframe:
+def unpacked_subject(packed: Mapping[str, Array]) -> Subject:
+    texels, pose = packed["texels"], packed["pose"]
     colours, labels = np.ascontiguousarray(texels[..., :3]), np.ascontiguousarray(texels[..., 4])
     poses = PoseSequence(pose[None, :, :3], pose[None, :, 3], size_of(texels), Fraction(1), has_depth=True)
-    subject = Subject(colours, colours, poses, labels, texels[..., 3] / np.float32(255), colours)
-    return Keyframe(subject, (int(corner[0]), int(corner[1])))
+    return Subject(colours, colours, poses, labels, texels[..., 3] / np.float32(255), colours)
+
+
+def _packed_keyframe(frame: Keyframe) -> dict[str, Array]:
+    packed = packed_subject(frame.subject)
+    return packed | {"corner": packed["corner"] + frame.corner} | frame.drifts._asdict()
+
+
+def unpacked_keyframe(packed: Mapping[str, Array]) -> Keyframe:
+    left, top = packed["corner"].tolist()
+    return Keyframe(unpacked_subject(packed), (left, top), Drifts(packed["joints"], packed["offsets"]))
 
 
 def load_actor(name: str | Path) -> Actor:

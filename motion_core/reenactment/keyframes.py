@@ -11,30 +11,39 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from torch import Tensor
 
-from ..arrays import Array, length, lerp, ramp, runs
-from ..cropping import Crop, moved_to
-from ..imaging import Box
+from ..arrays import Array, lerp, ramp, runs
+from ..cropping import Crop
+from ..imaging import Box, size_of
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
+from ..resampling import as_pixels, as_planes
 from ..rig.layers import build_rig
 from ..rig.rendering import Renderer, Rendering
 from ..subject import Subject
+from .drift import Drifts
 
-_BLENDED = 3  # keyframes at once; averaging them cancels the pose estimator's errors
-_SOFTNESS = 0.03  # torso lengths by which a keyframe may be further off than the nearest and still count
+_BLENDED = 4  # keyframes at once; averaging them cancels the pose estimator's errors
+_SOFTNESS = 0.04  # torso lengths by which a keyframe may be further off than the nearest and still count
 _FADE = 0.15  # seconds
-_NOISE = 0.15  # torso lengths; a joint this near to the keyframe's is moved only part of the way
 
 
 class Keyframe(NamedTuple):
     subject: Subject  # cut to the person's box
     corner: tuple[int, int]  # of that box in the actor's frame
+    drifts: Drifts
 
     def pose(self) -> PoseSequence:
         return self.subject.pose.shifted(*self.corner, self.subject.pose.canvas)
+
+
+class Barred(NamedTuple):
+    """What each frame of a motion must not use: in training, whatever was filmed at nearly the same time."""
+
+    keyframes: Array  # [T, K] bool
+    examples: Array  # [T, K, N] bool
 
 
 def pose_features(poses: PoseSequence) -> Array:
@@ -64,12 +73,12 @@ class Keyframes:
         self.frames = frames
         self.rig = lru_cache(maxsize=48)(lambda index: build_rig(frames[index].subject))
 
-    def weights(self, poses: PoseSequence, forbidden: Array | None = None) -> Array:
-        """[T, K], changing smoothly, with at most three above zero in a frame."""
+    def weights(self, poses: PoseSequence, barred: Array | None = None) -> Array:
+        """[T, K], changing smoothly, with at most four above zero in a frame."""
         keys = [frame.pose() for frame in self.frames]
         torso = np.median([pose.body_sizes() for pose in keys])
         distances = cdist(pose_features(poses), np.concatenate([pose_features(pose) for pose in keys])) / torso
-        distances += 0 if forbidden is None else 10 * forbidden
+        distances += 0 if barred is None else 10 * barred
         over_time = partial(soften, rate=poses.rate, shots=shots(poses))
         # Keyframes that are far from the pose are far from each other, and would ghost: then one serves for a while.
         far = ramp(over_time(distances.min(1, keepdims=True), 0.3), 0.1, 0.22)
@@ -81,28 +90,27 @@ class Keyframes:
         weights[np.arange(len(weights)), distances.argmin(1)] += 1e-6 * (weights.sum(1) == 0)
         return np.asarray(weights / weights.sum(1, keepdims=True))
 
-    def renderer(self, index: int, poses: PoseSequence, device: torch.device) -> Renderer:
-        """Small differences from the keyframe are mostly noise, and the photograph is truer than the estimate."""
-        key, poses = self.frames[index].pose(), poses.copy()
-        change = (poses.points - key.points)[:, sk.BODY]
-        trust = ramp(length(change[..., :2]), 0, _NOISE * key.body_sizes()[0])
-        poses.points[:, sk.BODY] -= change * ((1 - trust) * key.seen[:, sk.BODY])[..., None]
-        return Renderer(self.rig(index), poses, device)
+    def renderer(self, index: int, poses: PoseSequence, device: torch.device, barred: Array | None) -> Renderer:
+        rig, (subject, _, drifts) = self.rig(index), self.frames[index]
+        barred = np.zeros((len(poses), len(drifts.joints)), bool) if barred is None else barred
+        return Renderer(rig, poses, device, drifts.nudges(rig, size_of(subject.matte), poses, barred))
 
 
 class KeyframeRenderer:
     def __init__(
-        self, keyframes: Keyframes, poses: PoseSequence, device: torch.device, forbidden: Array | None = None
+        self, keyframes: Keyframes, poses: PoseSequence, device: torch.device, barred: Barred | None = None
     ) -> None:
-        self._weights = keyframes.weights(poses, forbidden)
+        self._weights = keyframes.weights(poses, barred.keyframes if barred else None)
         self._stretches = [runs(column > 0) for column in self._weights.T]
         self._lock, margin = threading.Lock(), round(poses.rate)
 
         @lru_cache(maxsize=8)
         def renderer(key: int, start: int, end: int) -> tuple[Renderer, int]:
             """For one stretch of a keyframe's use, with enough motion around it for smoothing and swing."""
-            first = max(0, start - margin)
-            return keyframes.renderer(key, poses[first : end + margin], device), first
+            part = slice(max(0, start - margin), end + margin)
+            return keyframes.renderer(
+                key, poses[part], device, barred.examples[part, key] if barred else None
+            ), part.start
 
         self._renderer, self._present = renderer, poses.present
 
@@ -122,6 +130,7 @@ class KeyframeRenderer:
         if labels is None:
             return None
         box = Box.union(rendering.box for _, rendering in drawn)
-        return Rendering(
-            box, torch.stack([weight * moved_to(each.rgba, each.box, box) for weight, each in drawn]).sum(0)
-        ), labels
+        blended = torch.zeros(4, *box.size[::-1], device=labels.device)
+        for weight, each in drawn:
+            blended[each.box.within(box)].add_(as_planes(each.pixels), alpha=weight)
+        return Rendering(box, as_pixels(blended, 1)), labels

@@ -96,7 +96,7 @@ class ActorNetworks(nn.Module):
         if cue.rig is None:
             person = 1 - labels[:, :1]
             return torch.cat([self.appearance_net(planes).sigmoid() * person, person], 1), None
-        correction = Correction.of_head(self.appearance_net([*planes, cue.rig]))
+        correction = Correction.of_head(self.appearance_net([*planes, cue.rig]), cue.rig)
         return correction.applied(cue.rig), correction
 
     def refinement(self, composite: Tensor, labels: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import Array, Size, ramp, to_bytes
+from ..arrays import Array, Size, ramp
 from ..compositing.blending import over
 from ..correction import Correction, border_fade, corrected, placed
 from ..cropping import Crop
@@ -19,6 +19,7 @@ from ..errors import MotionError
 from ..imaging import Box, resize
 from ..media.frames import Frame, FrameMaps, FrameStream
 from ..pose.sequence import PoseSequence
+from ..resampling import graded
 from ..rig.rendering import Rendering, to_frames
 from .actor import Actor
 from .conditioning import dynamics, pose_planes
@@ -145,7 +146,7 @@ def _cues(
             return (Cue(pose), None) if present[frame] else None
         if (drawn := keyframes(frame, crop)) is None:
             return None
-        return Cue(pose, crop.take(drawn[0].rgba, drawn[0].box)[None], drawn[1][None]), drawn[0]
+        return Cue(pose, crop.take_pixels(drawn[0].pixels, drawn[0].box)[None], drawn[1][None]), drawn[0]
 
     return in_batches(lambda frames: [*map(cue, frames)], len(poses), device)
 
@@ -175,13 +176,14 @@ def refined(actor: Actor, stream: FrameStream, device: torch.device) -> FrameStr
             labels = one_hot(torch.from_numpy(frame.maps.labels).to(device)[None])
             with autocast(device):
                 output = actor.networks.refinement(crop.take_picture(picture).to(device)[None], labels)[0]
-            on_rig = actor.networks.config.on_rig
-            enlarged, covered = crop.enlarged(
-                1 + (inertia(output, frame.maps.labels) - 1) * border_fade(output) if on_rig else 255 * output, box
-            )
-            shown = covered.inside(actor.size)
-            values = enlarged.permute(1, 2, 0).cpu().numpy()[shown.shifted(-covered.left, -covered.top).slices]
-            picture[shown.slices] = to_bytes(values * picture[shown.slices] if on_rig else values)
+            shown = box.inside(actor.size)
+            if actor.networks.config.on_rig:
+                light, drawn = (inertia(output, frame.maps.labels) - 1) * border_fade(output), torch.zeros_like(output)
+            else:
+                light, drawn = -torch.ones_like(output), output
+            if not shown.empty:
+                light, drawn = crop.over(torch.cat([light, drawn]), shown).cpu().chunk(2)
+                picture[shown.slices] = graded(torch.from_numpy(picture[shown.slices]), 1 + light, drawn).numpy()
         return Frame(Box(0, 0, *actor.size), picture, maps=frame.maps)
 
     def render() -> Iterator[Frame]:

@@ -12,7 +12,7 @@ from .figure import Figure
 from .parts import ARM_PARTS, HAND_LENGTH, Limb, Part, measured_limb
 
 _ARM_RADII = np.array([0.135, 0.115, 0.085])
-_SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
+SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 
 
 def assign_arms(figure: Figure, owner: Array, depth: Array, trunk: Array) -> list[Limb]:
@@ -67,7 +67,7 @@ def _clothes_on(
     """The cloth that could be this arm's, and the small thing that its hand holds."""
     shoulder, elbow, wrist, tip = limb.chain
     past_wrist, lower = figure.local(wrist, tip).real, _below_elbow(figure, limb)
-    cloth = free & select(figure.labels, _SLEEVES) & ~_beside_bare_skin(figure, limb, skin & (reach < 1))
+    cloth = free & select(figure.labels, SLEEVES) & ~_beside_bare_skin(figure, limb, skin & (reach < 1))
 
     # Cloth in the hand's place is a glove if it hangs free, stands out or no skin shows anywhere; else it is a pocket.
     hand = (past_wrist > 0) & lower

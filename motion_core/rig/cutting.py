@@ -10,7 +10,7 @@ from ..imaging import blur, distance_to, grow, touching
 from ..parsing.labels import ARMS, LEGS, SHOES, SKIN, Label, select
 from ..pose import skeleton as sk
 from ..pose.proportions import head_centre
-from .arms import assign_arms
+from .arms import SLEEVES, assign_arms
 from .figure import Figure, nearest
 from .parts import ARM_PARTS, LEG_PARTS, Cut, Limb, Part, measured_limb
 
@@ -74,7 +74,9 @@ def _assign_head(figure: Figure, owner: Array) -> None:
     above = figure.person & (figure.trunk.real < -0.02) & (near < 3)
     if figure.area(above & (features | skin)) < 0.3 * figure.area(above):  # no human head, so labels say nothing
         skull |= above
-    head = touching((features | skin | (skull & ~select(figure.labels, ARMS))) & figure.person, near < 0.6)
+    on_arms = np.minimum(*(figure.reach(figure.joints[side.arm], [0.22, 0.2, 0.2]) for side in sk.SIDES)) < 1
+    raised = select(figure.labels, ARMS) | (select(figure.labels, SLEEVES) & on_arms & (near > 0.6))
+    head = touching((features | skin | (skull & ~raised)) & figure.person, near < 0.6)
     owner[head] = Part.HEAD
     hat = head & (figure.labels == Label.HAT)
     owner[hat] = Part.HAT if figure.area(hat) > 0.02 else Part.HEAD

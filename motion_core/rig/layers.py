@@ -33,7 +33,6 @@ class Layer:
     profile: Profile  # in source pixels, like the vertices
     vertices: Array  # complex [V]
     triangles: Array  # [F, 3], those of the empty margin first
-    outline: Array  # [V] bool: the vertices that bound what is opaque
     to_atlas: complex  # added to a source position
     has_back: bool
 
@@ -68,14 +67,20 @@ def build_rig(subject: Subject, back: Subject | None = None) -> Rig:
             tile.bone: tile for tile in _tiles(back, completed(back.pose)[0], float(back.pose.body_sizes()[0]))[0]
         }
         tiles = [_with_true_back(tile, behind.get("head" if tile.bone == "mane" else tile.bone)) for tile in tiles]
-    corners, size = _packed([tile.box for tile in tiles])
+    meshes = [_mesh(tile, _MESH_STEP * torso) for tile in tiles]
+    # A slot holds the whole mesh, which would otherwise reach into its neighbour where the picture cuts a piece.
+    slots = [
+        Box.union([tile.box, Box.around(np.column_stack([vertices.real, vertices.imag]), 1)])
+        for tile, (vertices, _) in zip(tiles, meshes, strict=True)
+    ]
+    corners, size = _packed(slots)
     atlas = np.zeros((*size[::-1], LAYER + 1), np.uint8)
     layers: list[Layer] = []
-    for tile, (left, top) in zip(tiles, corners, strict=True):
-        place = atlas[Box(0, 0, *tile.box.size).shifted(left, top).slices]
+    for tile, mesh, slot, corner in zip(tiles, meshes, slots, corners, strict=True):
+        x, y = corner[0] - slot.left, corner[1] - slot.top
+        place = atlas[tile.box.shifted(x, y).slices]
         place[..., :LAYER], place[..., LAYER] = tile.texels, len(layers)
-        to_atlas = complex(left - tile.box.left, top - tile.box.top)
-        layers.append(Layer(tile.bone, tile.profile, *_mesh(tile, _MESH_STEP * torso), to_atlas, tile.has_back))
+        layers.append(Layer(tile.bone, tile.profile, *mesh, complex(x, y), tile.has_back))
     return Rig(layers, atlas, body, torso, bag_joint)
 
 
@@ -162,7 +167,7 @@ def _with_true_back(tile: _Tile, behind: _Tile | None) -> _Tile:
     return _Tile(tile.bone, tile.profile, tile.box, texels, True)
 
 
-def _mesh(tile: _Tile, step: float) -> tuple[Array, Array, Array]:
+def _mesh(tile: _Tile, step: float) -> tuple[Array, Array]:
     """A grid along the bone that covers the opaque texels and one cell more."""
     local = tile.profile.local(_centres(tile.box)[tile.texels[..., ALPHA] > 2]) / step
     cells = np.floor(np.stack([local.real, local.imag])).astype(int)
@@ -176,7 +181,7 @@ def _mesh(tile: _Tile, step: float) -> tuple[Array, Array, Array]:
     used, triangles = np.unique(corners, return_inverse=True)
     along, across = np.divmod(used, stride) + first[:, None]
     vertices = tile.profile.start + tile.profile.direction * step * (along + 1j * across)
-    return vertices, triangles.reshape(-1, 3), np.isin(used, corners[solid[rows, columns] > 0])
+    return vertices, triangles.reshape(-1, 3)
 
 
 def _packed(boxes: list[Box]) -> tuple[list[tuple[int, int]], tuple[int, int]]:

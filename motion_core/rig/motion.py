@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import lfilter
 
 from ..arrays import Array, ramp, to_complex, wrap_angle
 from ..pose import skeleton as sk
@@ -126,9 +125,11 @@ def _ellipse(yaw: Array, thickness: float) -> Array:
 def _lag(path: Array, rate: float, parts: list[slice]) -> Array:
     """How far a weight on a damped spring trails `path` [T]."""
     decay, angle = np.exp(-4 / rate), min(7 / rate, 2)
-    poles = np.array([1, -2 * decay * np.cos(angle), decay**2])
+    pull, drag = 2 * decay * np.cos(angle), decay**2
     lag = np.zeros(len(path))
     for part in parts:
-        moved = path[part] - path[part][0]
-        lag[part] = lfilter([poles.sum()], poles, moved) - moved
+        before = now = path[part.start]
+        for frame, held in enumerate(path[part].tolist(), part.start):
+            before, now = now, held + pull * (now - held) - drag * (before - held)
+            lag[frame] = now - held
     return lag

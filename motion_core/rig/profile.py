@@ -9,7 +9,7 @@ from ..arrays import Array, ramp
 from ..pose.signals import interpolate
 
 _ROUNDNESS = 0.8  # 1 would be a true cylinder, and would stretch the photo's rim across the whole side view
-_EDGE_ANGLE = np.arcsin(_ROUNDNESS)
+_EDGE_ANGLE = float(np.arcsin(_ROUNDNESS))
 
 
 @dataclass(frozen=True)
@@ -46,28 +46,28 @@ class Profile:
     def ring(self, along: Array) -> tuple[Array, Array]:
         return np.interp(along, self.rows, self.centres), np.interp(along, self.rows, self.radii)
 
-    def unwrapped(self, points: Array) -> tuple[Array, Array]:
-        """Distance along the bone, and position across the ring from −1 to 1."""
+    def offsets(self, points: Array) -> tuple[Array, Array]:
+        """How far each point lies to the side of its ring's middle, and that ring's radius."""
         local = self.local(points)
         centre, radius = self.ring(local.real)
-        return local.real, (local.imag - centre) / radius
+        return local.imag - centre, radius
+
+    def unwrapped(self, points: Array) -> tuple[Array, Array]:
+        """Distance along the bone, and position across the ring from −1 to 1."""
+        return self.local(points).real, np.divide(*self.offsets(points))
 
     def wrapped(self, along: Array, across: Array) -> Array:
         centre, radius = self.ring(along)
         return np.asarray(self.start + self.direction * (along + 1j * (centre + radius * across)))
 
-    def slid(self, points: Array, first_yaw: float, last_yaw: float) -> tuple[Array, Array]:
-        """After a turn about the bone: which texel each of `points` shows, and how much of it from the back."""
-        along, across = self.unwrapped(points)
-        yaw = first_yaw + (last_yaw - first_yaw) * (along / self.length).clip(0, 1)
-        inside = across.clip(-1, 1)
-        angle = np.arcsin(_ROUNDNESS * inside) / _EDGE_ANGLE + yaw * (2 / np.pi)  # ±1 at the seams
-        angle = (angle + 1) % 4 - 1
-        folded = np.where(angle > 1, 2 - angle, angle)
-        turned = ramp(abs(np.sin(yaw / 2)), 0, 0.15)
-        shown = np.sin(folded * _EDGE_ANGLE) / _ROUNDNESS
-        # The photo's rim is lit and blurred unlike the rest, so the seam is closed a little inside it.
-        shown = shown * (1 - 0.2 * turned * shown**4) + (across - inside) * (1 - turned)
-        return self.wrapped(along, shown), turned * ramp(abs(angle - 2), 1.12, 0.88) + turned * ramp(
-            angle, -0.88, -1.12
-        )
+
+def slid(across: Array, yaw: Array) -> tuple[Array, Array]:
+    """After a turn about the bone: the position across its ring that each one shows, and how much from the back."""
+    inside = across.clip(-1, 1)
+    angle = np.arcsin(_ROUNDNESS * inside) / _EDGE_ANGLE + yaw * (2 / np.pi)  # ±1 at the seams
+    angle -= 4 * np.floor((angle + 1) / 4)
+    turned = ramp(abs(np.sin(yaw / 2)), 0, 0.15)
+    shown = np.sin((1 - abs(angle - 1)) * _EDGE_ANGLE) / _ROUNDNESS
+    # The photo's rim is lit and blurred unlike the rest, so the seam is closed a little inside it.
+    shown = shown * (1 - 0.2 * turned * np.square(shown * shown)) + (across - inside) * (1 - turned)
+    return shown, turned * ramp(np.minimum(abs(angle - 2), angle + 2), 1.12, 0.88)

@@ -1,8 +1,9 @@
 """Drawing the posed rig at the source's resolution, on any torch device."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -12,16 +13,15 @@ from ..arrays import Array
 from ..imaging import Box
 from ..media.frames import Frame
 from ..pose.sequence import PoseSequence
-from ..resampling import as_texture, enlarge, fetch, interleaved_bytes
+from ..resampling import as_pixels, as_planes, as_texture, downloaded, fetch
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .motion import Motion
-from .raster import UNCOVERED, Lattice, rasterise
-from .skinning import posed_layers
+from .raster import BEHIND, COLOUR, DEPTH, OUTLINE, Mesh, Tiles
+from .skinning import Skin, skin
 
-_CELL = 0.022  # torso lengths between lattice points
+_TILE = 0.028  # torso lengths
 _SOFT_DEPTH = 0.04  # one layer passes through another over this depth, instead of popping
-_FAR = 100.0
-_LEAST_SLIDE = 0.25  # pixels; a turn that moves no texel further is not drawn
+_SKINNED = 16  # frames at a time
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Rendering:
     """The person's box of one frame."""
 
     box: Box
-    rgba: Tensor  # [4, h, w] in 0–1, premultiplied
+    pixels: Tensor  # uint8 [h, w, 4], premultiplied
 
 
 @dataclass(frozen=True)
@@ -43,29 +43,34 @@ class Maps:
     labels: Tensor  # [1, h, w]
 
 
-class Posed(NamedTuple):
-    """One frame's layers from back to front, each with the planes of `Renderer._fields`."""
-
-    cell: int
-    lattices: list[Lattice]
-    fields: list[Tensor]
-
-
 def to_frames(renderings: Sequence[Rendering | None], floors: Array) -> list[Frame]:
     """A floor is NaN where it is not known."""
-    pixels = iter(interleaved_bytes([each.rgba for each in renderings if each]))
+    pixels = iter(downloaded([each.pixels for each in renderings if each]))
     return [
         Frame(each.box, next(pixels), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
         for each, floor in zip(renderings, floors, strict=True)
     ]
 
 
-class Renderer:
-    """Frames are independent of each other, so they may be drawn in any order and on several threads."""
+@lru_cache(maxsize=64)
+def _bilinear(side: int, device: torch.device) -> Tensor:
+    """[4, side²]: the share of a tile's corners in each of its pixels."""
+    far = (torch.arange(side, device=device) + 0.5) / side
+    return torch.kron(*[torch.stack([1 - far, far])] * 2)
 
-    def __init__(self, rig: Rig, poses: PoseSequence, device: torch.device) -> None:
+
+class Renderer:
+    """Frames are independent of each other, so they may be drawn in any order and on several threads.
+
+    `nudges` gives, for frames [B], complex offsets [B, V] that are added to the posed vertices.
+    """
+
+    def __init__(
+        self, rig: Rig, poses: PoseSequence, device: torch.device, nudges: Callable[[Array], Array] | None = None
+    ) -> None:
         self.rig, self.canvas, self.device = rig, poses.canvas, device
-        self.motion = Motion(rig, poses)
+        self.motion, self._mesh = Motion(rig, poses), Mesh(rig)
+        self._lock, self._skins = threading.Lock(), lru_cache(maxsize=4)(partial(_skinned, self.motion, nudges))
         self._front, self._back, self._alpha, self._tables = (
             as_texture(rig.atlas[..., channels], device)
             for channels in (
@@ -79,31 +84,30 @@ class Renderer:
         self._to_atlas = torch.tensor(offsets, device=device)
 
     def __call__(self, frame: int) -> Rendering | None:
-        posed = self.pose(frame)
-        return posed and self.draw(posed)
+        tiles = self.pose(frame)
+        return self.draw(tiles) if tiles else None
 
-    def pose(self, frame: int) -> Posed | None:
+    def pose(self, frame: int) -> Tiles | None:
         """None if the person is absent or off the canvas."""
         if not self.motion.present[frame]:
             return None
-        cell = int(np.clip(round(_CELL * self.rig.torso * self.motion.scale[frame]), 2, 64))
-        lattices = rasterise(posed_layers(self.motion, frame), self.canvas, cell)
-        if not lattices:
-            return None
-        lattices.sort(key=lambda lattice: -lattice.posed.depths.mean())
-        fields = [self._fields(lattice) for lattice in lattices]
-        packed = torch.from_numpy(np.concatenate([field.ravel() for field in fields]))
-        parts = packed.to(self.device, non_blocking=True).split([field.size for field in fields])
-        return Posed(cell, lattices, [part.view(field.shape) for part, field in zip(parts, fields, strict=True)])
+        with self._lock:
+            skins = self._skins(frame // _SKINNED)
+        side = int(np.clip(round(_TILE * self.rig.torso * self.motion.scale[frame]), 2, 64))
+        return self._mesh.tiles(Skin(*(each[frame % _SKINNED] for each in skins)), self.canvas, side)
 
-    def draw(self, posed: Posed) -> Rendering:
-        box, canvas = self._composed(posed, False, False)
-        return Rendering(box, canvas[:4])
+    @torch.inference_mode()
+    def draw(self, tiles: Tiles) -> Rendering:
+        whole = tiles.cells.times(tiles.side)
+        box, pixels = whole.inside(self.canvas), as_pixels(self._composed(tiles, tiles.side, False), 1)
+        packed = self._laid_out(tiles, pixels.view(torch.int32)[..., 0])[box.within(whole)]
+        return Rendering(box, packed[..., None].view(torch.uint8))
 
-    def maps(self, posed: Posed, coarse: bool = False) -> Maps:
-        """At the source's resolution, or with `coarse` at the lattice's, which is as fine as a network's crop."""
-        box, canvas = self._composed(posed, True, coarse)
-        alpha, flow, behind = canvas[3], canvas[5:7], canvas[7]
+    @torch.inference_mode()
+    def maps(self, tiles: Tiles, coarse: bool = False) -> Maps:
+        """At the source's resolution, or with `coarse` one pixel a tile, which is as fine as a network's crop."""
+        composed = self._composed(tiles, 1 if coarse else tiles.side, True)
+        alpha, flow, behind = composed[3] / 255, composed[4:6], composed[6]
         x, y = (flow[axis].round().long().clamp(0, self._tables.shape[1 - axis] - 1) for axis in range(2))
         texels = self._tables[y, x].float()
         shown, front, back, layer = (
@@ -111,47 +115,65 @@ class Renderer:
         )
         origin = flow + 0.5 - self._to_atlas[layer.long()].permute(2, 0, 1)
         labels = torch.where(behind > 0.5, back, front) * (alpha > 0.5)
-        return Maps(box, flow, origin, (alpha * (1 - behind) * shown / 255)[None], labels[None])
+        planes = self._laid_out(tiles, torch.stack([*flow, *origin, alpha * (1 - behind) * shown / 255, labels]))
+        whole = tiles.cells.times(tiles.side)
+        box = whole if coarse else whole.inside(self.canvas)
+        return Maps(box, *(planes if coarse else planes[box.within(whole)]).split([2, 2, 1, 1]))
 
-    @torch.inference_mode()
-    def _composed(self, posed: Posed, with_places: bool, coarse: bool) -> tuple[Box, Tensor]:
-        """Planes of RGBA and depth and, `with_places`, the texel and the back's share of the layer on top."""
-        boxes = [lattice.cells if coarse else lattice.box for lattice in posed.lattices]
-        whole = Box.union(boxes)
-        canvas = torch.zeros(8 if with_places else 5, *whole.size[::-1], device=self.device)
-        canvas[4] = _FAR
-        for lattice, box, fields in zip(posed.lattices, boxes, posed.fields, strict=True):
-            if not coarse:
-                covered = lattice.cells.times(posed.cell)
-                fields = enlarge(fields, covered.size)[box.within(covered)]
-            self._blend(fields, canvas[box.within(whole)])
-        return whole.times(posed.cell) if coarse else whole, canvas
+    def _uploaded(self, values: Array) -> Tensor:
+        return torch.from_numpy(values).to(self.device, non_blocking=True)
 
-    def _fields(self, lattice: Lattice) -> Array:
-        """[3, 5 or 6, h, w]: depth, the outline's texel and, once turned, the colour's and the back's share."""
-        layer, yaws = lattice.posed.layer, lattice.posed.yaws
-        to_texel = layer.to_atlas - (0.5 + 0.5j)
-        texels = lattice.sources + to_texel
-        fields = [lattice.depths, texels.real, texels.imag]
-        if (turn := max(map(abs, yaws))) * layer.profile.radii.max() > _LEAST_SLIDE:
-            slid, back = layer.profile.slid(lattice.sources, *yaws)
-            fields += [slid.real + to_texel.real, slid.imag + to_texel.imag, *[back] * (layer.has_back and turn > 0.1)]
-        return np.array(fields, np.float32)
+    def _laid_out(self, tiles: Tiles, values: Tensor) -> Tensor:
+        """[..., cells, side²] -> [..., h, w]"""
+        side, (columns, rows), planes = round(values.shape[-1] ** 0.5), tiles.cells.size, values.shape[:-2]
+        y, x = self._uploaded(tiles.places)
+        canvas = values.new_zeros(*planes, rows, side, columns, side)
+        canvas.transpose(-3, -2)[..., y, x, :, :] = values.unflatten(-1, (side, side))
+        return canvas.view(*planes, rows * side, columns * side)
 
-    def _blend(self, fields: Tensor, canvas: Tensor) -> None:
-        """One layer into the canvas: over it where it is nearer, under it where it is not."""
-        depth, place, back = fields[0], fields[3:5] if len(fields) > 3 else fields[1:3], fields[5:]
-        texels = fetch(self._front, place)
-        colour, alpha = texels[:3], fetch(self._alpha, fields[1:3])[0] if len(fields) > 3 else texels[3]
-        if len(back):
-            colour.lerp_(fetch(self._back, place)[:3], back)
-        alpha.mul_((UNCOVERED / 1e4 - depth).clamp_(0, 1 / 255))
-        over = (canvas[4] - depth).mul_(1 / _SOFT_DEPTH).add_(0.75).clamp_(0, 1).mul_(alpha)
-        gained = torch.addcmul(alpha, alpha, canvas[3], value=-1)
-        weight = torch.addcmul(gained, over, canvas[3])
-        canvas[:3].addcmul_(canvas[:3], over, value=-1).addcmul_(colour, weight, value=1 / 255)
-        share = weight.div_(canvas[3].add_(gained) + 1e-6)
-        canvas[4].lerp_(depth.clamp(max=_FAR), share)
-        if len(canvas) > 5:
-            places = torch.cat([place, back if len(back) else torch.zeros_like(place[:1])])
-            canvas[5:] = torch.where(share > 0.5, places, canvas[5:])
+    def _composed(self, tiles: Tiles, side: int, with_places: bool) -> Tensor:
+        """[C, cells, side²]: premultiplied RGBA in 0–255 and, `with_places`, the top layer's texel and back's share."""
+        corners, shares = self._uploaded(tiles.corners), _bilinear(side, self.device)
+
+        def spread(values: Tensor) -> Tensor:
+            # About the first corner, so that a GPU's reduced-precision product loses nothing.
+            return ((values - values[..., :1]) @ shares).add_(values[..., :1])
+
+        place, cells = spread(corners[COLOUR]), tiles.rounds[0]
+        texels = as_planes(fetch(self._front, place))
+        if len(turned := self._uploaded(np.flatnonzero(tiles.turned()))):
+            outline = fetch(self._alpha, spread(corners[OUTLINE].index_select(1, turned)))
+            texels[3].index_copy_(0, turned, as_planes(outline)[0])
+        if len(away := self._uploaded(np.flatnonzero(tiles.corners[BEHIND] @ np.ones(4, np.float32) > 0.01))):
+            back = as_planes(fetch(self._back, place.index_select(1, away)))[:3]
+            mixed = texels[:3].index_select(1, away).lerp_(back, spread(corners[BEHIND, away]))
+            texels[:3].index_copy_(1, away, mixed)
+        texels[:3] *= texels[3] * (1 / 255)
+        if with_places:
+            texels = torch.cat([texels, place, spread(corners[BEHIND])[None]])
+        shared = sum(tiles.rounds[1:2])
+        canvas, depth = texels[:, :cells], spread(corners[DEPTH, :shared])
+        rounds = tiles.rounds[1:]
+        for layer, own in zip(
+            texels[:, cells:].split(rounds, 1), spread(corners[DEPTH, cells:]).split(rounds), strict=False
+        ):
+            _blend(layer, own, canvas[:, : len(own)], depth[: len(own)])
+        return canvas
+
+
+def _skinned(motion: Motion, nudges: Callable[[Array], Array] | None, part: int) -> Skin:
+    frames = np.arange(part * _SKINNED, min((part + 1) * _SKINNED, len(motion.present)))
+    posed = skin(motion, frames[:, None])
+    return posed._replace(places=posed.places + nudges(frames)) if nudges else posed
+
+
+def _blend(layer: Tensor, depth: Tensor, canvas: Tensor, canvas_depth: Tensor) -> None:
+    """A layer into the canvas: over it where it is nearer, under it where it is not."""
+    nearer = (canvas_depth - depth).mul_(1 / _SOFT_DEPTH / 255).add_(0.75 / 255).clamp_(0, 1 / 255)
+    kept = torch.rsub(nearer * layer[3], 1)
+    added = nearer.sub_(1 / 255).mul_(canvas[3]).add_(1)
+    canvas[:4].mul_(kept).addcmul_(layer[:4], added)
+    share = added.mul_(layer[3]).div_(canvas[3] + 1e-4)
+    canvas_depth.lerp_(depth, share)
+    if len(canvas) > 4:
+        canvas[4:] = torch.where(share > 0.5, layer[4:], canvas[4:])

@@ -73,7 +73,7 @@ def test_the_shipped_network_corrects_gently_in_any_batch(source):
     alone, corrected = (list(transfer(source, poses, each).pictures())[1][..., 3] for each in (None, network))
     assert 0 < difference(alone, corrected) < 0.25 * alone.mean()
     draw = Transfer(network, source.subject, Renderer(source.rig, poses, torch.device("cpu")), poses)
-    assert (draw([0, 1, 2])[1].rgba - draw([1])[0].rgba).abs().mean() < 1e-3
+    assert (draw([0, 1, 2])[1].pixels.float() - draw([1])[0].pixels).abs().mean() < 0.25
 
 
 def test_the_paper_preset_draws_without_the_rig(source):

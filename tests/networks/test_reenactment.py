@@ -11,9 +11,11 @@ from motion_core.pose.motions import builtin_motion
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.conditioning import BONES, dynamics, pose_planes
 from motion_core.reenactment.config import PRESETS
+from motion_core.reenactment.drift import Drifts, drift_joints
 from motion_core.reenactment.networks import STAGES, ActorNetworks
 from motion_core.reenactment.normalisation import Footing, normalise
 from motion_core.reenactment.performance import Direction, perform
+from train.actor.drift import measured_drifts
 
 CPU = torch.device("cpu")
 
@@ -91,6 +93,22 @@ def test_a_stream_renders_the_same_each_time_and_does_not_drift(actor):
     stream = perform(actor, loop[list(range(18)) * 6], Direction(), CPU)
     first = list(stream.pictures())
     assert np.array_equal(next(stream.pictures()), first[0]) and difference(first[36][..., 3], first[72][..., 3]) < 0.3
+
+
+def test_a_drift_holds_near_its_example_and_fades_far_from_it(source):
+    rest = source.subject.pose
+    poses = replace(rest[[0] * 3], points=rest.points + np.float32([0, 2, 300])[:, None, None] * [1, 0, 0])
+    drifts = Drifts(drift_joints(rest), np.tile(np.float16([3, -2])[:, None, None], (1, 1, 5, 4)))
+    own, near, far = drifts.nudges(source.rig, rest.canvas, poses, np.zeros((3, 1), bool))(np.arange(3))
+    assert abs(own - (3 - 2j)).max() < 0.1 and abs(near - own).max() < 0.2 and abs(far).max() < 1e-3
+    assert abs(drifts.nudges(source.rig, rest.canvas, poses, np.ones((3, 1), bool))(np.arange(3))).max() < 0.01
+
+
+def test_a_measured_drift_is_where_the_person_really_went(source):
+    subject, plate = source.subject, source.plate
+    filmed = [subject.picture, np.roll(subject.picture, (2, -3), (0, 1))]
+    (measured,) = measured_drifts({0: subject}, subject.pose[[0, 0]], filmed, plate)
+    assert np.allclose(np.median(measured["offsets"], (2, 3)), [[0, 0], [-3, 2]], atol=0.3)
 
 
 def test_supplied_labels_replace_the_shape_stage(actor):

@@ -5,9 +5,9 @@ from support import SAMPLE, difference, shared
 
 from motion_core.errors import MotionError
 from motion_core.media.pictures import read_picture
+from motion_core.parsing.dino import DINO_REPOSITORY, pretrained_dino
 from motion_core.parsing.labels import ARMS, Label
 from motion_core.parsing.matte import foreground, refine_matte
-from motion_core.parsing.network import DINO_REPOSITORY, pretrained_dino
 from motion_core.parsing.parser import load_parser, parse, parse_frames
 from motion_core.pose.blazepose import BlazePose
 from motion_core.subject import hint_for, parse_picture
@@ -61,7 +61,7 @@ def test_our_dino_is_transformers_dino():
     pictures = torch.randn(1, 3, 518, 518, generator=torch.Generator().manual_seed(0))
     with torch.no_grad():
         theirs = Dinov2Model.from_pretrained(DINO_REPOSITORY)(pictures).last_hidden_state
-        assert torch.allclose(pretrained_dino().forward_features(pictures), theirs, atol=2e-3)
+        assert torch.allclose(pretrained_dino()(pictures)[-1].flatten(2).mT, theirs[:, 1:], atol=2e-3)
 
 
 def segformer(folder, names):

@@ -8,6 +8,9 @@ from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError
 from motion_core.media.reading import open_clip, picture_clip
 from motion_core.pose import skeleton as sk
+from motion_core.pose import tracking
+from motion_core.pose.blazepose import BlazePose
+from motion_core.pose.cuts import cuts
 from motion_core.pose.tracking import track_people
 
 
@@ -39,6 +42,22 @@ def test_a_walker_who_leaves_is_absent_and_reported():
 def test_furniture_is_nobody():
     cast = track_people(open_clip(shared("clips/hard/people_one_by_one.mp4")).part(range(110)))
     assert len(cast.people) == 1 and not cast.person().present[:55].any() and cast.person().present[75:].all()
+
+
+def test_a_face_has_one_body():
+    assert len(track_people(open_clip(shared("clips/train/qigong_purple_top.mp4")).part(range(200, 230))).people) == 1
+
+
+def test_leaping_over_frames_follows_the_same_motion_and_keeps_a_cut(monkeypatch):
+    frames = list(open_clip(shared("clips/train/qigong_bamboo_blue.mp4")).part(range(1400, 1560)).frames())
+    frames = frames[:43] + [np.roll(frame, 50, 1) for frame in frames[123:]]
+    clip, looks, look = picture_clip("cut", frames.__getitem__, len(frames)), [], BlazePose.look
+    monkeypatch.setattr(BlazePose, "look", lambda *arguments: looks.append(0) or look(*arguments))
+    leaping = clip_driver(clip, DriverOptions()).poses
+    assert len(looks) < 0.7 * len(frames) and leaping.present.all() and cuts(leaping) == [43]
+    monkeypatch.setattr(tracking, "_LEAPS", (0, 0))
+    apart = length((leaping.points - clip_driver(clip, DriverOptions()).poses.points)[:, sk.LIMB_JOINTS, :2])
+    assert apart.mean() < 0.04 * leaping.body_sizes().mean()
 
 
 def test_an_empty_clip_says_so():

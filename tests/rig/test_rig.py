@@ -6,19 +6,20 @@ import pytest
 import torch
 from support import SAMPLE, difference, patch, shared, turned
 
-from motion_core import devices
+from motion_core import devices, resampling
 from motion_core.arrays import to_complex
 from motion_core.imaging import size_of
 from motion_core.media.pictures import read_picture
+from motion_core.media.reading import open_clip
 from motion_core.motionformer.config import PRESETS
-from motion_core.motionformer.network import MotionFormer
+from motion_core.motionformer.network import MotionFormer, load_motionformer
 from motion_core.motionformer.transfer import Transfer
 from motion_core.parsing.labels import ARMS, Label, select
 from motion_core.pipeline import Source, Staging, animate, transfer
 from motion_core.pose import skeleton as sk
 from motion_core.pose.motions import builtin_motion
 from motion_core.pose.retargeting import retarget
-from motion_core.resampling import _fetch_with_torch, as_texture, fetch
+from motion_core.resampling import as_texture, fetch
 from motion_core.rig.layers import FRONT
 from motion_core.rig.rendering import Renderer
 from motion_core.subject import study
@@ -61,21 +62,33 @@ def test_the_rest_pose_gives_the_picture_back(source):
 def test_the_flow_points_at_what_is_drawn(source):
     renderer = Renderer(source.rig, retarget(builtin_motion("dance"), source.subject.pose), CPU)
     rendering, maps = renderer(75), renderer.maps(renderer.pose(75))
-    solid, shown = rendering.rgba[3] > 0.99, maps.visibility[0] > 0.99
+    solid, shown = rendering.pixels[..., 3] > 252, maps.visibility[0] > 0.99
     for picture, places, where in (
         (source.rig.atlas[..., FRONT], maps.flow, solid),
         (source.subject.colours, maps.origin - 0.5, shown),
     ):
-        fetched = fetch(as_texture(picture, CPU), places) / 255
-        assert (fetched - rendering.rgba[:3])[:, where].abs().mean() < 0.01
+        fetched = fetch(as_texture(picture, CPU), places).float()
+        assert (fetched - rendering.pixels[..., :3])[where].abs().mean() < 2.5
     assert 0.6 < maps.visibility[0, solid].mean() < 1
 
 
-@pytest.mark.parametrize("cubic", [False, True])
-def test_the_gpus_sampler_agrees_with_the_cpus(cubic):
-    random = torch.Generator().manual_seed(0)
-    texture, places = torch.rand(20, 30, 4, generator=random), 34 * torch.rand(2, 9, 7, generator=random) - 2
-    assert torch.allclose(_fetch_with_torch(texture, places, cubic), fetch(texture, places, cubic), atol=0.04)
+def test_the_gpus_resampling_agrees_with_the_cpus(source, monkeypatch):
+    poses, network = turned(source.subject.pose, np.array([0, 70, 150])), load_motionformer("small")
+    with_opencv = list(transfer(source, poses, network).render())
+    monkeypatch.setattr(resampling, "_on_cpu", lambda _: False)
+    for own, other in zip(transfer(source, poses, network).render(), with_opencv, strict=True):
+        assert own.box == other.box and difference(own.pixels, other.pixels) < 0.5
+
+
+def test_tiles_draw_a_turned_and_enlarged_picture_as_one_warp_would(source):
+    """The whole body moves rigidly, so no seam between tiles or layers may show."""
+    random, rest = np.random.default_rng(0), source.subject.pose
+    upright = cv2.cvtColor(drawn(source, rest)[0], cv2.COLOR_RGBA2mRGBA)
+    for scale, degrees in zip(random.uniform(0.9, 2.5, 4), random.uniform(-25, 25, 4), strict=True):
+        matrix, points = cv2.getRotationMatrix2D((180, 240), degrees, scale), rest.points * np.float32(scale)
+        points[..., :2] = (rest.points[..., :2] - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5
+        picture = cv2.cvtColor(drawn(source, replace(rest, points=points))[0], cv2.COLOR_RGBA2mRGBA)
+        assert difference(picture, cv2.warpAffine(upright, matrix, rest.canvas)) < 1
 
 
 def test_the_gpus_path_runs_without_reading_a_tensor(source):
@@ -84,7 +97,7 @@ def test_the_gpus_path_runs_without_reading_a_tensor(source):
     draw = Transfer(
         MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.rig, poses, device), poses
     )
-    assert all(each.rgba.is_meta and each.rgba.shape[:0:-1] == each.box.size for each in draw([0, 1]))
+    assert all(each.pixels.is_meta and each.pixels.shape[1::-1] == each.box.size for each in draw([0, 1]))
 
 
 def test_a_dance_stays_in_one_piece_with_every_joint_covered(source):
@@ -121,17 +134,17 @@ def test_a_true_back_is_used(source):
 def test_batch_size_changes_nothing(source, monkeypatch):
     poses = retarget(builtin_motion("dance")[:11], source.subject.pose)
     renderer = Renderer(source.rig, poses, CPU)
-    backwards = [renderer(frame).rgba for frame in reversed(range(11))][::-1]
+    backwards = [renderer(frame).pixels for frame in reversed(range(11))][::-1]
     sizes = []
 
     def work(frames):
         sizes.append(len(frames))
         if len(frames) > 2:
             raise torch.OutOfMemoryError
-        return [renderer(frame).rgba for frame in frames]
+        return [renderer(frame).pixels for frame in frames]
 
     batched = list(devices.in_batches(work, 11, torch.device("cuda")))  # the device only sets the batch size
-    assert max(sizes) == 8 and all(torch.allclose(*pair, atol=1e-3) for pair in zip(batched, backwards, strict=True))
+    assert max(sizes) == 8 and all(torch.equal(*pair) for pair in zip(batched, backwards, strict=True))
 
 
 def test_absent_frames_show_the_background(source):
@@ -178,6 +191,15 @@ def test_hands_come_out_of_pockets_and_take_no_cloth(name, parser):
     for side in sk.SIDES:
         near = labels[abs(columns + 1j * rows - to_complex(poses.points[0, side.wrist])) < 0.4 * torso]
         assert select(near, ARMS).sum() > 0.012 * torso**2 and (near == Label.TROUSERS).sum() < 0.002 * torso**2
+
+
+def test_raised_sleeves_stay_on_the_arms(parser):
+    frame = next(open_clip(shared("clips/train/qigong_bamboo_blue.mp4")).part(range(920, 921)).frames())
+    source = Source(study(frame, parser))
+    picture = next(animate(source, source.subject.pose, Staging(retarget=False)).pictures())
+    for side in sk.SIDES:
+        elbow = source.subject.pose.points[0, side.elbow]
+        assert abs(patch(picture, elbow, 3) - patch(frame, elbow, 3)).max() < 15
 
 
 def test_a_bag_goes_with_its_hand_in_one_piece(parser):

@@ -21,17 +21,19 @@ from motion_core.parsing.labels import CLOTHING, select
 from motion_core.parsing.parser import parse, parse_frames
 from motion_core.pose.drawing import draw_pose
 from motion_core.pose.sequence import PoseSequence
-from motion_core.reenactment.actor import actor_crops, keyframe_of, packed_keyframe, unpacked_keyframe
+from motion_core.reenactment.actor import actor_crops, packed_subject, unpacked_keyframe, unpacked_subject
 from motion_core.reenactment.conditioning import dynamics, typical_dynamics
 from motion_core.reenactment.config import ActorConfig
-from motion_core.reenactment.keyframes import KeyframeRenderer, Keyframes, pose_features, representatives
+from motion_core.reenactment.keyframes import Barred, KeyframeRenderer, Keyframes, pose_features, representatives
 from motion_core.reenactment.normalisation import Footing
 from motion_core.rig.layers import RIG_VERSION
 from motion_core.structure import structure_map
 from motion_core.subject import in_known_pose, pose_hint
 
-from ..alignment import as_bytes, optical_flow
+from ..alignment import as_bytes
 from ..cache import cached_records, load_record
+from ..windows import FINE_HEIGHT
+from .drift import measured_drifts
 
 SEQUENCE = 4  # frames that follow each other in a training sample
 _FEWEST_SECONDS, _ADVISED_SECONDS = 2, 30
@@ -93,41 +95,43 @@ def prepare_footage(
         if camera_moves(clip, poses[path])
     ]
 
-    plate = load_record(
-        cached_records(videos[:1], cache, lambda _: [{"plate": video_plate(first, parser)}], ("plate", share))[0]
-    )["plate"]
+    def make_plate(_: Path) -> list[dict[str, Array]]:
+        return [{"plate": video_plate(first, parser, samples=max(15, min(keyframe_count, 96)))}]
+
+    plate = load_record(cached_records(videos[:1], cache, make_plate, ("plate", share, keyframe_count))[0])["plate"]
     points, scores = map(np.concatenate, zip(*((each.points, each.scores) for each in poses.values()), strict=True))
     joined = replace(poses[videos[0]], points=points, scores=scores)
-    owners = [(path, frame) for path, each in poses.items() for frame in range(len(each))]
+    starts = dict(zip(poses, itertools.accumulate(map(len, poses.values()), initial=0), strict=False))
     present = np.flatnonzero(joined.present)
-    keys = (
-        [owners[present[row]] for row in representatives(pose_features(joined)[present], keyframe_count)]
-        if config.on_rig
-        else []
-    )
+    keys = present[representatives(pose_features(joined)[present], keyframe_count * config.on_rig)].tolist()
 
-    def make_keyframes(path: Path) -> Iterator[dict[str, Array]]:
-        for index, frame in enumerate(clips[path].frames()):
-            if (path, index) in keys:
-                pose = poses[path][[index]]
-                yield packed_keyframe(
-                    keyframe_of(in_known_pose(frame, pose, parse(parser, frame, pose_hint(pose), careful=True)))
-                )
+    def frames() -> Iterator[Array]:
+        return (frame for clip in clips.values() for frame in clip.frames())
 
-    settings = ([(path.name, frame) for path, frame in keys], share, config.size, RIG_VERSION)
-    keyframes = Keyframes(
-        [
-            unpacked_keyframe(**load_record(path))
-            for path in cached_records(videos, cache, make_keyframes, ("keyframes", settings))
-        ]
-    )
+    def make_keyframes(_: Path) -> Iterator[dict[str, Array]]:
+        packed = {}
+        for index, frame in enumerate(frames()):
+            if index in keys:
+                pose = joined[[index]]
+                parsing = parse(parser, frame, pose_hint(pose), careful=True)
+                if parsing.labels.any():
+                    packed[index] = packed_subject(in_known_pose(frame, pose, parsing))
+        subjects = {index: unpacked_subject(each) for index, each in packed.items()}
+        for index, drifts in zip(packed, measured_drifts(subjects, joined, frames(), plate), strict=True):
+            yield packed[index] | drifts | {"frame": np.array(index)}
+
+    settings = (joined.fingerprint(), keyframe_count, config.size, config.on_rig, RIG_VERSION)
+    records = [load_record(path) for path in cached_records(videos[:1], cache, make_keyframes, ("keyframes", settings))]
+    keyframes = Keyframes([unpacked_keyframe(record) for record in records])
+
+    def barred(path: Path) -> Barred:
+        own, reach = starts[path] + np.arange(len(poses[path])), _TOO_NEAR * float(joined.rate)
+        filmed = (np.array([record[name] for record in records]) for name in ("frame", "frames"))
+        return Barred(*(abs(np.subtract.outer(own, each)) < reach for each in filmed))
 
     def make_sequences(path: Path) -> Iterator[dict[str, Array]]:
         own = poses[path]
-        forbidden = np.array(
-            [[key == path and abs(frame - at) < _TOO_NEAR * own.rate for key, at in keys] for frame in range(len(own))]
-        )
-        renderer = KeyframeRenderer(keyframes, own, torch.device("cpu"), forbidden) if keys else None
+        renderer = KeyframeRenderer(keyframes, own, torch.device("cpu"), barred(path)) if records else None
         return _sequences(
             clips[path], own, plate, renderer, config, parser, -(-sequence_count * len(own) // len(joined))
         )
@@ -195,11 +199,13 @@ def _sequences(
                 "motion": motion[index],
             }
             if drawn:
-                rig = as_bytes(crop.take(drawn[0].rgba, drawn[0].box))
+                fine, (rendering, rig_labels) = crop.at_height(FINE_HEIGHT), drawn
                 record |= {
-                    "rig": rig,
-                    "rig_labels": drawn[1].numpy(),
-                    "return_flow": optical_flow(rig, record["truth"]),
+                    "rig": as_bytes(crop.take_pixels(rendering.pixels, rendering.box)),
+                    "rig_labels": rig_labels.numpy(),
+                    "fine_rig": as_bytes(fine.take_pixels(rendering.pixels, rendering.box)),
+                    "fine_scene": as_bytes(fine.take_picture(picture)),
+                    "fine_plate": as_bytes(fine.take_picture(plate)),
                 }
             records.append(record)
         else:

@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from motion_core.arrays import Array
-from motion_core.correction import warp
 from motion_core.devices import autocast, default_device
 from motion_core.errors import MotionError
 from motion_core.files import refuse_overwrite
@@ -27,12 +26,14 @@ from motion_core.weights.checkpoint import Checkpoint
 from ..alignment import as_bytes
 from ..cache import load_record
 from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
-from ..motionformer.losses import smoothness_loss
+from ..motionformer.losses import cosine_loss, smoothness_loss
 from ..options import Output
-from ..perceptual import Features
+from ..perceptual import DINO, Features
 from ..sheets import contact_sheet
+from ..windows import random_window
 from .footage import SEQUENCE, prepare_footage
 
+_GUIDED_SHARE = 0.2
 Stage = Literal["shape", "structure", "appearance", "refinement"]
 
 
@@ -49,8 +50,8 @@ class TrainActor:
     ablate: tuple[Literal["recurrence", "dynamics", "structure"], ...] = ()
     share: float = 1.0
     """Use only this first share of each video."""
-    keyframes: int = 64
-    sequences: int = 200
+    keyframes: int = 96
+    sequences: int = 160
     """How many sequences of four frames to take from the footage."""
     cache: Path | None = None
     """Where prepared footage is kept. By default in the run folder."""
@@ -65,7 +66,7 @@ class TrainActor:
 
 
 class _Unrolled(nn.Module):
-    """The stages over a sequence. Each sees the true labels and structure, and its own last output or the true one."""
+    """The stages over a sequence. Each sees its own last output or, with `teacher`, the true one."""
 
     def __init__(self, networks: ActorNetworks, stages: tuple[str, ...]) -> None:
         super().__init__()
@@ -76,6 +77,8 @@ class _Unrolled(nn.Module):
     def forward(self, batch: Batch, teacher: bool) -> list[dict[str, Tensor]]:
         networks, steps = self.networks, []
         state = State.blank(batch["pose"][:, 0])
+        # True labels show where the body really is; a stage that always had them would trust its predecessor too far.
+        guided = teacher or not networks.config.on_rig or bool(torch.rand(()) < _GUIDED_SHARE)
         for time in range(SEQUENCE):
             rig = (batch["rig"][:, time] / 255, batch["rig_labels"][:, time]) if networks.config.on_rig else ()
             cue = Cue(batch["pose"][:, time], *rig)
@@ -87,17 +90,20 @@ class _Unrolled(nn.Module):
                 out["shape"] = networks.shape(cue, state)
                 own = own._replace(labels=one_hot(out["shape"].detach().max(1).indices))
             if "structure" in self.stages:
-                out["structure"] = networks.structure(cue, truth.labels, state)
+                out["structure"] = networks.structure(cue, (truth if guided else own).labels, state)
                 own = own._replace(structure=out["structure"].detach())
             if {"appearance", "refinement"} & set(self.stages):
-                out["rgba"], correction = networks.appearance(cue, truth.labels, truth.structure, state)
-                if correction and cue.rig is not None:
-                    out["flow"], out["unmoved"] = correction.flow, correction.applied(cue.rig, with_flow=False)
+                given = truth if guided else own
+                out["rgba"], correction = networks.appearance(cue, given.labels, given.structure, state)
+                if correction:
+                    fine = correction.applied_within(batch["fine_rig"][:, time] / 255, batch["places"][:, time])
+                    out["fine"] = fine[:, :3] + (1 - fine[:, 3:]) * batch["fine_plate"][:, time] / 255
+                    out["flow"] = correction.flow
                 own = own._replace(foreground=out["rgba"][:, :3].detach())
                 composite = own.foreground + (1 - out["rgba"][:, 3:].detach()) * batch["plate"][:, time] / 255
                 # Refinement has no state, so on the rig one frame of a sequence teaches it as much as all.
                 if "refinement" in self.stages and (time == SEQUENCE - 1 or not networks.config.on_rig):
-                    refined = networks.refinement(composite, truth.labels)
+                    refined = networks.refinement(composite, given.labels)
                     out["frame"] = composite * refined if networks.config.on_rig else refined
             steps.append(out)
             state = truth if teacher else own
@@ -124,7 +130,7 @@ class ActorRecipe(Recipe[_Unrolled]):
             tqdm.write(f"note: {note}", sys.stderr)
         self.model, self.on_rig = _Unrolled(networks, config.stages), networks.config.on_rig
         self.batch_size = 2 if self.on_rig else 1
-        self.features = Features("resnet18.a1_in1k", 2) if self.on_rig else Features("vgg19.tv_in1k", 2)
+        self.features = Features(DINO) if self.on_rig else Features("vgg19.tv_in1k", 2)
         entries = sorted({path.parent.name for path in self.footage.sequences})
         self.identity = f"{networks.config} {config.stages} {config.start_from} {entries}"
 
@@ -137,6 +143,10 @@ class ActorRecipe(Recipe[_Unrolled]):
         for record in records:
             frames = zip(record.pop("points"), record.pop("seen"), record.pop("motion") / typical, strict=True)
             record["pose"] = np.stack([pose_planes(*frame, size) for frame in frames])
+            if self.on_rig:
+                box, places = random_window(record["fine_rig"][0, 3], random)
+                record |= {key: record[key][(..., *box.slices)] for key in ("fine_scene", "fine_plate")}
+                record["places"] = np.stack([places] * SEQUENCE)
         return {key: np.stack([record[key] for record in records]) for key in records[0]}
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
@@ -153,9 +163,12 @@ class ActorRecipe(Recipe[_Unrolled]):
         for time, out in enumerate(steps):
             for name, loss in self._frame_losses(out, {key: value[:, time] for key, value in batch.items()}).items():
                 terms.setdefault(name, []).append(loss)
-        if self.on_rig and "appearance" in self.model.stages:  # the picture should change only as the truth does
-            errors = torch.stack([out["rgba"] for out in steps], 1) - batch["truth"] / 255
-            terms["steadiness"] = [10 * errors.diff(dim=1).abs().mean()]
+        if self.on_rig and "appearance" in self.model.stages:
+            outputs, truths = torch.stack([out["fine"] for out in steps], 1), batch["fine_scene"] / 255
+            terms["steadiness"] = [10 * (outputs - truths).diff(dim=1).abs().mean()]  # change only as the truth does
+            # Pixel losses alone pay for blur. One frame a step, since this network costs as much as all of ours.
+            maps = map(self.features.to(truths.device), (outputs[:1, -1], truths[:1, -1]))
+            terms["perceptual"] = [0.5 * cosine_loss(*maps)]
         return {name: torch.stack(values).mean() for name, values in terms.items()}
 
     def _frame_losses(self, out: dict[str, Tensor], frame: Batch) -> dict[str, Tensor]:
@@ -169,13 +182,9 @@ class ActorRecipe(Recipe[_Unrolled]):
             around = torch.minimum(orientation.abs(), 1 - orientation.abs())  # 0 and 1 are the same direction
             losses["structure"] = 0.5 * (around + confidence.abs()).mean() / 2
         if "flow" in out and "appearance" in self.model.stages:
-            # Colour is judged against the truth warped onto the rig, where blurring gains nothing.
-            aligned = warp(truth, frame["return_flow"])
-            losses["appearance"] = (
-                3 * F.l1_loss(out["rgba"], truth)
-                + 25 * F.mse_loss(out["rgba"], truth)
-                + self._likeness(out["unmoved"][:, :3], aligned[:, :3], 3, 0.3)
-            )
+            scene = frame["fine_scene"] / 255
+            losses["appearance"] = 3 * F.l1_loss(out["fine"], scene) + 60 * F.mse_loss(out["fine"], scene)
+            losses["matte"] = 0.5 * F.l1_loss(out["rgba"][:, 3], truth[:, 3])
             losses["smoothness"] = 2 * smoothness_loss(out["flow"])
         elif "appearance" in self.model.stages:
             losses["appearance"] = self._likeness(out["rgba"][:, :3], truth[:, :3], 0.1, 0.9)

@@ -31,6 +31,7 @@ from motion_core.subject import Subject, in_known_pose, pose_hint, study
 from ..alignment import as_bytes, optical_flow
 from ..cache import cached_records
 from ..options import Input, Output
+from ..windows import FINE_HEIGHT
 
 _TRACKED_FRAMES = 600  # a longer clip is thinned to this many
 _CPU = torch.device("cpu")
@@ -66,7 +67,11 @@ class Prepare:
                 )
 
         records = cached_records(
-            files, self.output, make, (size, self.frames, self.sources, self.pairs, self.share, RIG_VERSION), skipped
+            files,
+            self.output,
+            make,
+            (size, FINE_HEIGHT, self.frames, self.sources, self.pairs, self.share, RIG_VERSION),
+            skipped,
         )
         if not records:
             raise MotionError(skipped[0] if skipped else f"{self.folder}: it holds no videos or pictures")
@@ -80,8 +85,8 @@ class Prepare:
         usable = np.flatnonzero(poses.present & poses.seen[:, sk.MID_HIP])
         if len(usable) < 2:
             raise MotionError("it does not show a person's torso in two frames")
-        # Half as fine again as the network's crop is all that a pair can use.
-        clip = clip.at_most(round(clip.size[1] * 1.5 / np.median([crop.step for crop in crops_of(poses, size)])))
+        step = np.median([crop.step for crop in crops_of(poses, size)])
+        clip = clip.at_most(round(clip.size[1] * 1.3 * FINE_HEIGHT / (step * size[1])))  # a pair could use no more
         poses, random = poses.on_canvas(clip.size), np.random.default_rng(0)
         chosen, subjects = set(_varied(poses, usable, self.frames)), {}
         for index, frame in enumerate(clip.frames()):
@@ -109,12 +114,14 @@ def _varied(poses: PoseSequence, usable: Array, count: int) -> list[int]:
 
 
 def _truth(subject: Subject, crop: Crop) -> dict[str, Array]:
-    truth = as_bytes(person_crop(subject, crop))
-    scene = as_bytes(crop.take_picture(np.dstack([subject.picture, np.full(subject.matte.shape, 255, np.uint8)])))
+    fine = crop.at_height(FINE_HEIGHT)
+    truth = as_bytes(person_crop(subject, fine))
+    scene = as_bytes(fine.take_picture(np.dstack([subject.picture, np.full(subject.matte.shape, 255, np.uint8)])))
     backdrop = spread(scene[:3].transpose(1, 2, 0), ~grow(truth[3] > 20, 2) & (scene[3] == 255))
     return {
-        "truth": truth,
-        "backdrop": backdrop.transpose(2, 0, 1).clip(0, 255).astype(np.uint8),
+        "truth": as_bytes(person_crop(subject, crop)),
+        "fine_truth": truth,
+        "fine_backdrop": backdrop.transpose(2, 0, 1).clip(0, 255).astype(np.uint8),
         "joints": crop.local(subject.pose.points[0, sk.BODY]).astype(np.float32),
         "seen": subject.pose.seen[0, sk.BODY],
     }
@@ -127,11 +134,13 @@ def _pairs(
     for index, (crop, truth) in targets.items():
         if posed := renderer.pose(index):
             source_crop = crops_of(source.pose, crop.size)[0]
-            planes, origin = rig_inputs(renderer.draw(posed), renderer.maps(posed, coarse=True), crop, source_crop)
+            drawn = renderer.draw(posed)
+            planes, origin = rig_inputs(drawn, renderer.maps(posed, coarse=True), crop, source_crop)
             rig = as_bytes(planes)
             yield truth | {
                 "source": as_bytes(person_crop(source, source_crop)),
                 "rig": rig,
+                "fine_rig": as_bytes(crop.at_height(FINE_HEIGHT).take_pixels(drawn.pixels, drawn.box)),
                 "origin": origin.half().numpy(),
                 "flow": optical_flow(truth["truth"], rig[:4]),
                 "return_flow": optical_flow(rig[:4], truth["truth"]),

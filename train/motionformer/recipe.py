@@ -15,7 +15,6 @@ from motion_core.devices import autocast
 from motion_core.errors import MotionError
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Prediction, Target, load_motionformer
-from motion_core.pose import skeleton as sk
 from motion_core.pose.drawing import draw_sticks
 from motion_core.weights.checkpoint import Checkpoint
 
@@ -25,6 +24,7 @@ from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
 from ..options import Input, Output
 from ..perceptual import DINO, Features
 from ..sheets import contact_sheet
+from .augmentation import varied, windowed
 from .losses import Discriminator, cosine_loss, feature_loss, hinge_loss, mutual_loss, smoothness_loss, style_loss
 
 
@@ -48,43 +48,47 @@ class Objective:
     batch_size: int = 4
     feature_samples: int = 4  # of a batch, how many the costly perceptual network sees
     learning_rate: float = 1e-4
+    weight_decay: float = 0
     betas: tuple[float, float] = (0.0, 0.99)
-    recolour: bool = False
+    vary: bool = False
     least_overlap: float = 0  # of the rig's and the true silhouette; below it a pair teaches guessing
 
 
 _SMALL = Objective(
     mutual=0.002,
     perceptual=1.5,
-    feature_matching=0.2,
+    feature_matching=0,
     style=0.01,
-    adversarial=0.003,
+    adversarial=0,
     smoothness=2,
-    mask=3,
+    mask=0.5,
     flow=4,
-    aligned_pixels=4,
-    pixels=6,
+    aligned_pixels=2,
+    pixels=2,
+    squares=30,
     features=DINO,
-    discriminator_width=8,
     batch_size=4,
     feature_samples=2,
     learning_rate=8e-4,
+    weight_decay=0.1,
     betas=(0.9, 0.99),
-    recolour=True,
-    least_overlap=0.8,
+    vary=True,
+    least_overlap=0.72,
 )
 OBJECTIVES = {
     "paper": Objective(),
     "small": _SMALL,
     "tune": replace(
         _SMALL,
+        mask=3,
+        pixels=6,
         squares=60,
         flow=8,
-        aligned_pixels=2,
         perceptual=0.7,
         feature_samples=1,
         learning_rate=1.2e-3,
-        recolour=False,
+        weight_decay=0,
+        vary=False,
         least_overlap=0,
     ),
 }
@@ -145,9 +149,11 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
         samples = []
         for _ in range(self.objective.batch_size):
             pair = self._pair(random)
-            if self.objective.recolour:
-                pair = _varied(pair, random)
-            samples.append(pair | {"sticks": draw_sticks(pair["joints"], pair["seen"], self.model.config.size)})
+            if self.objective.vary:
+                pair = varied(pair, random)
+            samples.append(
+                windowed(pair, random) | {"sticks": draw_sticks(pair["joints"], pair["seen"], self.model.config.size)}
+            )
         return {key: np.stack([sample[key] for sample in samples]) for key in samples[0]}
 
     def _pair(self, random: np.random.Generator) -> dict[str, Array]:
@@ -161,7 +167,8 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         """Two time scales: the discriminator learns at 4·10⁻⁴ whatever the network's rate."""
-        own = torch.optim.Adam(self.model.parameters(), self.objective.learning_rate, self.objective.betas, fused=True)
+        rate, betas, decay = self.objective.learning_rate, self.objective.betas, self.objective.weight_decay
+        own = torch.optim.AdamW(self.model.parameters(), rate, betas, weight_decay=decay, fused=True)
         return [own, *([torch.optim.Adam(self.adversary.parameters(), 4e-4, (0.0, 0.99))] if self.adversary else [])]
 
     def _predict(self, model: nn.Module, batch: Batch) -> Prediction:
@@ -169,14 +176,25 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
         prediction: Prediction = model(batch["source"] / 255, Target(batch["sticks"] / 255, *rig))
         return prediction
 
-    def _shown(self, rgba: Tensor, batch: Batch) -> Tensor:
-        """On black as in the paper; on the rig over the scene, where a see-through limb costs."""
-        return rgba[:, :3] + (1 - rgba[:, 3:]) * batch["backdrop"] / 255 if self.model.config.on_rig else rgba[:, :3]
+    def _shown(self, prediction: Prediction, batch: Batch) -> list[Tensor]:
+        """The rig's picture, the output and the truth.
+
+        On black as in the paper; on the rig finer and over the scene, where a see-through limb costs.
+        """
+        if not self.model.config.on_rig:
+            return [batch["rig"][:, :3] / 255, prediction.rgba[:, :3], batch["truth"][:, :3] / 255]
+        rig, places, backdrop = batch["fine_rig"] / 255, batch["places"], batch["fine_backdrop"] / 255
+        pictures = (
+            F.grid_sample(rig, places, "nearest", align_corners=False),
+            prediction.correction.applied_within(rig, places),
+            batch["fine_truth"] / 255,
+        )
+        return [rgba[:, :3] + (1 - rgba[:, 3:]) * backdrop for rgba in pictures]
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
         weights, truth = vars(self.objective), batch["truth"] / 255
-        rgba, correction, branches = self._predict(model, batch)
-        output, wanted = self._shown(rgba, batch), self._shown(truth, batch)
+        rgba, correction, branches = prediction = self._predict(model, batch)
+        _, output, wanted = self._shown(prediction, batch)
         batch["fake"], batch["real"] = output.detach(), wanted
         terms = {
             "mask": F.l1_loss(rgba[:, 3], truth[:, 3]),
@@ -218,31 +236,13 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
                 for key, value in self.batch(np.random.default_rng(seed)).items()
             }
             with autocast(device):
-                rgba = self._predict(model, batch).rgba
-            shown = [self._shown(each, batch) for each in (batch["rig"][:, :4] / 255, rgba, batch["truth"] / 255)]
+                shown = self._shown(self._predict(model, batch), batch)
             errors.append([(each - shown[2]).square().mean().item() for each in shown[:2]])
             rows.append(
-                [as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(rgba))) for each in shown]
+                [as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(shown[0]))) for each in shown]
             )
         rig, own = (-10 * np.log10(errors)).mean(0)
         return Validation({"psnr": float(own), "gain_over_rig": float(own - rig)}, contact_sheet(rows))
 
     def checkpoint(self, model: MotionFormer) -> Checkpoint:
         return model.checkpoint()
-
-
-def _varied(pair: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:
-    """Mirrored and in other colours, so that few people stand for many."""
-    pair = dict(pair)
-    if random.random() < 0.5:
-        pair |= {key: value[..., ::-1].copy() for key, value in pair.items() if value.ndim == 3}
-        for key in ("origin", "flow", "return_flow"):
-            pair[key][0] *= -1
-        pair["joints"] = (pair["joints"] * [-1, 1] + [pair["truth"].shape[2], 0])[sk.MIRROR].astype(np.float32)
-        pair["seen"] = pair["seen"][sk.MIRROR]
-    order = random.permutation(3) if random.random() < 0.4 else np.arange(3)
-    gain = random.uniform(0.7, 1.15) * random.uniform(0.92, 1.08, (3, 1, 1))
-    for key in ("source", "rig", "truth"):
-        pair[key] = np.concatenate([np.minimum(pair[key][order] * gain, pair[key][3]).astype(np.uint8), pair[key][3:]])
-    pair["backdrop"] = pair["backdrop"][random.permutation(3)]
-    return pair
