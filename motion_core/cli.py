@@ -1,6 +1,7 @@
 """The `motionformer` command line: its arguments, and how it ends."""
 
 import argparse
+import gc
 from fractions import Fraction
 from pathlib import Path
 
@@ -118,6 +119,7 @@ def main() -> None:
         for output in outputs:
             refuse_overwrite(Path(output), given.values())
         COMMANDS[options.command](options)
+    gc.freeze()  # collecting torch's objects on the way out would take most of a second
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from .cropping import Crop
 from .resampling import as_pixels, enlarge, fetch, graded
 from .rig.rendering import Rendering
 
-CHANNELS = 8
+NO_CHANGE = (0, 0, 1, 1, 0, 0, 0, 0)  # as `Correction.fields`
+CHANNELS = len(NO_CHANGE)
 _KEEP = 6.0  # the blend mask's logit at the start: the rig shows through all but 0.25%
 
 
@@ -43,14 +44,20 @@ class Correction:
 
     @classmethod
     def of_head(cls, raw: Tensor, rig: Tensor | None, flow: Tensor | float = 0.0) -> "Correction":
-        """From a network's last 8 channels. On a rig's premultiplied [B, 4, H, W], zeros change nothing."""
+        """From a network's last 8 channels. On a rig, zeros change nothing.
+
+        `rig` is premultiplied RGBA [B, 4+, H, W], whose last plane is 1 where it shows a photo's own pixels.
+        """
         offset, blend, shade, colour, mask = raw.float().split([2, 1, 1, 3, 1], 1)
         if rig is None:
             return cls(flow + offset, blend.sigmoid(), torch.ones_like(shade), colour.sigmoid(), mask.sigmoid())
         # Generated colour starts from what lies near, so that mending a seam need not be learnt for every cloth.
         near = F.interpolate(F.avg_pool2d(rig, 4), scale_factor=4, mode="bilinear")
-        colour = (near[:, :3] / (near[:, 3:] + 1e-3) + 0.3 * colour).clamp(0, 1)
-        blend, mask = (_KEEP - 4 * blend).sigmoid(), (4 * mask).sigmoid()
+        colour = (near[:, :3] / (near[:, 3:4] + 1e-3) + 0.3 * colour).clamp(0, 1)
+        # Well inside those pixels, they may move but are never painted over: faces and prints stay sharp.
+        reach = rig.shape[2] // 64
+        inside = (4 * F.avg_pool2d(rig[:, -1:], 2 * reach + 1, 1, reach) - 3).clamp(0, 1)
+        blend, mask = (_KEEP - 4 * blend).sigmoid().maximum(inside), (4 * mask).sigmoid()
         return cls(flow + 0.03 * offset, blend, 1 + 0.3 * shade.tanh(), colour, mask)
 
     def fields(self) -> Tensor:
@@ -58,15 +65,16 @@ class Correction:
         added = (1 - self.blend) * self.mask
         return torch.cat([self.flow, self.blend * self.shade, self.blend, added * self.colour, added], 1)
 
-    def applied(self, rgba: Tensor, with_flow: bool = True) -> Tensor:
+    def applied(self, rgba: Tensor) -> Tensor:
         """To premultiplied [B, 4, H, W] of the same size."""
-        return _blended(warp(rgba, self.flow) if with_flow else rgba, self.fields())
+        return _blended(warp(rgba, self.flow), self.fields())
 
-    def applied_within(self, rgba: Tensor, places: Tensor) -> Tensor:
-        """To premultiplied [B, 4, ·, ·] of any fineness, at `places` [B, h, w, 2] in the units of `identity_grid`."""
-        fields = F.grid_sample(self.fields(), places, padding_mode="border", align_corners=False)
-        warped = F.grid_sample(rgba, places + fields[:, :2].permute(0, 2, 3, 1), "bicubic", align_corners=False)
-        return _blended(warped, fields)
+
+def applied_within(fields: Tensor, rgba: Tensor, places: Tensor) -> Tensor:
+    """`fields` applied to [B, 4, ·, ·] of any fineness, at `places` [B, h, w, 2] in the units of `identity_grid`."""
+    fields = F.grid_sample(fields, places, padding_mode="border", align_corners=False)
+    warped = F.grid_sample(rgba, places + fields[:, :2].permute(0, 2, 3, 1), "bicubic", align_corners=False)
+    return _blended(warped, fields)
 
 
 def _blended(warped: Tensor, fields: Tensor) -> Tensor:
@@ -77,7 +85,7 @@ def _blended(warped: Tensor, fields: Tensor) -> Tensor:
 def corrected(rendering: Rendering, fields: Tensor, crop: Crop, canvas: tuple[int, int]) -> Rendering:
     """`fields` [8, H, W] over `crop`, applied at the rendering's own resolution. Beyond the crop nothing changes."""
     box = rendering.box.grown(round(3 * crop.step)).inside(canvas)
-    nothing = fields.new_tensor([0, 0, 1, 1, 0, 0, 0, 0])[:, None, None]
+    nothing = fields.new_tensor(NO_CHANGE)[:, None, None]
     change = (fields - nothing) * border_fade(fields)
     change[:2] *= fields.new_tensor(crop.size)[:, None, None] * (crop.step / 2)  # now in the frame's pixels
     change[4:] *= change[7] > 0.01  # a haze too faint to see would still fill the box

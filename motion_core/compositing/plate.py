@@ -22,10 +22,10 @@ _LEAST_SEEN = 0.1  # of the frames; a place that is uncovered more rarely is whe
 _LAMA_SIDE = 1024
 
 
-def _hole(matte: Array) -> Array:
+def _hole(matte: Array, margin: float = 0.006) -> Array:
     """The person, and the margin that their blur and stray hair reach. A wider one loses true background."""
     person = matte > 0.05
-    return grow(person, 2 + 0.006 * max(Box.of_mask(person).size)) if person.any() else person
+    return grow(person, 2 + margin * max(Box.of_mask(person).size)) if person.any() else person
 
 
 def picture_plate(picture: Array, matte: Array, lama: nn.Module | None = None) -> Array:
@@ -49,7 +49,8 @@ def video_plate(
         found = locate(model, frame, clip.name, quick=True)
         matte = parse(parser, frame, found.hint).matte if found else np.zeros(frame.shape[:2], np.float32)
         frames.append(frame)
-        holes.append(_hole(matte if found is None or found.hint.others is None else matte + found.hint.others))
+        everyone = matte if found is None or found.hint.others is None else matte + found.hint.others
+        holes.append(_hole(everyone, 0.001))  # the median takes care of the fringe
     plate, never_seen = uncovered_median(np.stack(frames), np.stack(holes))
     return _lama_filled(lama, plate, never_seen) if lama and never_seen.any() else synthesise(plate, never_seen)
 

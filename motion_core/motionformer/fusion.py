@@ -1,7 +1,5 @@
 """The fusion block and mask head: from stride 4 back to pixels."""
 
-from dataclasses import replace
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -32,10 +30,4 @@ class Fusion(nn.Module):
         raw = F.pixel_shuffle(self.head(self.body(features)), 2)
         # A shuffle alone leaves a chequerboard, which would show when the fields are enlarged.
         raw = F.avg_pool2d(F.pad(raw, (1, 0, 1, 0), "replicate"), 2, 1)
-        flow = F.interpolate(flow, scale_factor=4, mode="bilinear")
-        if rig is None:
-            return Correction.of_head(raw, None, flow)
-        correction = Correction.of_head(raw, rig[:, :4], flow)
-        # Well inside what the photo showed, its pixels may move but are never painted over: faces stay sharp.
-        shown = (F.avg_pool2d(rig[:, 4:], 7, 1, 3) * 4 - 3).clamp(0, 1)
-        return replace(correction, blend=torch.maximum(correction.blend, shown))
+        return Correction.of_head(raw, rig, F.interpolate(flow, scale_factor=4, mode="bilinear"))

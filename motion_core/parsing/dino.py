@@ -63,8 +63,8 @@ class Dino(nn.Module):
     def forward(self, pictures: Tensor, taps: Sequence[int] = TAPS) -> list[Tensor]:
         """`normalised` [B, 3, H, W], sides multiples of 14 -> the patch tokens [B, 384, h, w] after those blocks."""
         patches = self.patches(pictures)
-        grid = self.positions[:, 1:].float().mT.unflatten(2, (_GRID, _GRID))
-        patches = patches + F.interpolate(grid, patches.shape[2:], mode="bicubic", antialias=True)
+        grid = self.positions[:, 1:].mT.unflatten(2, (_GRID, _GRID))
+        patches = patches + F.interpolate(grid.float(), patches.shape[2:], mode="bicubic", antialias=True).to(grid)
         first = (self.cls_token + self.positions[:, :1]).expand(len(patches), -1, -1)
         tokens, maps = torch.cat([first, patches.flatten(2).mT], 1), []
         for index in range(max(taps) + 1):

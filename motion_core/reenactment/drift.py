@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from scipy.ndimage import map_coordinates
 
 from ..arrays import Array, Size, to_complex
@@ -52,6 +53,8 @@ class Drifts(NamedTuple):
         def nudges(frames: Array) -> Array:
             noise = (_NOISE + 1e3 * barred[frames])[:, None, None] * np.eye(len(self.joints))
             weights = np.linalg.solve(among + noise, likeness(wanted[frames])[..., None])[..., 0]
-            return np.asarray(((weights.astype(np.complex64) @ offsets) * sway).sum(1))
+            # Not with NumPy, whose threads would go on spinning beside the ones that draw.
+            moved = torch.from_numpy(weights.astype(np.complex64)) @ torch.from_numpy(offsets)
+            return np.asarray((moved.numpy() * sway).sum(1))
 
         return nudges

@@ -10,6 +10,7 @@ from .layers import ALPHA, Rig
 from .profile import slid
 from .skinning import Skin
 
+SOFT_DEPTH = 0.04  # one layer passes through another over this depth, instead of popping
 DEPTH, OUTLINE, COLOUR, BEHIND = 0, slice(1, 3), slice(3, 5), 5
 """A tile's fields: its depth, the texels that give its alpha and its colour, and the share of the back's colour."""
 
@@ -23,11 +24,11 @@ class Tiles:
     places: Array  # [(row, column), rounds[0]] within `cells`; each round lies on the first so many
     rounds: list[int]
     corners: Array  # float32 [6 fields, N, 4]: top left, top right, bottom left, bottom right
+    solid: Array  # [N] bool: opaque all over
 
     def turned(self) -> Array:
         """[N]: whether a tile's colours come from visibly other texels than its outline."""
-        slides = abs(self.corners[COLOUR] - self.corners[OUTLINE]) @ np.ones(4, np.float32)
-        return np.asarray(slides[0] + slides[1] > 0.2)
+        return np.asarray(np.einsum("ank->n", abs(self.corners[COLOUR] - self.corners[OUTLINE])) > 0.2)
 
 
 class Mesh:
@@ -44,7 +45,9 @@ class Mesh:
         self.fixed = np.vstack([texels.real, texels.imag, rings]).astype(np.float32)  # [4, V]
         sideways = np.array([1j * layer.profile.direction for layer in layers])
         self.of_layers = np.array([sideways.real, sideways.imag, [layer.has_back for layer in layers]], np.float32)
-        self.clearance = distance_to(rig.atlas[..., ALPHA] > 0).clip(0, 255).astype(np.uint8)
+        alpha = np.ascontiguousarray(rig.atlas[..., ALPHA])
+        # How far each texel lies outside all that shows or, if negative, inside what is solid.
+        self.clearance = (distance_to(alpha > 0).clip(0, 127) - distance_to(alpha < 254).clip(0, 127)).astype(np.int8)
 
     def tiles(self, skin: Skin, canvas: Size, side: int) -> Tiles | None:
         """`skin` is one frame's. None if nothing of it is on the canvas."""
@@ -66,7 +69,12 @@ class Mesh:
         lattice[at] = fragments  # where a layer overlaps itself, later triangles are the opaque ones
         corners = lattice.take(at + np.array([[0], [1], [columns], [columns + 1]]))
         corners = corners[:, (corners[0] == fragments) & (corners.min(0) >= 0)]
-        corners = corners[:, self._show_anything(u, v, corners)]
+        empty, solid = self._coverage(u, v, corners)
+        depths, cell = depth.take(corners), at[corners[0]] % (rows * columns)
+        wall = np.full(rows * columns, np.inf, np.float32)
+        np.minimum.at(wall, cell[solid], depths.max(0)[solid])
+        needed = ~empty & (depths.min(0) < wall[cell] + SOFT_DEPTH)
+        corners, solid = corners[:, needed], solid[needed]
         if not corners.size:
             return None
         nearness = np.add.reduceat(-skin.depths, self.starts) / self.counts
@@ -74,14 +82,15 @@ class Mesh:
         order, rounds = _in_rounds(y * columns + x, nearness.argsort().argsort()[layer[corners[0]]])
         used = Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
         places = np.array([y - used.top, x - used.left]).take(order[: rounds[0]], 1)
-        return Tiles(side, used.shifted(*cells[:2]), places, rounds, fields.take(corners.T[order], 1))
+        return Tiles(side, used.shifted(*cells[:2]), places, rounds, fields.take(corners.T[order], 1), solid[order])
 
-    def _show_anything(self, u: Array, v: Array, corners: Array) -> Array:
-        """[N]: whether an opaque texel can lie within each tile."""
+    def _coverage(self, u: Array, v: Array, corners: Array) -> tuple[Array, Array]:
+        """[N] each: whether a tile is sure to be clear all over, and opaque all over."""
         clearance = self.clearance.take((v + 0.5).astype(int) * self.clearance.shape[1] + (u + 0.5).astype(int))
         u, v = u.take(corners), v.take(corners)
         diagonals = np.sqrt(((u[:2] - u[:1:-1]) ** 2 + (v[:2] - v[:1:-1]) ** 2).max(0))
-        return np.asarray(clearance.take(corners).min(0) <= diagonals / 2 + 1.5)
+        clearance, reach = clearance.take(corners), diagonals / 2 + 1.5
+        return clearance.min(0) > reach, clearance.max(0) < -reach
 
 
 def _fragments(corners: Array, size: Size) -> tuple[Array, ...]:

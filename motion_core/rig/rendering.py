@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..arrays import Array
@@ -16,11 +17,10 @@ from ..pose.sequence import PoseSequence
 from ..resampling import as_pixels, as_planes, as_texture, downloaded, fetch
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .motion import Motion
-from .raster import BEHIND, COLOUR, DEPTH, OUTLINE, Mesh, Tiles
+from .raster import BEHIND, COLOUR, DEPTH, OUTLINE, SOFT_DEPTH, Mesh, Tiles
 from .skinning import Skin, skin
 
 _TILE = 0.028  # torso lengths
-_SOFT_DEPTH = 0.04  # one layer passes through another over this depth, instead of popping
 _SKINNED = 16  # frames at a time
 
 
@@ -50,13 +50,6 @@ def to_frames(renderings: Sequence[Rendering | None], floors: Array) -> list[Fra
         Frame(each.box, next(pixels), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
         for each, floor in zip(renderings, floors, strict=True)
     ]
-
-
-@lru_cache(maxsize=64)
-def _bilinear(side: int, device: torch.device) -> Tensor:
-    """[4, side²]: the share of a tile's corners in each of its pixels."""
-    far = (torch.arange(side, device=device) + 0.5) / side
-    return torch.kron(*[torch.stack([1 - far, far])] * 2)
 
 
 class Renderer:
@@ -133,18 +126,14 @@ class Renderer:
 
     def _composed(self, tiles: Tiles, side: int, with_places: bool) -> Tensor:
         """[C, cells, side²]: premultiplied RGBA in 0–255 and, `with_places`, the top layer's texel and back's share."""
-        corners, shares = self._uploaded(tiles.corners), _bilinear(side, self.device)
-
-        def spread(values: Tensor) -> Tensor:
-            # About the first corner, so that a GPU's reduced-precision product loses nothing.
-            return ((values - values[..., :1]) @ shares).add_(values[..., :1])
-
+        corners, spread = self._uploaded(tiles.corners), partial(_between_corners, side=side)
         place, cells = spread(corners[COLOUR]), tiles.rounds[0]
         texels = as_planes(fetch(self._front, place))
-        if len(turned := self._uploaded(np.flatnonzero(tiles.turned()))):
+        texels[3].index_fill_(0, self._uploaded(np.flatnonzero(tiles.solid)), 255)
+        if len(turned := self._uploaded(np.flatnonzero(tiles.turned() & ~tiles.solid))):
             outline = fetch(self._alpha, spread(corners[OUTLINE].index_select(1, turned)))
             texels[3].index_copy_(0, turned, as_planes(outline)[0])
-        if len(away := self._uploaded(np.flatnonzero(tiles.corners[BEHIND] @ np.ones(4, np.float32) > 0.01))):
+        if len(away := self._uploaded(np.flatnonzero(np.einsum("nk->n", tiles.corners[BEHIND]) > 0.01))):
             back = as_planes(fetch(self._back, place.index_select(1, away)))[:3]
             mixed = texels[:3].index_select(1, away).lerp_(back, spread(corners[BEHIND, away]))
             texels[:3].index_copy_(1, away, mixed)
@@ -161,6 +150,18 @@ class Renderer:
         return canvas
 
 
+@lru_cache(maxsize=64)
+def _corner_shares(side: int, device: torch.device) -> Tensor:
+    far = (torch.arange(side, device=device) + 0.5) / side
+    return torch.kron(*[torch.stack([1 - far, far], 1)] * 2)
+
+
+def _between_corners(corners: Tensor, side: int) -> Tensor:
+    """Values [..., 4] at the corners of tiles -> at their pixels [..., side²]."""
+    first = corners[..., :1]  # about it, so that a GPU's reduced-precision product loses nothing
+    return F.linear(corners - first, _corner_shares(side, corners.device)).add_(first)
+
+
 def _skinned(motion: Motion, nudges: Callable[[Array], Array] | None, part: int) -> Skin:
     frames = np.arange(part * _SKINNED, min((part + 1) * _SKINNED, len(motion.present)))
     posed = skin(motion, frames[:, None])
@@ -169,7 +170,7 @@ def _skinned(motion: Motion, nudges: Callable[[Array], Array] | None, part: int)
 
 def _blend(layer: Tensor, depth: Tensor, canvas: Tensor, canvas_depth: Tensor) -> None:
     """A layer into the canvas: over it where it is nearer, under it where it is not."""
-    nearer = (canvas_depth - depth).mul_(1 / _SOFT_DEPTH / 255).add_(0.75 / 255).clamp_(0, 1 / 255)
+    nearer = (canvas_depth - depth).mul_(1 / SOFT_DEPTH / 255).add_(0.75 / 255).clamp_(0, 1 / 255)
     kept = torch.rsub(nearer * layer[3], 1)
     added = nearer.sub_(1 / 255).mul_(canvas[3]).add_(1)
     canvas[:4].mul_(kept).addcmul_(layer[:4], added)

@@ -18,7 +18,7 @@ from motion_core.rig.rendering import Renderer, to_frames
 from motion_core.subject import Subject
 
 _CELL = 0.08  # torso lengths between stored offsets
-_EXAMPLES, _MOST_CANDIDATES = 40, 400
+_EXAMPLES, _MOST_CANDIDATES = 48, 400
 _APART = 0.2  # seconds
 
 

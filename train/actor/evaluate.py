@@ -1,5 +1,6 @@
 """Scoring a model of one person on the end of their clip, which it has not seen."""
 
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,8 +8,10 @@ from scipy.spatial.distance import cdist
 
 from motion_core.errors import MotionError
 from motion_core.media.pictures import write_picture
+from motion_core.media.reading import Clip
 from motion_core.pipeline import Staging, reenact
 from motion_core.pose import skeleton as sk
+from motion_core.pose.sequence import PoseSequence
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.performance import Direction
 
@@ -26,6 +29,8 @@ class EvaluateActor:
     video: Input
     actors: tuple[Path, ...]
     share: float = 0.85
+    loop_frames: int = 0
+    """Also play that part forth and back for this many frames, and score the second and the last pass."""
     cache: Path = Path("runs/footage")
     sheet: Path = Path("out/actor.png")
 
@@ -47,5 +52,19 @@ class EvaluateActor:
         for name, pictures in outputs.items():
             scores[name], (truths, shown) = score(pictures, rest.frames(), poses[split:], measures)
             rows.append(shown)
+        for path in self.actors if self.loop_frames else ():
+            scores |= self._looped(path, poses[split:], rest, measures)
         write_picture(contact_sheet([truths, *rows]), self.sheet)
         return rounded(scores)
+
+    def _looped(self, path: Path, poses: PoseSequence, truth: Clip, measures: Measures) -> dict[str, dict[str, float]]:
+        order = [*range(len(poses)), *range(len(poses) - 2, 0, -1)]
+        loops = max(3, -(-self.loop_frames // len(order)))
+        pictures = reenact(load_actor(path), poses[order * loops], Direction(), Staging(retarget=False)).pictures()
+        scores, drawn = {}, 0
+        for loop in (1, loops - 1):
+            start = loop * len(order) - drawn
+            shown = itertools.islice(pictures, start, start + len(poses))
+            scores[f"{path.stem}, loop {loop + 1}"] = score(shown, truth.frames(), poses, measures)[0]
+            drawn += start + len(poses)
+        return scores

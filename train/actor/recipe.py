@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from motion_core.arrays import Array
+from motion_core.correction import applied_within
 from motion_core.devices import autocast, default_device
 from motion_core.errors import MotionError
 from motion_core.files import refuse_overwrite
@@ -26,7 +27,7 @@ from motion_core.weights.checkpoint import Checkpoint
 from ..alignment import as_bytes
 from ..cache import load_record
 from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
-from ..motionformer.losses import cosine_loss, smoothness_loss
+from ..motionformer.losses import cosine_loss, smoothness_loss, squares_loss
 from ..options import Output
 from ..perceptual import DINO, Features
 from ..sheets import contact_sheet
@@ -50,7 +51,7 @@ class TrainActor:
     ablate: tuple[Literal["recurrence", "dynamics", "structure"], ...] = ()
     share: float = 1.0
     """Use only this first share of each video."""
-    keyframes: int = 96
+    keyframes: int = 128
     sequences: int = 160
     """How many sequences of four frames to take from the footage."""
     cache: Path | None = None
@@ -96,7 +97,9 @@ class _Unrolled(nn.Module):
                 given = truth if guided else own
                 out["rgba"], correction = networks.appearance(cue, given.labels, given.structure, state)
                 if correction:
-                    fine = correction.applied_within(batch["fine_rig"][:, time] / 255, batch["places"][:, time])
+                    fine = applied_within(
+                        correction.fields(), batch["fine_rig"][:, time] / 255, batch["places"][:, time]
+                    )
                     out["fine"] = fine[:, :3] + (1 - fine[:, 3:]) * batch["fine_plate"][:, time] / 255
                     out["flow"] = correction.flow
                 own = own._replace(foreground=out["rgba"][:, :3].detach())
@@ -168,7 +171,7 @@ class ActorRecipe(Recipe[_Unrolled]):
             terms["steadiness"] = [10 * (outputs - truths).diff(dim=1).abs().mean()]  # change only as the truth does
             # Pixel losses alone pay for blur. One frame a step, since this network costs as much as all of ours.
             maps = map(self.features.to(truths.device), (outputs[:1, -1], truths[:1, -1]))
-            terms["perceptual"] = [0.5 * cosine_loss(*maps)]
+            terms["perceptual"] = [cosine_loss(*maps)]
         return {name: torch.stack(values).mean() for name, values in terms.items()}
 
     def _frame_losses(self, out: dict[str, Tensor], frame: Batch) -> dict[str, Tensor]:
@@ -183,7 +186,7 @@ class ActorRecipe(Recipe[_Unrolled]):
             losses["structure"] = 0.5 * (around + confidence.abs()).mean() / 2
         if "flow" in out and "appearance" in self.model.stages:
             scene = frame["fine_scene"] / 255
-            losses["appearance"] = 3 * F.l1_loss(out["fine"], scene) + 60 * F.mse_loss(out["fine"], scene)
+            losses["appearance"] = 10 * squares_loss(out["fine"], scene)
             losses["matte"] = 0.5 * F.l1_loss(out["rgba"][:, 3], truth[:, 3])
             losses["smoothness"] = 2 * smoothness_loss(out["flow"])
         elif "appearance" in self.model.stages:

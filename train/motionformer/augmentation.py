@@ -1,4 +1,4 @@
-"""Making a sample of a stored pair."""
+"""Varying a training pair, so that few people stand for many."""
 
 import cv2
 import numpy as np
@@ -6,19 +6,9 @@ import numpy as np
 from motion_core.arrays import Array
 from motion_core.pose import skeleton as sk
 
-from ..windows import random_window
-
 
 def varied(pair: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:
-    """So that few people stand for many."""
     return _recoloured(_reshaped(pair, random), random)
-
-
-def windowed(pair: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:
-    """With the fine truth cut to a window on the person, and that window's `places` in the crop, in −1…1."""
-    box, places = random_window(pair["fine_truth"][3], random)
-    cut = {key: pair[key][(..., *box.slices)] for key in ("fine_truth", "fine_backdrop")}
-    return pair | cut | {"places": places}
 
 
 def _reshaped(pair: dict[str, Array], random: np.random.Generator) -> dict[str, Array]:

@@ -50,8 +50,20 @@ def style_loss(outputs: Sequence[Tensor], truths: Sequence[Tensor]) -> Tensor:
     return feature_loss(grams(outputs), grams(truths))
 
 
+def squares_loss(output: Tensor, truth: Tensor) -> Tensor:
+    """The root of each sample's mean square: it heeds a picture's largest errors, but not a batch's worst picture."""
+    return ((output - truth).square().flatten(1).mean(1) + 1e-8).sqrt().mean()
+
+
 def smoothness_loss(flow: Tensor) -> Tensor:
     return flow.diff(dim=2).abs().mean() + flow.diff(dim=3).abs().mean()
+
+
+def shrinking_loss(flow: Tensor, alpha: Tensor) -> Tensor:
+    """How much more than a tenth a backward flow [B, 2, H, W] shrinks what `alpha` [B, H, W] covers."""
+    height, width = alpha.shape[1:]
+    divergence = (flow[:, 0, 1:].diff(dim=2) * width + flow[:, 1, :, 1:].diff(dim=1) * height) / 2
+    return (F.relu(divergence - 0.1) * alpha[:, 1:, 1:]).mean()
 
 
 def hinge_loss(real: Tensor, fake: Tensor) -> Tensor:

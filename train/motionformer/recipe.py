@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from motion_core.arrays import Array
-from motion_core.correction import warp
+from motion_core.correction import NO_CHANGE, applied_within
 from motion_core.devices import autocast
 from motion_core.errors import MotionError
 from motion_core.motionformer.config import PRESETS
@@ -24,74 +24,21 @@ from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
 from ..options import Input, Output
 from ..perceptual import DINO, Features
 from ..sheets import contact_sheet
-from .augmentation import varied, windowed
-from .losses import Discriminator, cosine_loss, feature_loss, hinge_loss, mutual_loss, smoothness_loss, style_loss
-
-
-@dataclass(frozen=True)
-class Objective:
-    """The paper's seven losses with its weights, then those that teach a correction of the rig."""
-
-    mutual: float = 1
-    perceptual: float = 10
-    feature_matching: float = 10
-    style: float = 10
-    adversarial: float = 1
-    smoothness: float = 0.5
-    mask: float = 1
-    flow: float = 0  # against the optical flow from the truth to the rig
-    aligned_pixels: float = 0  # colours, against the truth warped onto the rig, where blurring gains nothing
-    pixels: float = 0  # the result, against the truth as it lies
-    squares: float = 0  # the same squared, which heeds the largest errors
-    features: str = "vgg19.tv_in1k"
-    discriminator_width: int = 64
-    batch_size: int = 4
-    feature_samples: int = 4  # of a batch, how many the costly perceptual network sees
-    learning_rate: float = 1e-4
-    weight_decay: float = 0
-    betas: tuple[float, float] = (0.0, 0.99)
-    vary: bool = False
-    least_overlap: float = 0  # of the rig's and the true silhouette; below it a pair teaches guessing
-
-
-_SMALL = Objective(
-    mutual=0.002,
-    perceptual=1.5,
-    feature_matching=0,
-    style=0.01,
-    adversarial=0,
-    smoothness=2,
-    mask=0.5,
-    flow=4,
-    aligned_pixels=2,
-    pixels=2,
-    squares=30,
-    features=DINO,
-    batch_size=4,
-    feature_samples=2,
-    learning_rate=8e-4,
-    weight_decay=0.1,
-    betas=(0.9, 0.99),
-    vary=True,
-    least_overlap=0.72,
+from ..windows import random_window
+from .augmentation import varied
+from .losses import (
+    Discriminator,
+    cosine_loss,
+    feature_loss,
+    hinge_loss,
+    mutual_loss,
+    shrinking_loss,
+    smoothness_loss,
+    squares_loss,
+    style_loss,
 )
-OBJECTIVES = {
-    "paper": Objective(),
-    "small": _SMALL,
-    "tune": replace(
-        _SMALL,
-        mask=3,
-        pixels=6,
-        squares=60,
-        flow=8,
-        perceptual=0.7,
-        feature_samples=1,
-        learning_rate=1.2e-3,
-        weight_decay=0,
-        vary=False,
-        least_overlap=0,
-    ),
-}
+from .objectives import OBJECTIVES
+
 Ablation = Literal["cross-attention", "warping", "generation", "mutual", "half-decoder"]
 
 
@@ -151,9 +98,8 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
             pair = self._pair(random)
             if self.objective.vary:
                 pair = varied(pair, random)
-            samples.append(
-                windowed(pair, random) | {"sticks": draw_sticks(pair["joints"], pair["seen"], self.model.config.size)}
-            )
+            sticks = draw_sticks(pair["joints"], pair["seen"], self.model.config.size)
+            samples.append(pair | {"sticks": sticks, "places": random_window(pair["fine_truth"][3], random)[1]})
         return {key: np.stack([sample[key] for sample in samples]) for key in samples[0]}
 
     def _pair(self, random: np.random.Generator) -> dict[str, Array]:
@@ -176,51 +122,50 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
         prediction: Prediction = model(batch["source"] / 255, Target(batch["sticks"] / 255, *rig))
         return prediction
 
-    def _shown(self, prediction: Prediction, batch: Batch) -> list[Tensor]:
-        """The rig's picture, the output and the truth.
-
-        On black as in the paper; on the rig finer and over the scene, where a see-through limb costs.
-        """
+    def _compared(self, prediction: Prediction, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The output and the truth: on black as in the paper, or on the rig finer and over the scene."""
         if not self.model.config.on_rig:
-            return [batch["rig"][:, :3] / 255, prediction.rgba[:, :3], batch["truth"][:, :3] / 255]
-        rig, places, backdrop = batch["fine_rig"] / 255, batch["places"], batch["fine_backdrop"] / 255
-        pictures = (
-            F.grid_sample(rig, places, "nearest", align_corners=False),
-            prediction.correction.applied_within(rig, places),
-            batch["fine_truth"] / 255,
-        )
-        return [rgba[:, :3] + (1 - rgba[:, 3:]) * backdrop for rgba in pictures]
+            return prediction.rgba[:, :3], batch["truth"][:, :3] / 255
+        flow, paint = prediction.correction.fields().split([2, 6], 1)
+        fields = torch.cat([flow, paint.detach().lerp(paint, self.objective.hedging)], 1)
+        return _in_scene(batch, "fine_rig", fields), _in_scene(batch, "fine_truth")
+
+    def _maps(self, *pictures: Tensor) -> list[list[Tensor]]:
+        return [self.features.to(each.device)(each[: self.objective.feature_samples]) for each in pictures]
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        weights, truth = vars(self.objective), batch["truth"] / 255
+        weights, alpha = vars(self.objective), batch["truth"][:, 3:] / 255
+        likeness = cosine_loss if self.features.name == DINO else feature_loss
         rgba, correction, branches = prediction = self._predict(model, batch)
-        _, output, wanted = self._shown(prediction, batch)
+        output, wanted = self._compared(prediction, batch)
         batch["fake"], batch["real"] = output.detach(), wanted
         terms = {
-            "mask": F.l1_loss(rgba[:, 3], truth[:, 3]),
+            "mask": F.l1_loss(rgba[:, 3:], alpha),
             "smoothness": smoothness_loss(correction.flow),
             "pixels": F.l1_loss(output, wanted),
-            "squares": F.mse_loss(output, wanted),
+            "squares": squares_loss(output, wanted),
         }
         if branches and weights["mutual"]:
             terms["mutual"] = torch.stack([mutual_loss(*pair) for pair in branches]).sum()
         if weights["perceptual"] or weights["style"]:
-            maps = [
-                self.features.to(truth.device)(picture[: self.objective.feature_samples])
-                for picture in (output, wanted)
-            ]
-            terms["perceptual"] = (cosine_loss if self.features.name == DINO else feature_loss)(*maps)
-            terms["style"] = style_loss(*maps)
+            maps = self._maps(output, wanted)
+            terms["perceptual"], terms["style"] = likeness(*maps), style_loss(*maps)
         if self.adversary:
             self.adversary.requires_grad_(False)
             (*fake, score), (*real, _) = self.adversary(output), self.adversary(wanted)
             terms["adversarial"], terms["feature_matching"] = -score.mean(), feature_loss(fake, real)
             self.adversary.requires_grad_(True)
         if self.model.config.on_rig:
-            rig = batch["rig"][:, :4] / 255
-            terms["flow"] = ((correction.flow - batch["flow"]).abs() * F.max_pool2d(truth[:, 3:], 5, 1, 2)).mean()
-            aligned = warp(truth, batch["return_flow"])
-            terms["aligned_pixels"] = F.l1_loss(correction.applied(rig, with_flow=False), aligned)
+            near = F.max_pool2d(alpha, 5, 1, 2)
+            terms["flow"] = ((correction.flow - batch["flow"]).abs() * near).mean()
+            terms["area"] = shrinking_loss(correction.flow, batch["rig"][:, 3] / 255)
+            fields = correction.fields()
+            painted = _in_scene(batch, "fine_rig", F.pad(fields[:, 2:], (0, 0, 0, 0, 2, 0)))
+            unpainted = fields.new_tensor(NO_CHANGE[2:])[:, None, None].expand_as(fields[:, 2:])
+            aligned = _in_scene(batch, "fine_truth", torch.cat([batch["return_flow"], unpainted], 1))
+            terms["aligned_pixels"] = F.l1_loss(painted, aligned)
+            if weights["aligned_perceptual"]:
+                terms["aligned_perceptual"] = likeness(*self._maps(painted.flip(0), aligned.flip(0)))
         return {name: weights[name] * term for name, term in terms.items() if weights[name]}
 
     def adversary_losses(self, adversary: nn.Module, batch: Batch) -> dict[str, Tensor]:
@@ -236,7 +181,8 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
                 for key, value in self.batch(np.random.default_rng(seed)).items()
             }
             with autocast(device):
-                shown = self._shown(self._predict(model, batch), batch)
+                rig = _in_scene(batch, "fine_rig") if self.model.config.on_rig else batch["rig"][:, :3] / 255
+                shown = [rig, *self._compared(self._predict(model, batch), batch)]
             errors.append([(each - shown[2]).square().mean().item() for each in shown[:2]])
             rows.append(
                 [as_bytes(each[index]).transpose(1, 2, 0) for index in range(min(3, len(shown[0]))) for each in shown]
@@ -246,3 +192,14 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
 
     def checkpoint(self, model: MotionFormer) -> Checkpoint:
         return model.checkpoint()
+
+
+def _in_scene(batch: Batch, name: str, fields: Tensor | None = None) -> Tensor:
+    """The window of a fine picture, corrected by `fields`, over the scene, where a see-through limb costs."""
+    rgba, backdrop = batch[name] / 255, batch["fine_backdrop"] / 255
+
+    def window(planes: Tensor) -> Tensor:
+        return F.grid_sample(planes, batch["places"], "nearest", align_corners=False)
+
+    rgba = window(rgba) if fields is None else applied_within(fields, rgba, batch["places"])
+    return rgba[:, :3] + (1 - rgba[:, 3:]) * window(backdrop)
