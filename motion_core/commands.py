@@ -41,8 +41,14 @@ def _progress_bar() -> Iterator[Progress]:
 
 
 def _driver(options: argparse.Namespace, progress: Progress) -> Driver:
-
-    settings = DriverOptions(options.person, options.hands, options.estimator, options.camera_angle, options.fps)
+    settings = DriverOptions(
+        options.person,
+        options.hands,
+        options.estimator,
+        options.camera_angle,
+        options.fps,
+        options.command == "reenact",
+    )
     driver = open_driver(options.driver, settings, progress)
     for note in driver.notes():
         tqdm.write(f"note: {note}", sys.stderr)
@@ -113,7 +119,6 @@ def _reenact(options: argparse.Namespace) -> None:
 
 
 def _pose(options: argparse.Namespace) -> None:
-
     if not is_folder(options.output) and Path(options.output).suffix.lower() != ".json":
         raise MotionError(f"{options.output}: the output must end in .json, or / for a file a frame")
     with _progress_bar() as progress:

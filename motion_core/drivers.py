@@ -21,7 +21,6 @@ from .pose.tracking import track_people
 from .streams import Progress, silent
 
 Estimator = Literal["blazepose", "openpose"]
-ESTIMATORS = {"blazepose": track_people, "openpose": openpose_people}
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class DriverOptions:
     estimator: Estimator = "blazepose"
     camera_angle: float = 0
     rate: Fraction | None = None  # of input that states none; other input is resampled to it
+    every_frame: bool = False  # steadier by a pixel, which an actor can use, in two to three times as long
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,14 @@ class Driver:
         return notes
 
 
+def clip_cast(clip: Clip, options: DriverOptions, progress: Progress = silent) -> Cast:
+    if options.estimator == "openpose":
+        return openpose_people(clip, options.hands, progress)
+    return track_people(clip, options.hands, progress, options.every_frame)
+
+
 def clip_driver(clip: Clip, options: DriverOptions, progress: Progress = silent) -> Driver:
-    return Driver.of(ESTIMATORS[options.estimator](clip, options.hands, progress), options, clip.audio)
+    return Driver.of(clip_cast(clip, options, progress), options, clip.audio)
 
 
 def builtin_driver(name: str, options: DriverOptions) -> Driver:

@@ -94,7 +94,7 @@ class Reenact(io.ComfyNode):
         background_video: Any = None,
     ) -> Any:
         driver, direction = (
-            inputs.driver(video, poses, person, motion, host.progress()),
+            inputs.driver(video, poses, person, motion, host.progress(), every_frame=True),
             core.performance.Direction(wrinkles),
         )
         scene = inputs.background(background, background_video, float(driver.poses.rate))

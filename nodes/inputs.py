@@ -58,9 +58,14 @@ def source(
     return _reused("source", (hashes, person, pose and (pose.canvas, pose.fingerprint()), parser), study)
 
 
-def driver(video: Any, poses: Any, person: int, motion: str, progress: core.streams.Progress) -> core.drivers.Driver:
+def driver(
+    video: Any, poses: Any, person: int, motion: str, progress: core.streams.Progress, every_frame: bool = False
+) -> core.drivers.Driver:
     """From the poses if they are wired, else from the video, else the built-in motion."""
-    options, clip = core.drivers.DriverOptions(person), None if video is None else to_clip(video)
+    options, clip = (
+        core.drivers.DriverOptions(person, every_frame=every_frame),
+        None if video is None else to_clip(video),
+    )
     if poses is not None:
         found = replace(to_driver(poses, person, float(clip.rate) if clip else 30), audio=clip.audio if clip else None)
     elif clip is None:
@@ -69,7 +74,7 @@ def driver(video: Any, poses: Any, person: int, motion: str, progress: core.stre
         file = clip.file
         key = (file, host.modified(file.source)) if file and isinstance(file.source, Path) else object()
         found = core.drivers.Driver.of(
-            _reused("cast", key, lambda: core.drivers.ESTIMATORS["blazepose"](clip, False, progress)),
+            _reused("cast", (key, every_frame), lambda: core.drivers.clip_cast(clip, options, progress)),
             options,
             clip.audio,
         )

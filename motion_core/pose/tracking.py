@@ -27,6 +27,7 @@ _PATIENCE = 1.0  # seconds for which a lost person is looked for where they were
 _LEAPS = (0.07, 0.14)  # seconds between two looks at people who move quickly, and slowly
 _LEAP_TRAVEL = 0.07  # statures that a joint should move in a leap
 _JUMP = 0.22  # statures; if one moves that far, the leap is taken back
+_SURE = 0.998  # presence; below it the joints tremble, and need every frame to be averaged
 _SEARCHES = 4  # a second, for newcomers
 _OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
 _CLOTHES_BONES = np.array(
@@ -81,8 +82,8 @@ class _Track:
 
 
 class _Tracker:
-    def __init__(self, rate: float, hands: bool) -> None:
-        self.rate = rate
+    def __init__(self, rate: float, hands: bool, every_frame: bool) -> None:
+        self.rate, self.every_frame = rate, every_frame or hands  # fingers are too quick to leap over
         self.model = BlazePose()
         self.hands = HandModel() if hands else None
         self.tracks: list[_Track] = []
@@ -115,8 +116,9 @@ class _Tracker:
         ]
 
     def _speed(self, index: int, found: dict[_Track, Sighting]) -> float:
-        """Of the quickest joint, in statures a frame; infinite while anyone is coming or going."""
-        if not found or any(track not in found or track.last_frame < self.looked for track in self._waiting(index)):
+        """Of the quickest joint, in statures a frame; infinite while anyone is coming, going or in doubt."""
+        sure = {track for track, person in found.items() if person.presence > _SURE and track.last_frame == self.looked}
+        if not sure or not sure.issuperset(self._waiting(index)):
             return np.inf
         return max(track.travel(person) for track, person in found.items()) / (index - self.looked)
 
@@ -133,7 +135,7 @@ class _Tracker:
         lost = [track for track in self._waiting(index) if track not in found]
         speed = self._speed(index, found) + 1e-9
         leap = min(np.clip(_LEAP_TRAVEL / speed, *np.multiply(_LEAPS, self.rate)), 0.8 * _JUMP / speed, _LOOK_BACK)
-        self.leap = 1 if self.hands else max(1, int(leap))  # fingers are too quick
+        self.leap = 1 if self.every_frame else max(1, int(leap))
         if len(found) < _MOST_PEOPLE:
             for person in find_people(
                 self.model, frame, self._views(index, frame, lost, bool(found)), list(found.values())
@@ -207,8 +209,8 @@ class _Tracker:
             track.best_view, track.portrait = view, portrait(frame, person.points)
 
 
-def track_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:
-    tracker = _Tracker(float(clip.rate), hands)
+def track_people(clip: Clip, hands: bool = False, progress: Progress = silent, every_frame: bool = False) -> Cast:
+    tracker = _Tracker(float(clip.rate), hands, every_frame)
     frames = ahead(clip.frames(None if hands else _WORKING_SIDE))
     for count, frame in enumerate(reported(frames, "poses", clip.frame_count, progress), 1):
         tracker.see(frame, count == clip.frame_count)

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from torch import Tensor
 
-from ..arrays import Array, lerp, ramp, runs
+from ..arrays import Array, length, lerp, ramp, runs
 from ..cropping import Crop
 from ..imaging import Box, size_of
 from ..pose import skeleton as sk
@@ -27,7 +27,7 @@ from .drift import Drifts
 
 _BLENDED = 4  # keyframes at once; averaging them cancels the pose estimator's errors
 _SOFTNESS = 0.04  # torso lengths by which a keyframe may be further off than the nearest and still count
-_FADE = 0.15  # seconds
+_FADES = (0.3, 0.05)  # seconds from one keyframe to the next: at rest, and in quick motion, which hides the change
 
 
 class Keyframe(NamedTuple):
@@ -77,14 +77,17 @@ class Keyframes:
         """[T, K], changing smoothly, with at most four above zero in a frame."""
         keys = [frame.pose() for frame in self.frames]
         torso = np.median([pose.body_sizes() for pose in keys])
-        distances = cdist(pose_features(poses), np.concatenate([pose_features(pose) for pose in keys])) / torso
+        features = pose_features(poses)
+        distances = cdist(features, np.concatenate([pose_features(pose) for pose in keys])) / torso
         distances += 0 if barred is None else 10 * barred
         over_time = partial(soften, rate=poses.rate, shots=shots(poses))
         # Keyframes that are far from the pose are far from each other, and would ghost: then one serves for a while.
         far = ramp(over_time(distances.min(1, keepdims=True), 0.3), 0.1, 0.22)
         distances = lerp(distances, over_time(distances, 0.5), far)
         weights = softmax(-distances / lerp(_SOFTNESS, _SOFTNESS / 30, far), 1)
-        weights = lerp(over_time(weights, _FADE), over_time(weights, _FADE / 3), far)
+        speed = length(np.diff(features, axis=0, prepend=features[:1]))[:, None] * float(poses.rate) / torso
+        calm, quick = (over_time(weights, seconds) for seconds in _FADES)
+        weights = lerp(calm, quick, ramp(over_time(speed, 0.3), 0.3, 0.9))
         runner_up = np.sort(weights, 1)[:, [-_BLENDED - 1]] if len(keys) > _BLENDED else 0
         weights = np.maximum(weights - np.maximum(runner_up, 0.05 * weights.max(1, keepdims=True)), 0)
         weights[np.arange(len(weights)), distances.argmin(1)] += 1e-6 * (weights.sum(1) == 0)

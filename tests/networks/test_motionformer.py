@@ -5,6 +5,7 @@ import torch
 import torch.nn.functional as F
 from support import difference
 
+from motion_core.correction import Correction
 from motion_core.motionformer.attention import StripeAttention
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Target, load_motionformer
@@ -85,3 +86,11 @@ def test_the_paper_preset_draws_without_the_rig(source):
     assert blocks == [[1, 2, 21], [2, 4, 12]] and network.fusion.rig_detail is None
     picture = next(transfer(source, source.subject.pose, network).pictures())
     assert picture.shape == (480, 360, 4) and picture[240, 180, 3] > 0
+
+
+def test_what_the_photo_showed_is_never_painted_over():
+    rig = torch.zeros(1, 5, 192, 160)
+    rig[..., 40:150, 50:110] = 1
+    painting = torch.zeros(1, 8, 192, 160).index_fill(1, torch.tensor([2]), 100)
+    blend = Correction.of_head(painting, rig).blend[0, 0]
+    assert blend[44:146, 54:106].min() == 1 and blend[40].max() < 0.01

@@ -8,7 +8,6 @@ from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError
 from motion_core.media.reading import open_clip, picture_clip
 from motion_core.pose import skeleton as sk
-from motion_core.pose import tracking
 from motion_core.pose.blazepose import BlazePose
 from motion_core.pose.cuts import cuts
 from motion_core.pose.tracking import track_people
@@ -55,8 +54,9 @@ def test_leaping_over_frames_follows_the_same_motion_and_keeps_a_cut(monkeypatch
     monkeypatch.setattr(BlazePose, "look", lambda *arguments: looks.append(0) or look(*arguments))
     leaping = clip_driver(clip, DriverOptions()).poses
     assert len(looks) < 0.7 * len(frames) and leaping.present.all() and cuts(leaping) == [43]
-    monkeypatch.setattr(tracking, "_LEAPS", (0, 0))
-    apart = length((leaping.points - clip_driver(clip, DriverOptions()).poses.points)[:, sk.LIMB_JOINTS, :2])
+    apart = length(
+        (leaping.points - clip_driver(clip, DriverOptions(every_frame=True)).poses.points)[:, sk.LIMB_JOINTS, :2]
+    )
     assert apart.mean() < 0.04 * leaping.body_sizes().mean()
 
 

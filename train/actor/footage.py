@@ -58,7 +58,7 @@ def first_share(path: Path, share: float) -> Clip:
 
 def cached_poses(path: Path, clip: Clip, cache: Path) -> PoseSequence:
     def make(_: Path) -> Iterator[dict[str, Array]]:
-        poses = clip_driver(clip, DriverOptions()).poses
+        poses = clip_driver(clip, DriverOptions(every_frame=True)).poses
         yield {"points": poses.points, "scores": poses.scores}
 
     record = load_record(cached_records([path], cache, make, ("poses", clip.frame_count, clip.size))[0])

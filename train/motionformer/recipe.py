@@ -162,7 +162,7 @@ class MotionFormerRecipe(Recipe[MotionFormer]):
             fields = correction.fields()
             painted = _in_scene(batch, "fine_rig", F.pad(fields[:, 2:], (0, 0, 0, 0, 2, 0)))
             unpainted = fields.new_tensor(NO_CHANGE[2:])[:, None, None].expand_as(fields[:, 2:])
-            aligned = _in_scene(batch, "fine_truth", torch.cat([batch["return_flow"], unpainted], 1))
+            aligned = _in_scene(batch, "fine_truth", torch.cat([batch["return_flow"].float(), unpainted], 1))
             terms["aligned_pixels"] = F.l1_loss(painted, aligned)
             if weights["aligned_perceptual"]:
                 terms["aligned_perceptual"] = likeness(*self._maps(painted.flip(0), aligned.flip(0)))
