@@ -1,14 +1,11 @@
 """Following everyone through a clip with BlazePose, without mixing them up."""
 
 from collections import deque
-from dataclasses import dataclass, field
 from itertools import combinations
 
-import cv2
 import numpy as np
-from scipy.interpolate import Akima1DInterpolator
 
-from ..arrays import Array, length
+from ..arrays import Array
 from ..imaging import size_of
 from ..media.reading import Clip
 from ..streams import Progress, ahead, reported, silent
@@ -19,6 +16,7 @@ from .finding import PRESENT, find_people, is_convincing, same_body, separation,
 from .hands import HandModel
 from .lite import Region
 from .sequence import PoseSequence
+from .tracks import OTHER_CLOTHES, Track, clothes_of, joined
 
 _WORKING_SIDE = 1280
 _MOST_PEOPLE = 12
@@ -29,56 +27,6 @@ _LEAP_TRAVEL = 0.07  # statures that a joint should move in a leap
 _JUMP = 0.22  # statures; if one moves that far, the leap is taken back
 _SURE = 0.998  # presence; below it the joints tremble, and need every frame to be averaged
 _SEARCHES = 4  # a second, for newcomers
-_OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
-_CLOTHES_BONES = np.array(
-    [
-        (sk.NECK, sk.MID_HIP),
-        *(bone for s in sk.SIDES for bone in ((s.shoulder, s.hip), s.arm[:2], s.leg[:2], s.leg[1:])),
-    ]
-)
-
-
-def _clothes(frame: Array, person: Sighting) -> Array:
-    """[bones, 3]: the Lab colour along the torso and limbs; NaN where a bone is not seen."""
-    starts, ends = person.points[_CLOTHES_BONES.T, :2]
-    samples = np.linspace(starts, ends, 12, axis=1)[:, 2:-2].astype(np.float32)
-    colours = cv2.remap(frame, samples[..., 0], samples[..., 1], cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
-    medians = np.median(cv2.cvtColor(colours, cv2.COLOR_RGB2LAB), 1) * [0.6, 1.5, 1.5]  # light changes more than hue
-    return np.where(person.scores[_CLOTHES_BONES].min(1, keepdims=True) > 0.5, medians, np.nan)
-
-
-@dataclass(eq=False)
-class _Track:
-    latest: Sighting
-    last_frame: int
-    clothes: Array
-    portrait: Array
-    best_view: float = 0.0
-    rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25 or 67, (x, y, z, score)]
-    leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
-
-    def frame_count(self) -> int:
-        return len(self.rows) + len(self.leapt)
-
-    def travel(self, person: Sighting) -> float:
-        """In statures: the quickest joint's way since the latest sighting, or thrice the body's, as at a cut."""
-        moved = length(person.points[:, :2] - self.latest.points[:, :2])
-        seen = np.minimum(person.scores, self.latest.scores) > 0.6
-        return float(max(moved[seen].max(initial=0), 3 * np.median(moved[sk.LIMB_JOINTS]))) / stature(person)
-
-    def fill(self, poses: PoseSequence) -> None:
-        looked = sorted(self.rows)
-        frames, rows = looked, np.array([self.rows[frame] for frame in looked])
-        if self.leapt:  # Akima's curve is local, so a cut does not ring
-            frames, rows = looked + self.leapt, np.concatenate([rows, Akima1DInterpolator(looked, rows)(self.leapt)])
-        poses.points[frames, : rows.shape[1]], poses.scores[frames, : rows.shape[1]] = (
-            rows[..., :3],
-            rows[..., 3].clip(0, 1),
-        )
-
-    def unlikeness(self, clothes: Array) -> float:
-        distances = length(clothes - self.clothes)
-        return float(np.nanmean(distances)) if np.isfinite(distances).any() else _OTHER_CLOTHES / 2
 
 
 class _Tracker:
@@ -86,7 +34,7 @@ class _Tracker:
         self.rate, self.every_frame = rate, every_frame or hands  # fingers are too quick to leap over
         self.model = BlazePose()
         self.hands = HandModel() if hands else None
-        self.tracks: list[_Track] = []
+        self.tracks: list[Track] = []
         self.recent: deque[Array] = deque(maxlen=_LOOK_BACK)
         self.looked, self.leap = -1, 1
         self.passed: list[Array] = []  # the frames since the last look
@@ -108,21 +56,21 @@ class _Tracker:
             for index, each in enumerate(frames, self.looked + 1):
                 self._step(index, each, self._followed(index, each))
 
-    def _waiting(self, index: int) -> list[_Track]:
+    def _waiting(self, index: int) -> list[Track]:
         return [
             track
             for track in self.tracks
             if track.last_frame == self.looked or index - track.last_frame <= _PATIENCE * self.rate
         ]
 
-    def _speed(self, index: int, found: dict[_Track, Sighting]) -> float:
+    def _speed(self, index: int, found: dict[Track, Sighting]) -> float:
         """Of the quickest joint, in statures a frame; infinite while anyone is coming, going or in doubt."""
         sure = {track for track, person in found.items() if person.presence > _SURE and track.last_frame == self.looked}
         if not sure or not sure.issuperset(self._waiting(index)):
             return np.inf
         return max(track.travel(person) for track, person in found.items()) / (index - self.looked)
 
-    def _followed(self, index: int, frame: Array) -> dict[_Track, Sighting]:
+    def _followed(self, index: int, frame: Array) -> dict[Track, Sighting]:
         found = {track: self.model.look(frame, track.latest.next_region) for track in self._waiting(index)}
         found = {track: person for track, person in found.items() if self._is_still(track, person, frame)}
         for first, second in combinations(list(found), 2):
@@ -131,7 +79,7 @@ class _Tracker:
                 del found[max(first, second, key=lambda track: self._doubt(track, found[track], frame))]
         return found
 
-    def _step(self, index: int, frame: Array, found: dict[_Track, Sighting]) -> None:
+    def _step(self, index: int, frame: Array, found: dict[Track, Sighting]) -> None:
         lost = [track for track in self._waiting(index) if track not in found]
         speed = self._speed(index, found) + 1e-9
         leap = min(np.clip(_LEAP_TRAVEL / speed, *np.multiply(_LEAPS, self.rate)), 0.8 * _JUMP / speed, _LOOK_BACK)
@@ -149,16 +97,16 @@ class _Tracker:
         self.recent.append(frame)
         self.looked = index
 
-    def _doubt(self, track: _Track, person: Sighting, frame: Array) -> float:
+    def _doubt(self, track: Track, person: Sighting, frame: Array) -> float:
         seniority = min(track.frame_count() / self.rate, 2)
-        return track.unlikeness(_clothes(frame, person)) + 50 * (1 - person.presence) - 10 * seniority
+        return track.unlikeness(clothes_of(frame, person)) + 50 * (1 - person.presence) - 10 * seniority
 
-    def _is_still(self, track: _Track, person: Sighting, frame: Array) -> bool:
+    def _is_still(self, track: Track, person: Sighting, frame: Array) -> bool:
         if track.last_frame < self.looked:  # after a loss, anyone may have stepped into that place
-            return is_convincing(person) and track.unlikeness(_clothes(frame, person)) < _OTHER_CLOTHES
+            return is_convincing(person) and track.unlikeness(clothes_of(frame, person)) < OTHER_CLOTHES
         return person.presence > PRESENT and bool(person.scores[[sk.L_SHOULDER, sk.R_SHOULDER]].any())
 
-    def _views(self, index: int, frame: Array, lost: list[_Track], anyone: bool) -> list[Region]:
+    def _views(self, index: int, frame: Array, lost: list[Track], anyone: bool) -> list[Region]:
         """Where to look for people: everywhere at first, then a little in each frame."""
         whole, *tiles = views(size_of(frame))
         if index == 0:
@@ -171,11 +119,11 @@ class _Tracker:
             return around
         return [*around, whole if turn % 3 == 0 else tiles[turn * 2 // 3 % len(tiles)]]
 
-    def _owner(self, person: Sighting, frame: Array, index: int, taken: list[_Track]) -> _Track:
+    def _owner(self, person: Sighting, frame: Array, index: int, taken: list[Track]) -> Track:
         """The missing person that this is, or a new track."""
-        clothes = _clothes(frame, person)
+        clothes = clothes_of(frame, person)
 
-        def doubt(track: _Track) -> float:
+        def doubt(track: Track) -> float:
             just_lost = index - track.last_frame <= max(1, 0.5 * self.rate)
             # Someone who vanishes mid-picture as another appears is one performer across a cut.
             edge = min(track.latest.points[sk.NECK, 0], frame.shape[1] - track.latest.points[sk.NECK, 0])
@@ -184,11 +132,11 @@ class _Tracker:
             return track.unlikeness(clothes) / allowance
 
         best = min((track for track in self.tracks if track not in taken), key=doubt, default=None)
-        if best is None or doubt(best) > _OTHER_CLOTHES:
-            self.tracks.append(best := _Track(person, index, clothes, portrait(frame, person.points)))
+        if best is None or doubt(best) > OTHER_CLOTHES:
+            self.tracks.append(best := Track(person, index, clothes, portrait(frame, person.points)))
         return best
 
-    def _follow_backwards(self, track: _Track, person: Sighting, index: int, others: list[_Track]) -> None:
+    def _follow_backwards(self, track: Track, person: Sighting, index: int, others: list[Track]) -> None:
         for earlier, frame in zip(range(index - 1, -1, -1), reversed(self.recent), strict=False):
             if earlier in track.rows:
                 return
@@ -197,10 +145,10 @@ class _Tracker:
                 return
             self._record(track, earlier, frame, person)
 
-    def _record(self, track: _Track, index: int, frame: Array, person: Sighting) -> None:
+    def _record(self, track: Track, index: int, frame: Array, person: Sighting) -> None:
         row = np.column_stack([person.points, person.scores])
         track.rows[index] = np.concatenate([row, *(self.hands(frame, person) if self.hands else ())], dtype=np.float32)
-        clothes = _clothes(frame, person)
+        clothes = clothes_of(frame, person)
         blended = track.clothes + (clothes - track.clothes) * max(
             1 / len(track.rows), 0.3 * (index - self.looked) / self.rate
         )
@@ -214,12 +162,11 @@ def track_people(clip: Clip, hands: bool = False, progress: Progress = silent, e
     frames = ahead(clip.frames(None if hands else _WORKING_SIDE))
     for count, frame in enumerate(reported(frames, "poses", clip.frame_count, progress), 1):
         tracker.see(frame, count == clip.frame_count)
+    tracks = joined(tracker.tracks, tracker.rate)
     # A figure that flickers in and out for a moment is the detector's fancy.
-    longest = max((track.frame_count() for track in tracker.tracks), default=0)
+    longest = max((track.frame_count() for track in tracks), default=0)
     tracks = [
-        track
-        for track in tracker.tracks
-        if track.frame_count() >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))
+        track for track in tracks if track.frame_count() >= min(longest / 2, max(0.7 * clip.rate, 0.06 * longest))
     ]
     people = []
     for track in tracks:

@@ -1,13 +1,14 @@
 """The rig: a mesh for each bone over a front and back texture atlas."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..arrays import Array, to_bytes
 from ..errors import MotionError
-from ..imaging import Box, blur, size_of
+from ..imaging import Box, blur, distance_to, size_of
 from ..pose import skeleton as sk
 from ..pose.proportions import completed
 from ..subject import Subject
@@ -44,6 +45,12 @@ class Rig:
     body: Array  # [25, 3]
     torso: float
     bag_joint: int
+
+    @cached_property
+    def clearance(self) -> Array:
+        """int8 [H, W]: how far each texel lies outside all that shows or, if negative, inside what is solid."""
+        alpha = np.ascontiguousarray(self.atlas[..., ALPHA])
+        return np.asarray(distance_to(alpha > 0).clip(0, 127) - distance_to(alpha < 254).clip(0, 127), np.int8)
 
 
 @dataclass(frozen=True)

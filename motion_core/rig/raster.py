@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Size
-from ..imaging import Box, distance_to
-from .layers import ALPHA, Rig
+from ..imaging import Box
+from .layers import Rig
 from .profile import slid
 from .skinning import Skin
 
@@ -45,9 +45,7 @@ class Mesh:
         self.fixed = np.vstack([texels.real, texels.imag, rings]).astype(np.float32)  # [4, V]
         sideways = np.array([1j * layer.profile.direction for layer in layers])
         self.of_layers = np.array([sideways.real, sideways.imag, [layer.has_back for layer in layers]], np.float32)
-        alpha = np.ascontiguousarray(rig.atlas[..., ALPHA])
-        # How far each texel lies outside all that shows or, if negative, inside what is solid.
-        self.clearance = (distance_to(alpha > 0).clip(0, 127) - distance_to(alpha < 254).clip(0, 127)).astype(np.int8)
+        self.clearance = rig.clearance
 
     def tiles(self, skin: Skin, canvas: Size, side: int) -> Tiles | None:
         """`skin` is one frame's. None if nothing of it is on the canvas."""

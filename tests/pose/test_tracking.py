@@ -60,6 +60,11 @@ def test_leaping_over_frames_follows_the_same_motion_and_keeps_a_cut(monkeypatch
     assert apart.mean() < 0.04 * leaping.body_sizes().mean()
 
 
+def test_a_deep_bend_does_not_make_two_people_of_one():
+    cast = track_people(open_clip(shared("clips/train/qigong_bamboo_blue.mp4")).part(range(900)), every_frame=True)
+    assert len(cast.people) == 1 and cast.person().present.mean() > 0.97
+
+
 def test_an_empty_clip_says_so():
     with pytest.raises(MotionError, match="blank: no person was found in any frame"):
         track_people(picture_clip("blank", lambda _: np.full((90, 120, 3), 99, np.uint8), 3))

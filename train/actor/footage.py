@@ -90,6 +90,11 @@ def prepare_footage(
         seconds < _ADVISED_SECONDS
     )
     notes += [
+        f"{path}: the actor was found in only {each.present.mean():.0%} of the frames"
+        for path, each in poses.items()
+        if each.present.mean() < 0.75
+    ]
+    notes += [
         f"{clip.name}: the camera moves, so the background and shadows will be off"
         for path, clip in clips.items()
         if camera_moves(clip, poses[path])
