@@ -38,7 +38,7 @@ class Inputs:
             with av.open(str(path), "w") as container:
                 stream = container.add_stream("libx264", clip.rate, {"preset": "veryfast"})
                 assert isinstance(stream, av.VideoStream)
-                stream.width, stream.height = 720, 1280
+                stream.codec_context.width, stream.codec_context.height = 720, 1280
                 for picture in itertools.islice(looped, frames):
                     container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
                 container.mux(stream.encode(None))

@@ -9,6 +9,7 @@ from typing import Any
 import av
 import numpy as np
 from av.container import OutputContainer
+from av.filter import Graph
 
 from ..arrays import Array
 from ..errors import blame
@@ -46,10 +47,9 @@ class AudioTrack:
             self._stream = output.add_stream_from_template(self._source)
             self._packets = self._copied()
         else:
-            self._stream = output.add_stream(
-                codec, _SAMPLE_RATE, layout="mono" if self._source.channels == 1 else "stereo"
-            )
-            self._stream.bit_rate = 96_000 * self._stream.channels
+            mono = self._source.codec_context.channels == 1
+            self._stream = output.add_stream(codec, _SAMPLE_RATE, layout="mono" if mono else "stereo")
+            self._stream.codec_context.bit_rate = 96_000 if mono else 192_000
             self._packets = self._encoded()
         self._next: Any = None
 
@@ -73,7 +73,7 @@ class AudioTrack:
                 yield packet
 
     def _encoded(self) -> Iterator[Any]:
-        graph = av.filter.Graph()
+        graph = Graph()
         graph.link_nodes(
             graph.add_abuffer(template=self._source),
             graph.add("asetpts", f"PTS-{self._start}/TB"),
@@ -88,7 +88,7 @@ class AudioTrack:
         yield from self._stream.encode(None)
 
 
-def drained(graph: av.filter.Graph) -> Iterator[Any]:
+def drained(graph: Graph) -> Iterator[Any]:
     """The frames that a filter graph has ready."""
     try:
         while True:

@@ -22,6 +22,8 @@ from .pictures import PICTURE_SUFFIXES, check_size, flatten, read_picture
 DEFAULT_RATE = Fraction(30)
 
 VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".gif", ".mpg", ".mts", ".ts", ".wmv"})
+# Before version 19, PyAV must be told to open a file whose tags are not UTF-8. Since then it refuses the option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class MediaFile:
     def open(self) -> InputContainer:
         # An absolute path, so that FFmpeg never takes a name with a colon for a protocol.
         source = str(self.source.absolute()) if isinstance(self.source, Path) else io.BytesIO(self.source)
-        return av.open(source, "r", metadata_errors="ignore")
+        container: InputContainer = av.open(source, "r", **_ANY_TAGS)
+        return container
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def video_clip(file: MediaFile) -> Clip:
         if not container.streams.video:
             raise MotionError("there is no video in this file")
         stream = container.streams.video[0]
-        check_size((stream.width, stream.height))
+        check_size((stream.codec_context.width, stream.codec_context.height))
         first = next(container.decode(stream), None)
         if first is None:
             raise MotionError("the video has no frames")
@@ -135,9 +138,9 @@ def _timing(file: MediaFile) -> tuple[Fraction, int]:
             if packet.size and not packet.is_discard:
                 starts.append(packet.pts)
                 last_duration = packet.duration or 0
-        stated = Fraction(stream.guessed_rate or stream.average_rate or DEFAULT_RATE)
+        stated = Fraction(1) * (stream.guessed_rate or stream.average_rate or DEFAULT_RATE)  # not PyAV's own type
         times = sorted(start for start in starts if start is not None)
-        if len(times) < max(2, len(starts)) or stream.time_base is None:
+        if len(times) < max(2, len(starts)) or not stream.time_base:
             return stated, len(starts)
         seconds = (times[-1] - times[0]) * stream.time_base
         ends_at = float((times[-1] + last_duration) * stream.time_base)
@@ -160,7 +163,7 @@ def _decode(file: MediaFile, rate: Fraction, count: int, size: Size) -> Iterator
     """`count` frames on a steady clock, each the frame that the file shows at that time."""
     with blame(file, av.FFmpegError), file.open() as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         reformatter = VideoReformatter()
         decoded = enumerate(container.decode(stream))
         _, shown = next(decoded)

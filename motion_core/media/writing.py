@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
@@ -35,10 +36,11 @@ class _Encoding:
 
 _H264 = _Encoding("libx264", "yuv420p", "aac", {"crf": "17", "preset": "ultrafast"})
 _VP9_OPTIONS = {"crf": "22", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
+_PRORES_OPTIONS = {"profile": "4444", "global_quality": str(4 * 118)}  # a fixed quantiser of 4, which needs no search
 _ENCODINGS = {  # by suffix and transparency
     (".mp4", False): _H264,
     (".mov", False): _H264,
-    (".mov", True): _Encoding("prores_ks", "yuva444p10le", "aac", {"profile": "4444", "qscale": "4"}),
+    (".mov", True): _Encoding("prores_ks", "yuva444p10le", "aac", _PRORES_OPTIONS),
     (".webm", False): _Encoding("libvpx-vp9", "yuv420p", "libopus", _VP9_OPTIONS),
     (".webm", True): _Encoding("libvpx-vp9", "yuva420p", "libopus", _VP9_OPTIONS),
 }
@@ -102,8 +104,8 @@ def _write_video(stream: FrameStream, pictures: Iterable[Array], path: Path) -> 
         container.metadata["comment"] = stream.provenance
         video = container.add_stream(encoding.codec, stream.rate, encoding.options)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = stream.size[0] + pad_x, stream.size[1] + pad_y, encoding.pixel_format
         codec = video.codec_context
+        codec.width, codec.height, codec.pix_fmt = stream.size[0] + pad_x, stream.size[1] + pad_y, encoding.pixel_format
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range, codec.thread_type = ColorRange.MPEG, "FRAME"
         audio = stream.audio and AudioTrack(stream.audio, container, encoding.audio_codec, cleanup)
@@ -128,7 +130,7 @@ def _write_video(stream: FrameStream, pictures: Iterable[Array], path: Path) -> 
 def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> None:
     """With a palette for each frame, so that nothing has to be held back."""
     rate = min(stream.rate, Fraction(_FASTEST_GIF))
-    graph = av.filter.Graph()
+    graph = Graph()
     source = graph.add_buffer(
         None, *stream.size, av.VideoFormat("rgba" if stream.transparent else "rgb24"), time_base=1 / rate
     )
@@ -142,7 +144,8 @@ def _write_gif(stream: FrameStream, pictures: Iterable[Array], path: Path) -> No
     with av.open(str(plain.absolute()), "w") as container:
         video = container.add_stream("gif", rate)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = *stream.size, "pal8"
+        codec = video.codec_context
+        codec.width, codec.height, codec.pix_fmt = *stream.size, "pal8"
 
         def encode(frame: av.VideoFrame | None) -> None:
             graph.push(frame)

@@ -25,8 +25,8 @@ def encode(path, pictures, times=None, pixel_format="yuv420p", matrix=1, levels=
     """Without our own writer. `times` are in milliseconds."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 30, {"crf": "4"})
-        stream.height, stream.width, _ = pictures[0].shape
-        stream.pix_fmt, codec = pixel_format, stream.codec_context
+        codec = stream.codec_context
+        codec.height, codec.width, codec.pix_fmt = *pictures[0].shape[:2], pixel_format
         codec.colorspace, codec.color_range, codec.time_base = matrix, levels, Fraction(1, 1000)
         for index, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(picture).reformat(
@@ -94,6 +94,14 @@ def test_a_phones_trim_is_not_taken_for_truncation(tmp_path):
     struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] // 20)
     (tmp_path / "a.mp4").write_bytes(data)
     assert len(frames_of(tmp_path / "a.mp4")) == 30
+
+
+def test_tags_in_an_old_encoding_do_not_stop_a_video(tmp_path):
+    path = tmp_path / "a.mp4"
+    write_stream(stream_of(ramp(5), 30), path)
+    assert b"Synthetic" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Synthetic", "Synthétic".encode("latin-1")))
+    assert len(list(open_clip(path).frames())) == 5
 
 
 def test_a_silent_clip_stays_silent(tmp_path):
