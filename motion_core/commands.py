@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
@@ -16,6 +16,7 @@ from .drivers import Driver, DriverOptions, open_driver
 from .errors import MotionError
 from .files import files_in, refuse_overwrite
 from .imaging import size_of
+from .media.frames import FrameStream
 from .media.pictures import PICTURE_SUFFIXES, flatten, read_mask, read_picture, write_picture
 from .media.reading import open_clip
 from .media.writing import check_output, is_folder, write_stream
@@ -25,6 +26,8 @@ from .streams import Progress, meanwhile
 
 if TYPE_CHECKING:
     from .pipeline import Source, Staging
+
+_Performer = Callable[[Driver], FrameStream]
 
 
 @contextmanager
@@ -87,35 +90,33 @@ def _source(options: argparse.Namespace) -> "Source":
     return source
 
 
-def _animate(options: argparse.Namespace) -> None:
+def _photo(options: argparse.Namespace) -> _Performer:
+    from .motionformer.network import load_motionformer
+    from .pipeline import animate
+
+    network = None if options.model == RIG_ALONE else load_motionformer(options.model)
+    staging, source = _staging(options), _source(options)
+    return lambda driver: animate(source, driver.poses, staging, network, driver.audio)
+
+
+def _actor(options: argparse.Namespace) -> _Performer:
+    from .pipeline import reenact
+    from .reenactment.actor import load_actor
+    from .reenactment.performance import Direction
+
+    actor, staging = load_actor(options.actor), _staging(options)
+    return lambda driver: reenact(actor, driver.poses, Direction(float(options.wrinkles)), staging, driver.audio)
+
+
+def _drive(load: Callable[[argparse.Namespace], _Performer], options: argparse.Namespace) -> None:
     check_output(options.output, options.transparent)
     sys.setswitchinterval(2e-4)  # or imports, which never wait, would keep the interpreter from the tracker
     import_module("torch")  # before any thread starts: SciPy looks into it, and would find it half imported
     with _progress_bar() as progress:
         # Following a driver keeps one core busy; on the other, the models load and the source is rigged.
         with meanwhile(partial(_driver, options), progress) as following:
-            from .motionformer.network import load_motionformer
-            from .pipeline import animate
-
-            network = None if options.model == RIG_ALONE else load_motionformer(options.model)
-            staging, source, driver = _staging(options), _source(options), following.result()
-        write_stream(animate(source, driver.poses, staging, network, driver.audio), options.output, progress)
-
-
-def _reenact(options: argparse.Namespace) -> None:
-    from .pipeline import reenact
-    from .reenactment.actor import load_actor
-    from .reenactment.performance import Direction
-
-    check_output(options.output, options.transparent)
-    actor, staging = load_actor(options.actor), _staging(options)
-    with _progress_bar() as progress:
-        driver = _driver(options, progress)
-        write_stream(
-            reenact(actor, driver.poses, Direction(float(options.wrinkles)), staging, driver.audio),
-            options.output,
-            progress,
-        )
+            performer, driver = load(options), following.result()
+        write_stream(performer(driver), options.output, progress)
 
 
 def _pose(options: argparse.Namespace) -> None:
@@ -174,4 +175,10 @@ def _structure(options: argparse.Namespace) -> None:
     write_picture(structure_preview(structure), options.output)
 
 
-COMMANDS = {"animate": _animate, "pose": _pose, "parse": _parse, "structure": _structure, "reenact": _reenact}
+COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
+    "animate": partial(_drive, _photo),
+    "reenact": partial(_drive, _actor),
+    "pose": _pose,
+    "parse": _parse,
+    "structure": _structure,
+}
