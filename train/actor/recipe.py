@@ -32,6 +32,7 @@ from ..options import Output
 from ..perceptual import DINO, Features
 from ..sheets import contact_sheet
 from ..windows import random_window
+from .exposure import evenly_exposed
 from .footage import SEQUENCE, prepare_footage
 
 _GUIDED_SHARE = 0.2
@@ -146,6 +147,7 @@ class ActorRecipe(Recipe[_Unrolled]):
         for record in records:
             frames = zip(record.pop("points"), record.pop("seen"), record.pop("motion") / typical, strict=True)
             record["pose"] = np.stack([pose_planes(*frame, size) for frame in frames])
+            record |= evenly_exposed(record)
             if self.on_rig:
                 box, places = random_window(record["fine_rig"][0, 3], random)
                 record |= {key: record[key][(..., *box.slices)] for key in ("fine_scene", "fine_plate")}
