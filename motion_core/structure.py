@@ -57,6 +57,9 @@ def _blur(maps: Tensor, sigma: float) -> Tensor:
 def _factored(config: GaborConfig) -> tuple[Tensor, Tensor]:
     """The filters as a few basis filters [R, 1, K, K] and their mix [32, R]: neighbouring angles are nearly alike."""
     kernels = _kernels(config)
+    energy = kernels.square().sum()
+    while kernels[..., 1:-1, 1:-1].square().sum() > 0.9999 * energy > 0:  # the rim is half the work and adds nothing
+        kernels = kernels[..., 1:-1, 1:-1]
     mix, strengths, basis = torch.linalg.svd(kernels.flatten(1).double(), full_matrices=False)
     rank = int((strengths > 0.015 * strengths[0]).sum())
     return basis[:rank].view(rank, *kernels.shape[1:]).float(), (mix * strengths)[:, :rank].float()
