@@ -50,7 +50,7 @@ def _driver(options: argparse.Namespace, progress: Progress) -> Driver:
         options.estimator,
         options.camera_angle,
         options.fps,
-        options.command == "reenact",
+        every_frame=options.command == "reenact",
     )
     driver = open_driver(options.driver, settings, progress)
     for note in driver.notes():

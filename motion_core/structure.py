@@ -27,9 +27,8 @@ class GaborConfig:
 
 
 def _kernels(config: GaborConfig) -> Tensor:
-    """[32, 1, K, K]: the 25×25 odd Gabor filters, less the rim in which all of them vanish."""
-    radius = min(_RADIUS, math.ceil(4 * config.sigma / min(config.aspect, 1)))
-    offsets = torch.arange(-radius, radius + 1.0)
+    """[32, 1, 25, 25]: the odd Gabor filters."""
+    offsets = torch.arange(-_RADIUS, _RADIUS + 1.0)
     angles = torch.arange(ORIENTATIONS)[:, None, None] * math.pi / ORIENTATIONS
     across = offsets * angles.cos() + offsets[:, None] * angles.sin()
     along = offsets[:, None] * angles.cos() - offsets * angles.sin()

@@ -41,6 +41,9 @@ class Track:
     rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25 or 67, (x, y, z, score)]
     leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
 
+    def frames(self) -> set[int]:
+        return {*self.rows, *self.leapt}
+
     def frame_count(self) -> int:
         return len(self.rows) + len(self.leapt)
 
@@ -72,7 +75,7 @@ def joined(tracks: list[Track], rate: float) -> list[Track]:
         if (person := next((each for each in people if _hands_over(each, track, rate)), None)) is None:
             people.append(track)
             continue
-        own = {*person.rows, *person.leapt}
+        own = person.frames()
         person.rows |= {frame: row for frame, row in track.rows.items() if frame not in own}
         person.leapt += [frame for frame in track.leapt if frame not in own]
     return people
@@ -80,7 +83,7 @@ def joined(tracks: list[Track], rate: float) -> list[Track]:
 
 def _hands_over(long: Track, short: Track, rate: float) -> bool:
     """Whether they are seen together only briefly, meet in one place, and wear the same."""
-    together = {*long.rows, *long.leapt} & {*short.rows, *short.leapt}
+    together = long.frames() & short.frames()
     if len(together) > 0.5 * short.frame_count() or long.unlikeness(short.clothes) > OTHER_CLOTHES:
         return False
     first, second = (np.array(sorted(track.rows)) for track in (long, short))

@@ -123,7 +123,7 @@ def _ellipse(yaw: Array, thickness: float) -> Array:
 
 
 def _lag(path: Array, rate: float, parts: list[slice]) -> Array:
-    """How far a weight on a damped spring trails `path` [T]."""
+    """How far a weight on a damped spring trails `path` [T]. Importing SciPy's filters would slow every start."""
     decay, angle = np.exp(-4 / rate), min(7 / rate, 2)
     pull, drag = 2 * decay * np.cos(angle), decay**2
     lag = np.zeros(len(path))
