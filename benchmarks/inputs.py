@@ -7,8 +7,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from motion_core.arrays import Size
-from motion_core.imaging import cover, resize, scaled, size_of
+from motion_core.common.arrays import Size
+from motion_core.common.imaging import cover, resize, scaled, size_of
 from motion_core.media.pictures import flatten, read_picture, write_picture
 from motion_core.media.reading import open_clip
 

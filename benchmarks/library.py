@@ -6,18 +6,18 @@ from pathlib import Path
 
 import torch
 
-from motion_core.devices import default_device
+from motion_core.common.devices import default_device
 from motion_core.drivers import DriverOptions, open_driver
 from motion_core.media.frames import FrameStream
 from motion_core.media.pictures import read_picture
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, load_motionformer
 from motion_core.parsing.parser import load_parser
+from motion_core.parsing.structure import structure_map
 from motion_core.pipeline import Source, Staging, animate, reenact
-from motion_core.pose.blazepose import BlazePose
+from motion_core.pose.estimators.blazepose import BlazePose
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.performance import Direction
-from motion_core.structure import structure_map
 from motion_core.subject import parse_picture, study
 
 from .inputs import Inputs

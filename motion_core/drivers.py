@@ -5,20 +5,20 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
+from .common.files import files_in
+from .common.streams import Progress, silent
 from .defaults import MOTION_NAMES
 from .errors import MotionError
-from .files import files_in
 from .media.pictures import PICTURE_SUFFIXES
 from .media.reading import DEFAULT_RATE, Clip, MediaFile, open_clip
-from .pose.bvh import read_bvh
+from .motion.builtin import builtin_motion
 from .pose.cast import MOST_PROMINENT, Cast
 from .pose.cleaning import clean
-from .pose.formats import read_pose_file
-from .pose.motions import builtin_motion
-from .pose.openpose import openpose_people
+from .pose.estimators.openpose import openpose_people
+from .pose.estimators.tracking import track_people
+from .pose.formats.bvh import read_bvh
+from .pose.formats.keypoints import read_pose_file
 from .pose.sequence import PoseSequence
-from .pose.tracking import track_people
-from .streams import Progress, silent
 
 Estimator = Literal["blazepose", "openpose"]
 

@@ -8,27 +8,27 @@ import numpy as np
 import torch
 from torch import nn
 
-from .arrays import Array
+from .common.arrays import Array
+from .common.devices import default_device, in_batches
+from .common.imaging import Box, size_of
 from .compositing.blending import composite
 from .compositing.plate import picture_plate
 from .defaults import DEFAULT_SHADOW
-from .devices import default_device, in_batches
 from .errors import blame
-from .imaging import Box, size_of
 from .media.frames import Frame, FrameStream
 from .media.pictures import check_size
 from .media.reading import Clip, MediaFile
+from .motion.retargeting import retarget
 from .motionformer.network import MotionFormer
 from .motionformer.transfer import Transfer
+from .parsing.structure import structure_preview
 from .pose import skeleton as sk
-from .pose.retargeting import retarget
 from .pose.sequence import PoseSequence
 from .reenactment.actor import Actor
 from .reenactment.normalisation import normalise
 from .reenactment.performance import Direction, perform, refined
 from .rig.layers import Rig, build_rig
 from .rig.rendering import Renderer, to_frames
-from .structure import structure_preview
 from .subject import Subject
 
 

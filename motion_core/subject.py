@@ -6,17 +6,17 @@ from fractions import Fraction
 import numpy as np
 from torch import nn
 
-from .arrays import Array
+from .common.arrays import Array
+from .common.imaging import resize, shrink, size_of
 from .errors import MotionError
-from .imaging import resize, shrink, size_of
 from .media.pictures import flatten
 from .parsing.matte import foreground
 from .parsing.parser import Hint, Parsing, parse
 from .pose import skeleton as sk
-from .pose.blazepose import BlazePose, Sighting
 from .pose.cast import MOST_PROMINENT, Cast, portrait
 from .pose.drawing import draw_pose
-from .pose.finding import find_people, stature, views
+from .pose.estimators.blazepose import BlazePose, Sighting
+from .pose.estimators.finding import find_people, stature, views
 from .pose.proportions import completed, still
 from .pose.sequence import PoseSequence
 

@@ -8,8 +8,9 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from . import core, host, inputs, sockets
+from . import host, inputs, sockets
 from .convert import check_memory, to_driver, to_video
+from .core import core
 from .folders import model_names
 
 _ACTOR = sockets.Actor.Input("actor", tooltip="From Load Actor.")
@@ -49,10 +50,8 @@ class LoadActor(io.ComfyNode):
     @classmethod
     def execute(cls, actor: str, repository: str) -> Any:
         if actor == "none" and not repository.strip():
-            raise core.errors.MotionError(
-                "train an actor and put its file in models/motionformer, or name a repository"
-            )
-        loaded = core.actor.load_actor(host.checkpoint_name(actor, repository))
+            raise core.MotionError("train an actor and put its file in models/motionformer, or name a repository")
+        loaded = core.load_actor(host.checkpoint_name(actor, repository))
         return io.NodeOutput(host.Managed.of(loaded, loaded.networks), ui=host.preview(loaded.plate))
 
 
@@ -83,7 +82,7 @@ class Reenact(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        actor: host.Managed[core.actor.Actor],
+        actor: host.Managed[core.Actor],
         motion: str,
         retarget: bool,
         person: int,
@@ -95,16 +94,14 @@ class Reenact(io.ComfyNode):
     ) -> Any:
         driver, direction = (
             inputs.driver(video, poses, person, motion, host.progress(), every_frame=True),
-            core.performance.Direction(wrinkles),
+            core.Direction(wrinkles),
         )
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         finished, alone = (
-            actor.backing(
-                core.pipeline.reenact(actor.model, driver.poses, direction, staging, driver.audio, host.device())
-            )
+            actor.backing(core.reenact(actor.model, driver.poses, direction, staging, driver.audio, host.device()))
             for staging in (
-                core.pipeline.Staging(retarget, background=scene),
-                core.pipeline.Staging(retarget, transparent=True),
+                core.Staging(retarget, background=scene),
+                core.Staging(retarget, transparent=True),
             )
         )
         result, shown = to_video(finished)
@@ -124,9 +121,9 @@ class ActorPoses(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, actor: host.Managed[core.actor.Actor], poses: Any) -> Any:
-        placed = core.normalisation.normalise(to_driver(poses).poses, actor.model.footing, actor.model.size)
-        return io.NodeOutput(core.formats.to_keypoints(placed))
+    def execute(cls, actor: host.Managed[core.Actor], poses: Any) -> Any:
+        placed = core.normalise(to_driver(poses).poses, actor.model.footing, actor.model.size)
+        return io.NodeOutput(core.to_keypoints(placed))
 
 
 class ActorPerform(io.ComfyNode):
@@ -152,17 +149,15 @@ class ActorPerform(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        actor: host.Managed[core.actor.Actor],
+        actor: host.Managed[core.Actor],
         poses: Any,
         wrinkles: float,
         labels: Tensor | None = None,
         structure: Tensor | None = None,
     ) -> Any:
-        direction = core.performance.Direction(
-            wrinkles, *(None if maps is None else maps.numpy() for maps in (labels, structure))
-        )
+        direction = core.Direction(wrinkles, *(None if maps is None else maps.numpy() for maps in (labels, structure)))
         motion = to_driver(poses).poses.on_canvas(actor.model.size)
-        return io.NodeOutput(actor.backing(core.performance.perform(actor.model, motion, direction, host.device())))
+        return io.NodeOutput(actor.backing(core.perform(actor.model, motion, direction, host.device())))
 
 
 class ActorMaps(io.ComfyNode):
@@ -181,18 +176,16 @@ class ActorMaps(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, frames: core.frames.FrameStream) -> Any:
+    def execute(cls, frames: core.FrameStream) -> Any:
         check_memory(frames.count, frames.size, 5)
         labels = torch.zeros(frames.count, *frames.size[::-1], dtype=torch.uint8)
         structure = torch.zeros(frames.count, 2, *frames.size[::-1], dtype=torch.float16)
-        for index, frame in enumerate(core.streams.reported(frames.render(), "maps", frames.count, host.progress())):
+        for index, frame in enumerate(core.reported(frames.render(), "maps", frames.count, host.progress())):
             if frame.maps:
                 labels[index], structure[index] = map(torch.from_numpy, frame.maps.on_canvas(frames.size))
             elif not frame.box.empty:
-                raise core.errors.MotionError(
-                    "these frames are not an actor's; use Parse Person and Structure Map on them"
-                )
-        return io.NodeOutput(labels, structure, ui=host.preview(core.labels.PALETTE[labels[0].numpy()]))
+                raise core.MotionError("these frames are not an actor's; use Parse Person and Structure Map on them")
+        return io.NodeOutput(labels, structure, ui=host.preview(core.PALETTE[labels[0].numpy()]))
 
 
 class ActorRefine(io.ComfyNode):
@@ -208,8 +201,8 @@ class ActorRefine(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, actor: host.Managed[core.actor.Actor], frames: core.frames.FrameStream) -> Any:
-        return io.NodeOutput(actor.backing(core.performance.refined(actor.model, frames, host.device())))
+    def execute(cls, actor: host.Managed[core.Actor], frames: core.FrameStream) -> Any:
+        return io.NodeOutput(actor.backing(core.refined(actor.model, frames, host.device())))
 
 
 NODES = [LoadActor, Reenact, ActorPoses, ActorPerform, ActorMaps, ActorRefine]

@@ -6,15 +6,16 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from . import core, host, inputs, sockets
+from . import host, inputs, sockets
 from .convert import to_image, to_video
+from .core import core
 from .folders import model_names
 
 
 class Animate(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
-        models = [core.defaults.RIG_ALONE, core.defaults.SHIPPED_MODEL, *model_names("motionformer")]
+        models = [core.RIG_ALONE, core.SHIPPED_MODEL, *model_names("motionformer")]
         return sockets.schema(
             "Animate",
             "Animate Photo",
@@ -28,7 +29,7 @@ class Animate(io.ComfyNode):
                 io.Combo.Input(
                     "model",
                     options=models,
-                    default=core.defaults.DEFAULT_MODEL,
+                    default=core.DEFAULT_MODEL,
                     tooltip="The network that corrects the rig. none is the rig alone, which is fastest.",
                 ),
                 io.Boolean.Input(
@@ -67,19 +68,15 @@ class Animate(io.ComfyNode):
         background_video: Any = None,
         **source_extras: Any,
     ) -> Any:
-        with core.streams.meanwhile(partial(inputs.driver, video, poses, person, motion), host.progress()) as following:
+        with core.meanwhile(partial(inputs.driver, video, poses, person, motion), host.progress()) as following:
             source = inputs.source(image, source_person, **source_extras)
             source.prepare(plate=background is None and background_video is None)
             driver = following.result()
         scene = inputs.background(background, background_video, float(driver.poses.rate))
-        staging = core.pipeline.Staging(retarget, widen, scene, shadow=shadow)
+        staging = core.Staging(retarget, widen, scene, shadow=shadow)
         name = host.checkpoint_name(model, "")
-        network = (
-            None if model == core.defaults.RIG_ALONE else host.managed(core.network.load_motionformer, name).loaded()
-        )
-        result, shown = to_video(
-            core.pipeline.animate(source, driver.poses, staging, network, driver.audio, host.device())
-        )
+        network = None if model == core.RIG_ALONE else host.managed(core.load_motionformer, name).loaded()
+        result, shown = to_video(core.animate(source, driver.poses, staging, network, driver.audio, host.device()))
         return io.NodeOutput(result, to_image(driver.cast.preview(person)), ui=shown)
 
 

@@ -7,15 +7,16 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor, nn
 
-from . import core, host, inputs, sockets
+from . import host, inputs, sockets
 from .convert import to_clip, to_image, to_matte, to_picture
+from .core import core
 from .folders import model_file, model_names
 
 _NO_LAMA = "none"
 
 
 def _load_lama(name: str) -> nn.Module:
-    return core.plate.load_lama(model_file(name))
+    return core.load_lama(model_file(name))
 
 
 class BackgroundPlate(io.ComfyNode):
@@ -57,12 +58,10 @@ class BackgroundPlate(io.ComfyNode):
     ) -> Any:
         inpainter = None if lama == _NO_LAMA else host.managed(_load_lama, lama).loaded()
         if video is None and image is not None and len(image) == 1 and (matte := to_matte(mask)) is not None:
-            picture = core.pictures.flatten(to_picture(image))
-            plate = core.plate.picture_plate(
-                picture, core.imaging.resize(matte, core.imaging.size_of(picture)), inpainter
-            )
+            picture = core.flatten(to_picture(image))
+            plate = core.picture_plate(picture, core.resize(matte, core.size_of(picture)), inpainter)
         else:
-            plate = core.plate.video_plate(to_clip(video, image), host.parser(parser), inpainter, host.progress())
+            plate = core.video_plate(to_clip(video, image), host.parser(parser), inpainter, host.progress())
         return io.NodeOutput(to_image(plate), ui=host.preview(plate))
 
 
@@ -85,15 +84,15 @@ class Composite(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        frames: core.frames.FrameStream,
+        frames: core.FrameStream,
         shadow: float,
         background: Tensor | None = None,
         background_video: Any = None,
     ) -> Any:
         scene = inputs.background(background, background_video, float(frames.rate))
         if scene is None:
-            raise core.errors.MotionError("wire a picture or video into Composite as the background")
-        return io.NodeOutput(core.blending.composite(frames, scene, shadow))
+            raise core.MotionError("wire a picture or video into Composite as the background")
+        return io.NodeOutput(core.composite(frames, scene, shadow))
 
 
 NODES = [BackgroundPlate, Composite]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import folder_paths
 
-from . import core
+from .core import core
 
 MODEL_FOLDER = "motionformer"
 _KEPT_PREVIEWS = 24
@@ -15,14 +15,14 @@ _previews: deque[Path] = deque()
 
 def register_model_folder() -> None:
     folder_paths.add_model_folder_path(MODEL_FOLDER, str(Path(folder_paths.models_dir, MODEL_FOLDER)))
-    core.store.host_folders[:] = map(Path, folder_paths.get_folder_paths(MODEL_FOLDER))
+    core.host_folders[:] = map(Path, folder_paths.get_folder_paths(MODEL_FOLDER))
 
 
 def inside(folder: str | Path, name: str) -> Path:
     """Workflows are shared, so a name from a widget is not trusted."""
     parts = name.replace("\\", "/").split("/")
     if not name or parts[0] == "" or ".." in parts or ":" in name:
-        raise core.errors.MotionError(f"{name}: only files inside ComfyUI's folders can be used")
+        raise core.MotionError(f"{name}: only files inside ComfyUI's folders can be used")
     return Path(folder, *parts)
 
 
@@ -31,18 +31,18 @@ def model_names(kind: str | None, suffixes: tuple[str, ...] = (".safetensors",))
     return sorted(
         {
             path.relative_to(folder).as_posix()
-            for folder in core.store.user_folders()
+            for folder in core.user_folders()
             for path in folder.rglob("[!.]*")
-            if path.suffix in suffixes and core.store.kind_of(path) == kind
+            if path.suffix in suffixes and core.kind_of(path) == kind
         }
     )
 
 
 def model_file(name: str) -> Path:
-    for folder in core.store.user_folders():
+    for folder in core.user_folders():
         if inside(folder, name).is_file():
             return inside(folder, name)
-    raise core.errors.MotionError(f"{name}: there is no such file in models/{MODEL_FOLDER}")
+    raise core.MotionError(f"{name}: there is no such file in models/{MODEL_FOLDER}")
 
 
 def pose_file_names() -> list[str]:

@@ -11,8 +11,9 @@ import numpy as np
 from comfy_api.latest import io
 from torch import Tensor
 
-from . import core, host, sockets
+from . import host, sockets
 from .convert import to_clip, to_images, to_matte, to_picture, to_sound, to_video
+from .core import core
 from .folders import output_file
 
 _FRAMES = sockets.Frames.Input("frames", tooltip="From Transfer Motion, Composite or an actor.")
@@ -22,7 +23,7 @@ _SOUND = [
 ]
 
 
-def _with_sound(frames: core.frames.FrameStream, sound_from: Any = None, audio: Any = None) -> core.frames.FrameStream:
+def _with_sound(frames: core.FrameStream, sound_from: Any = None, audio: Any = None) -> core.FrameStream:
     return replace(frames, audio=to_sound(audio) or (frames.audio if sound_from is None else to_clip(sound_from).audio))
 
 
@@ -39,7 +40,7 @@ class FramesToVideo(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, frames: core.frames.FrameStream, **sound: Any) -> Any:
+    def execute(cls, frames: core.FrameStream, **sound: Any) -> Any:
         video, shown = to_video(_with_sound(frames, **sound))
         return io.NodeOutput(video, ui=shown)
 
@@ -65,10 +66,10 @@ class FramesToImages(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, frames: core.frames.FrameStream, start: int, count: int) -> Any:
+    def execute(cls, frames: core.FrameStream, start: int, count: int) -> Any:
         count = min(count or frames.count, frames.count - start)
         if count < 1:
-            raise core.errors.MotionError(f"start is {start}, and there are only {frames.count} frames")
+            raise core.MotionError(f"start is {start}, and there are only {frames.count} frames")
         rgba = to_images(itertools.islice(frames.pictures(), start, start + count), count, frames.size, 4)
         return io.NodeOutput(rgba[..., :3], rgba[..., 3], float(frames.rate), ui=host.preview(to_picture(rgba)))
 
@@ -98,18 +99,16 @@ class ImagesToFrames(io.ComfyNode):
         if video is None and images is not None and images.shape[3] == 4 and to_matte(masks) is None:
             clip, masks = to_clip(None, images[..., :3], fps), images[..., 3]
 
-        def render() -> Iterator[core.frames.Frame]:
+        def render() -> Iterator[core.Frame]:
             for index, picture in enumerate(clip.frames()):
                 if (matte := to_matte(masks, index)) is not None:
                     picture = np.dstack(
-                        [picture, (255 * core.imaging.resize(matte, clip.size)).round().clip(0, 255).astype(np.uint8)]
+                        [picture, (255 * core.resize(matte, clip.size)).round().clip(0, 255).astype(np.uint8)]
                     )
-                yield core.frames.Frame.of_picture(picture)
+                yield core.Frame.of_picture(picture)
 
         return io.NodeOutput(
-            core.frames.FrameStream(
-                clip.size, clip.rate, clip.frame_count, to_matte(masks) is not None, render, clip.audio
-            )
+            core.FrameStream(clip.size, clip.rate, clip.frame_count, to_matte(masks) is not None, render, clip.audio)
         )
 
 
@@ -136,11 +135,9 @@ class SaveFrames(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, frames: core.frames.FrameStream, filename_prefix: str, format: str, **sound: Any) -> Any:
+    def execute(cls, frames: core.FrameStream, filename_prefix: str, format: str, **sound: Any) -> Any:
         path = output_file(filename_prefix, "" if format == "png" else f".{format}")
-        core.writing.write_stream(
-            _with_sound(frames, **sound), f"{path}/" if format == "png" else path, host.progress()
-        )
+        core.write_stream(_with_sound(frames, **sound), f"{path}/" if format == "png" else path, host.progress())
         return io.NodeOutput(ui=host.saved(path / "000000.png" if format == "png" else path))
 
 

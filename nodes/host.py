@@ -17,7 +17,7 @@ import torch
 from comfy_api.latest import io, ui
 from numpy.typing import NDArray
 
-from . import core
+from .core import core
 from .folders import model_file, preview_file
 
 Model = TypeVar("Model")
@@ -28,7 +28,7 @@ def device() -> torch.device:
     return chosen
 
 
-def progress() -> core.streams.Progress:
+def progress() -> core.Progress:
     bar = comfy.utils.ProgressBar(1)
 
     def report(stage: str, done: int, total: int) -> None:
@@ -39,14 +39,14 @@ def progress() -> core.streams.Progress:
     return report
 
 
-def report_notes(driver: core.drivers.Driver) -> None:
+def report_notes(driver: core.Driver) -> None:
     for note in driver.notes():
         logging.info("MotionFormer: %s", note)
 
 
 def preview(picture: NDArray[Any]) -> Any:
     path = preview_file()
-    core.pictures.write_picture(core.imaging.shrink(picture, 1024), path)
+    core.write_picture(core.shrink(picture, 1024), path)
     return ui.SavedImages([ui.SavedResult(path.name, "", io.FolderType.temp)])
 
 
@@ -74,10 +74,10 @@ class Managed(Generic[Model]):
         memory.load_models_gpu([self.patcher], memory_required=2**30, force_full_load=True)
         return self.model
 
-    def backing(self, stream: core.frames.FrameStream) -> core.frames.FrameStream:
+    def backing(self, stream: core.FrameStream) -> core.FrameStream:
         """A stream renders in a later node, by when the model may have been moved off the device."""
 
-        def render() -> Iterator[core.frames.Frame]:
+        def render() -> Iterator[core.Frame]:
             self.loaded()
             return stream.render()
 
@@ -87,8 +87,8 @@ class Managed(Generic[Model]):
 def checkpoint_name(name: str, repository: str) -> str:
     """What a loader's two widgets name: a hub repository, a file in the model folders or a shipped model."""
     if repository := repository.strip():
-        if not core.store.is_repository(repository) or Path(repository).exists():
-            raise core.errors.MotionError(f"{repository}: a repository is written as owner/name")
+        if not core.is_repository(repository) or Path(repository).exists():
+            raise core.MotionError(f"{repository}: a repository is written as owner/name")
         return repository
     return str(model_file(name)) if Path(name).suffix or "/" in name.replace("\\", "/") else name
 
@@ -109,4 +109,4 @@ def managed(load: Callable[[str], torch.nn.Module], name: str) -> Managed[Any]:
 
 
 def parser(wired: Managed[torch.nn.Module] | None) -> torch.nn.Module:
-    return (wired or managed(core.parser.load_parser, core.defaults.DEFAULT_PARSER)).loaded()
+    return (wired or managed(core.load_parser, core.DEFAULT_PARSER)).loaded()

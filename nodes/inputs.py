@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 from torch import Tensor, nn
 
-from . import core, host
+from . import host
 from .convert import to_clip, to_driver, to_matte, to_picture
+from .core import core
 
 Made = TypeVar("Made")
 _latest: dict[str, tuple[object, Any]] = {}
@@ -34,22 +35,18 @@ def source(
     back: Tensor | None = None,
     labels: Tensor | None = None,
     parser: host.Managed[nn.Module] | None = None,
-) -> core.pipeline.Source:
+) -> core.Source:
     picture, matte, behind = to_picture(image), to_matte(mask), None if back is None else to_picture(back)
     given_labels = None if labels is None else labels[0].cpu().numpy()
-    size = core.imaging.size_of(picture)
+    size = core.size_of(picture)
     pose = (
-        None
-        if source_pose is None
-        else core.formats.from_keypoints(source_pose, "the source pose", canvas=size).person(person)
+        None if source_pose is None else core.from_keypoints(source_pose, "the source pose", canvas=size).person(person)
     )
 
-    def study() -> core.pipeline.Source:
+    def study() -> core.Source:
         network = host.parser(parser)
-        subject = core.subject.study(picture, network, "the source image", person, pose, matte, given_labels)
-        return core.pipeline.Source(
-            subject, None if behind is None else core.subject.study(behind, network, "the back image")
-        )
+        subject = core.study(picture, network, "the source image", person, pose, matte, given_labels)
+        return core.Source(subject, None if behind is None else core.study(behind, network, "the back image"))
 
     hashes = [
         None if each is None else (each.shape, hashlib.sha1(each.tobytes()).digest())
@@ -59,22 +56,22 @@ def source(
 
 
 def driver(
-    video: Any, poses: Any, person: int, motion: str, progress: core.streams.Progress, every_frame: bool = False
-) -> core.drivers.Driver:
+    video: Any, poses: Any, person: int, motion: str, progress: core.Progress, every_frame: bool = False
+) -> core.Driver:
     """From the poses if they are wired, else from the video, else the built-in motion."""
     options, clip = (
-        core.drivers.DriverOptions(person, every_frame=every_frame),
+        core.DriverOptions(person, every_frame=every_frame),
         None if video is None else to_clip(video),
     )
     if poses is not None:
         found = replace(to_driver(poses, person, float(clip.rate) if clip else 30), audio=clip.audio if clip else None)
     elif clip is None:
-        found = core.drivers.builtin_driver(motion, core.drivers.DriverOptions())
+        found = core.builtin_driver(motion, core.DriverOptions())
     else:
         file = clip.file
         key = (file, host.modified(file.source)) if file and isinstance(file.source, Path) else object()
-        found = core.drivers.Driver.of(
-            _reused("cast", (key, every_frame), lambda: core.drivers.clip_cast(clip, options, progress)),
+        found = core.Driver.of(
+            _reused("cast", (key, every_frame), lambda: core.clip_cast(clip, options, progress)),
             options,
             clip.audio,
         )
@@ -82,5 +79,5 @@ def driver(
     return found
 
 
-def background(images: Tensor | None, video: Any, fps: float) -> core.reading.Clip | None:
+def background(images: Tensor | None, video: Any, fps: float) -> core.Clip | None:
     return None if images is None and video is None else to_clip(video, images, fps)

@@ -8,13 +8,14 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor, nn
 
-from . import core, host, sockets
+from . import host, sockets
 from .convert import check_memory, to_images, to_picture
+from .core import core
 from .folders import model_names
 
 
 def _label_choices() -> list[str]:
-    return [label.name.lower() for label in core.labels.Label]
+    return [label.name.lower() for label in core.Label]
 
 
 class LoadParser(io.ComfyNode):
@@ -28,7 +29,7 @@ class LoadParser(io.ComfyNode):
             [
                 io.Combo.Input(
                     "parser",
-                    options=[core.defaults.DEFAULT_PARSER, *model_names("parser")],
+                    options=[core.DEFAULT_PARSER, *model_names("parser")],
                     tooltip="The shipped parser, or a file in models/motionformer.",
                 ),
                 sockets.repository(),
@@ -42,7 +43,7 @@ class LoadParser(io.ComfyNode):
 
     @classmethod
     def execute(cls, parser: str, repository: str) -> Any:
-        return io.NodeOutput(host.managed(core.parser.load_parser, host.checkpoint_name(parser, repository)))
+        return io.NodeOutput(host.managed(core.load_parser, host.checkpoint_name(parser, repository)))
 
 
 class ParsePerson(io.ComfyNode):
@@ -70,13 +71,11 @@ class ParsePerson(io.ComfyNode):
         count, height, width, _ = images.shape
         check_memory(count, (width, height), 17)
         labels, mattes = torch.zeros(count, height, width, dtype=torch.uint8), torch.zeros(count, height, width)
-        model, pictures = core.blazepose.BlazePose(), (to_picture(images, index) for index in range(count))
-        hinted = (
-            (core.pictures.flatten(each), core.subject.hint_for(model, each, "the images", person)) for each in pictures
-        )
+        model, pictures = core.BlazePose(), (to_picture(images, index) for index in range(count))
+        hinted = ((core.flatten(each), core.hint_for(model, each, "the images", person)) for each in pictures)
         for index, parsing in enumerate(
-            core.streams.reported(
-                core.parser.parse_frames(host.parser(parser), hinted, careful=count == 1),
+            core.reported(
+                core.parse_frames(host.parser(parser), hinted, careful=count == 1),
                 "parsing",
                 count,
                 host.progress(),
@@ -84,7 +83,7 @@ class ParsePerson(io.ComfyNode):
         ):
             labels[index], mattes[index] = torch.from_numpy(parsing.labels), torch.from_numpy(parsing.matte)
         previews = to_images(
-            (core.labels.tinted(to_picture(images, index), labels[index].numpy()) for index in range(count)),
+            (core.tinted(to_picture(images, index), labels[index].numpy()) for index in range(count)),
             count,
             (width, height),
         )
@@ -112,9 +111,7 @@ class SelectLabels(io.ComfyNode):
     @classmethod
     def execute(cls, labels: Tensor, **switches: bool) -> Any:
         check_memory(len(labels), (labels.shape[2], labels.shape[1]), 5)
-        chosen = core.labels.select(
-            labels.numpy(), (index for index, name in enumerate(_label_choices()) if switches[name])
-        )
+        chosen = core.select(labels.numpy(), (index for index, name in enumerate(_label_choices()) if switches[name]))
         return io.NodeOutput(torch.from_numpy(chosen).float(), ui=host.preview(255 * chosen[0].astype("uint8")))
 
 
@@ -138,11 +135,9 @@ class PaintLabels(io.ComfyNode):
     def execute(cls, labels: Tensor, mask: Tensor, label: str) -> Any:
         masks, painted = mask.reshape(-1, *mask.shape[-2:]), labels.clone()
         for index, frame in enumerate(painted.numpy()):
-            where = (
-                core.imaging.resize(masks[index % len(masks)].float().cpu().numpy(), core.imaging.size_of(frame)) > 0.5
-            )
+            where = core.resize(masks[index % len(masks)].float().cpu().numpy(), core.size_of(frame)) > 0.5
             frame[where] = _label_choices().index(label)
-        return io.NodeOutput(painted, ui=host.preview(core.labels.PALETTE[painted[0].numpy()]))
+        return io.NodeOutput(painted, ui=host.preview(core.PALETTE[painted[0].numpy()]))
 
 
 class StructureMap(io.ComfyNode):
@@ -195,15 +190,15 @@ class StructureMap(io.ComfyNode):
     def execute(cls, images: Tensor, labels: Tensor | None = None, **filters: float) -> Any:
         count, height, width, _ = images.shape
         check_memory(count, (width, height), 16)
-        config, maps = core.structure.GaborConfig(**filters), torch.zeros(count, 2, height, width, dtype=torch.float16)
-        for index in core.streams.reported(range(count), "structure", count, host.progress()):
-            maps[index] = core.structure.structure_map(
-                images[[index], ..., :3].to(host.device()).permute(0, 3, 1, 2), config
-            )[0].cpu()
+        config, maps = core.GaborConfig(**filters), torch.zeros(count, 2, height, width, dtype=torch.float16)
+        for index in core.reported(range(count), "structure", count, host.progress()):
+            maps[index] = core.structure_map(images[[index], ..., :3].to(host.device()).permute(0, 3, 1, 2), config)[
+                0
+            ].cpu()
             if labels is not None:
-                own = core.imaging.resize(labels[index % len(labels)].numpy(), (width, height), nearest=True)
-                maps[index] *= torch.from_numpy(core.labels.select(own, core.labels.CLOTHING))
-        previews = to_images(map(core.structure.structure_preview, maps.numpy()), count, (width, height))
+                own = core.resize(labels[index % len(labels)].numpy(), (width, height), nearest=True)
+                maps[index] *= torch.from_numpy(core.select(own, core.CLOTHING))
+        previews = to_images(map(core.structure_preview, maps.numpy()), count, (width, height))
         return io.NodeOutput(maps, previews, ui=host.preview(to_picture(previews)))
 
 

@@ -7,23 +7,24 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from . import core, host, sockets
+from . import host, sockets
 from .convert import rate_of, to_clip, to_driver, to_image, to_images
+from .core import core
 from .folders import input_file, output_file, pose_file_names
 
 _PEOPLE = io.Image.Output("people", "people", tooltip="Everyone who was found, with their numbers.")
 _POSES = sockets.Poses.Output("poses_out", "poses", tooltip="One person's poses, frame by frame.")
 
 
-def _with_preview(poses: core.sequence.PoseSequence) -> Any:
-    drawing = core.drawing.draw_pose(poses, int(poses.present.argmax()))
-    return io.NodeOutput(core.formats.to_keypoints(poses), ui=host.preview(drawing))
+def _with_preview(poses: core.PoseSequence) -> Any:
+    drawing = core.draw_pose(poses, int(poses.present.argmax()))
+    return io.NodeOutput(core.to_keypoints(poses), ui=host.preview(drawing))
 
 
-def _with_people(driver: core.drivers.Driver, poses: core.sequence.PoseSequence, person: int) -> Any:
+def _with_people(driver: core.Driver, poses: core.PoseSequence, person: int) -> Any:
     host.report_notes(driver)
     people = driver.cast.preview(person)
-    return io.NodeOutput(core.formats.to_keypoints(poses), to_image(people), ui=host.preview(people))
+    return io.NodeOutput(core.to_keypoints(poses), to_image(people), ui=host.preview(people))
 
 
 class ExtractPoses(io.ComfyNode):
@@ -55,8 +56,8 @@ class ExtractPoses(io.ComfyNode):
     def execute(
         cls, person: int, hands: bool, estimator: Any, fps: float, video: Any = None, images: Tensor | None = None
     ) -> Any:
-        options = core.drivers.DriverOptions(person, hands, estimator)
-        driver = core.drivers.clip_driver(to_clip(video, images, fps), options, host.progress())
+        options = core.DriverOptions(person, hands, estimator)
+        driver = core.clip_driver(to_clip(video, images, fps), options, host.progress())
         return _with_people(driver, driver.cast.person(person), person)
 
 
@@ -78,7 +79,7 @@ class BuiltinMotion(io.ComfyNode):
 
     @classmethod
     def execute(cls, motion: str, loops: int, camera_angle: float) -> Any:
-        poses = core.drivers.builtin_driver(motion, core.drivers.DriverOptions(camera_angle=camera_angle)).poses
+        poses = core.builtin_driver(motion, core.DriverOptions(camera_angle=camera_angle)).poses
         return _with_preview(poses[list(range(len(poses))) * loops])
 
 
@@ -116,9 +117,9 @@ class CleanPoses(io.ComfyNode):
 
     @classmethod
     def execute(cls, poses: Any, person: int, smoothing: float, longest_gap: float, fps: float) -> Any:
-        cast = core.formats.from_keypoints(poses, "the poses", rate_of(fps))
-        cleaned = core.cleaning.clean(cast.person(person), smoothing, longest_gap)
-        return _with_people(core.drivers.Driver(cast, cleaned), cleaned, person)
+        cast = core.from_keypoints(poses, "the poses", rate_of(fps))
+        cleaned = core.clean(cast.person(person), smoothing, longest_gap)
+        return _with_people(core.Driver(cast, cleaned), cleaned, person)
 
 
 class RetargetPoses(io.ComfyNode):
@@ -143,8 +144,8 @@ class RetargetPoses(io.ComfyNode):
 
     @classmethod
     def execute(cls, poses: Any, source_pose: Any, keep_in_frame: bool) -> Any:
-        source = core.formats.from_keypoints(source_pose, "the source pose").person()
-        return _with_preview(core.retargeting.retarget(to_driver(poses).poses, source, keep_in_frame))
+        source = core.from_keypoints(source_pose, "the source pose").person()
+        return _with_preview(core.retarget(to_driver(poses).poses, source, keep_in_frame))
 
 
 class DrawPoses(io.ComfyNode):
@@ -171,8 +172,8 @@ class DrawPoses(io.ComfyNode):
     @classmethod
     def execute(cls, poses: Any, height: int) -> Any:
         motion = to_driver(poses).poses
-        motion = motion.on_canvas(core.imaging.scaled(motion.canvas, height / motion.canvas[1] or 1))
-        drawings = (core.drawing.draw_pose(motion, frame) for frame in range(len(motion)))
+        motion = motion.on_canvas(core.scaled(motion.canvas, height / motion.canvas[1] or 1))
+        drawings = (core.draw_pose(motion, frame) for frame in range(len(motion)))
         return io.NodeOutput(
             to_images(drawings, len(motion), motion.canvas), ui=_with_preview(motion[[int(motion.present.argmax())]]).ui
         )
@@ -205,8 +206,8 @@ class LoadPoses(io.ComfyNode):
 
     @classmethod
     def execute(cls, file: str, person: int, camera_angle: float, fps: float) -> Any:
-        cast = core.drivers.read_motion(input_file(file), rate_of(fps), camera_angle)
-        return _with_people(core.drivers.Driver(cast, cast.person(person)), cast.person(person), person)
+        cast = core.read_motion(input_file(file), rate_of(fps), camera_angle)
+        return _with_people(core.Driver(cast, cast.person(person)), cast.person(person), person)
 
 
 class SavePoses(io.ComfyNode):
@@ -232,11 +233,11 @@ class SavePoses(io.ComfyNode):
 
     @classmethod
     def execute(cls, poses: Any, filename_prefix: str, format: str) -> Any:
-        motion = core.formats.from_keypoints(poses, "the poses").person()
+        motion = core.from_keypoints(poses, "the poses").person()
         if format == "openpose":
-            core.formats.write_openpose_folder(motion, output_file(filename_prefix, ""))
+            core.write_openpose_folder(motion, output_file(filename_prefix, ""))
         else:
-            core.formats.write_pose_file(motion, output_file(filename_prefix, ".json"))
+            core.write_pose_file(motion, output_file(filename_prefix, ".json"))
         return io.NodeOutput()
 
 

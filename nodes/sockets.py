@@ -4,7 +4,7 @@ from typing import Any
 
 from comfy_api.latest import io
 
-from . import core
+from .core import core
 
 Poses = io.Custom("POSE_KEYPOINT")
 Frames = io.Custom("MOTIONFORMER_FRAMES")
@@ -42,7 +42,7 @@ def poses(tooltip: str = "Poses from this pack or any other.", optional: bool = 
 
 
 def motion(tooltip: str = "The built-in motion that plays when no video or poses are wired in.") -> Any:
-    return io.Combo.Input("motion", options=list(core.defaults.MOTION_NAMES), default="dance", tooltip=tooltip)
+    return io.Combo.Input("motion", options=list(core.MOTION_NAMES), default="dance", tooltip=tooltip)
 
 
 def parser() -> Any:
@@ -52,7 +52,7 @@ def parser() -> Any:
 def shadow() -> Any:
     return io.Float.Input(
         "shadow",
-        default=core.defaults.DEFAULT_SHADOW,
+        default=core.DEFAULT_SHADOW,
         min=0,
         max=1,
         step=0.05,

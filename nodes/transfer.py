@@ -8,8 +8,9 @@ import torch
 from comfy_api.latest import io
 from torch import Tensor
 
-from . import core, host, inputs, sockets
+from . import host, inputs, sockets
 from .convert import to_driver, to_image
+from .core import core
 from .folders import model_names
 
 
@@ -44,8 +45,8 @@ class RigPhoto(io.ComfyNode):
     def execute(cls, image: Tensor, person: int, **extras: Any) -> Any:
         source = inputs.source(image, person, **extras)
         subject = source.subject
-        pose, matte = core.formats.to_keypoints(subject.pose), torch.tensor(subject.matte)[None]
-        shown = host.preview(core.labels.tinted(subject.picture, subject.labels))
+        pose, matte = core.to_keypoints(subject.pose), torch.tensor(subject.matte)[None]
+        shown = host.preview(core.tinted(subject.picture, subject.labels))
         return io.NodeOutput(source, pose, matte, to_image(subject.preview), ui=shown)
 
 
@@ -60,7 +61,7 @@ class LoadModel(io.ComfyNode):
             [
                 io.Combo.Input(
                     "model",
-                    options=[core.defaults.SHIPPED_MODEL, *model_names("motionformer")],
+                    options=[core.SHIPPED_MODEL, *model_names("motionformer")],
                     tooltip="The shipped network, or a file in models/motionformer.",
                 ),
                 sockets.repository(),
@@ -74,7 +75,7 @@ class LoadModel(io.ComfyNode):
 
     @classmethod
     def execute(cls, model: str, repository: str) -> Any:
-        return io.NodeOutput(host.managed(core.network.load_motionformer, host.checkpoint_name(model, repository)))
+        return io.NodeOutput(host.managed(core.load_motionformer, host.checkpoint_name(model, repository)))
 
 
 class TransferMotion(io.ComfyNode):
@@ -119,17 +120,15 @@ class TransferMotion(io.ComfyNode):
     @classmethod
     def execute(
         cls,
-        source: core.pipeline.Source,
+        source: core.Source,
         poses: Any,
         preview_frame: int,
-        model: host.Managed[core.network.MotionFormer] | None = None,
+        model: host.Managed[core.MotionFormer] | None = None,
     ) -> Any:
         motion = to_driver(poses, canvas=source.subject.pose.canvas).poses
         network = model.loaded() if model else None
-        picture, flow, blend = core.pipeline.inspect(
-            source, motion, min(preview_frame, len(motion) - 1), network, host.device()
-        )
-        stream = core.pipeline.transfer(source, motion, network, host.device())
+        picture, flow, blend = core.inspect(source, motion, min(preview_frame, len(motion) - 1), network, host.device())
+        stream = core.transfer(source, motion, network, host.device())
         return io.NodeOutput(
             model.backing(stream) if model else stream,
             to_image(flow),

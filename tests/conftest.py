@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from support import SAMPLE, command, shared
 
-from motion_core.imaging import shrink
+from motion_core.common.imaging import shrink
 from motion_core.media.audio import wave_file
 from motion_core.media.pictures import read_picture, write_picture
 from motion_core.media.writing import write_stream
+from motion_core.motion.builtin import builtin_motion
 from motion_core.parsing.parser import load_parser
 from motion_core.pipeline import Source, Staging, animate
-from motion_core.pose.motions import builtin_motion
 from motion_core.subject import study
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from motion_core.imaging import Box, size_of
+from motion_core.common.imaging import Box, size_of
 from motion_core.media.frames import Frame, FrameStream
 from motion_core.media.reading import open_clip
+from motion_core.motion.builtin import builtin_motion
 from motion_core.pose import skeleton as sk
-from motion_core.pose.motions import builtin_motion
 from motion_core.pose.sequence import PoseSequence
 
 ROOT = Path(__file__).parent.parent

@@ -2,7 +2,7 @@
 
 import json
 
-from motion_core.console import one_line_errors
+from motion_core.cli.console import one_line_errors
 from motion_core.errors import MotionError
 
 

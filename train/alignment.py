@@ -3,8 +3,8 @@
 import numpy as np
 from torch import Tensor
 
-from motion_core.arrays import Array, to_bytes
-from motion_core.imaging import dense_flow
+from motion_core.common.arrays import Array, to_bytes
+from motion_core.common.imaging import dense_flow
 
 
 def as_bytes(planes: Tensor) -> Array:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
+from motion_core.common.files import files_in, staged
 from motion_core.errors import MotionError, blame
-from motion_core.files import files_in, staged
 
 
 def cache_entry(source: Path, cache: Path, settings: object = "") -> Path:

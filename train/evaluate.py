@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
+from motion_core.common.imaging import Box, resize, scaled
 from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError, blame
-from motion_core.imaging import Box, resize, scaled
 from motion_core.media.pictures import write_picture
 from motion_core.media.reading import Clip, open_clip
 from motion_core.motionformer.network import load_motionformer

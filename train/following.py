@@ -5,20 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from motion_core.arrays import Array, to_complex, wrap_angle
+from motion_core.common.arrays import Array, to_complex, wrap_angle
+from motion_core.common.devices import default_device
+from motion_core.common.files import files_in
 from motion_core.compositing.blending import over
 from motion_core.defaults import DEFAULT_PARSER
-from motion_core.devices import default_device
 from motion_core.drivers import DriverOptions, open_driver
 from motion_core.errors import MotionError
-from motion_core.files import files_in
 from motion_core.media.pictures import PICTURE_SUFFIXES, read_picture, write_picture
+from motion_core.motion.retargeting import retarget
 from motion_core.parsing.parser import load_parser
 from motion_core.pipeline import Source
 from motion_core.pose import skeleton as sk
 from motion_core.pose.facing import torso_yaw
 from motion_core.pose.proportions import bones
-from motion_core.pose.retargeting import retarget
 from motion_core.pose.sequence import PoseSequence
 from motion_core.rig.rendering import Renderer, to_frames
 from motion_core.subject import study

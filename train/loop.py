@@ -19,10 +19,10 @@ from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from motion_core.arrays import Array
-from motion_core.devices import default_device, fast_dtype
+from motion_core.common.arrays import Array
+from motion_core.common.devices import default_device, fast_dtype
+from motion_core.common.files import staged
 from motion_core.errors import MotionError, blame
-from motion_core.files import staged
 from motion_core.weights.checkpoint import Checkpoint, save_checkpoint
 
 Model = TypeVar("Model", bound=nn.Module)

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from skimage.metrics import structural_similarity
 
-from motion_core.arrays import Array, length
-from motion_core.devices import default_device
+from motion_core.common.arrays import Array, length
+from motion_core.common.devices import default_device
+from motion_core.common.imaging import resize, scaled, size_of
 from motion_core.errors import blame
-from motion_core.imaging import resize, scaled, size_of
 from motion_core.parsing.dino import PATCH, TAPS, Dino, normalised, pretrained_dino
 from motion_core.pose import skeleton as sk
-from motion_core.pose.blazepose import BlazePose
+from motion_core.pose.estimators.blazepose import BlazePose
 from motion_core.pose.sequence import PoseSequence
 from motion_core.subject import locate
 

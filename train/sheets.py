@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motion_core.arrays import Array
-from motion_core.imaging import resize, scaled, size_of
+from motion_core.common.arrays import Array
+from motion_core.common.imaging import resize, scaled, size_of
 
 
 def contact_sheet(rows: Sequence[Sequence[Array]], height: int = 256) -> Array:

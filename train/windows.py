@@ -5,8 +5,8 @@ On the network's own pixels a flow of half a pixel blurs, and a pixel loss would
 
 import numpy as np
 
-from motion_core.arrays import Array
-from motion_core.imaging import Box, size_of
+from motion_core.common.arrays import Array
+from motion_core.common.imaging import Box, size_of
 
 FINE_HEIGHT = 288
 _WINDOW = (112, 224)

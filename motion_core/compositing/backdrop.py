@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..arrays import Array, ramp, to_bytes
-from ..imaging import blur, grow, resize, shrink, size_of, spread
+from ..common.arrays import Array, ramp, to_bytes
+from ..common.imaging import blur, grow, resize, shrink, size_of, spread
 
 _TOLERANCE = 3.0  # 8-bit levels
 

@@ -8,9 +8,9 @@ from fractions import Fraction
 import cv2
 import numpy as np
 
-from ..arrays import Array, Size, to_bytes
+from ..common.arrays import Array, Size, to_bytes
+from ..common.imaging import Box, blur, cover, resize, size_of
 from ..defaults import DEFAULT_SHADOW
-from ..imaging import Box, blur, cover, resize, size_of
 from ..media.frames import Frame, FrameStream
 from ..media.reading import Clip
 

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..arrays import Array, to_bytes
+from ..common.arrays import Array, to_bytes
+from ..common.imaging import Box, blur, grow, resize, scaled, size_of
+from ..common.streams import Progress, reported, silent
 from ..errors import MotionError, blame
-from ..imaging import Box, blur, grow, resize, scaled, size_of
 from ..media.reading import Clip
 from ..parsing.parser import parse
-from ..pose.blazepose import BlazePose
-from ..streams import Progress, reported, silent
+from ..pose.estimators.blazepose import BlazePose
 from ..subject import locate
 from .backdrop import plain_backdrop, relit, with_leftovers
 from .synthesis import synthesise

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Array, lerp, ramp, to_bytes
-from ..imaging import Box, blur, displaced, distance_to, grow, resize, scaled, size_of, spread
+from ..common.arrays import Array, lerp, ramp, to_bytes
+from ..common.imaging import Box, blur, displaced, distance_to, grow, resize, scaled, size_of, spread
 
 _PATCH, _STRIDE = 8, 4
 _COARSEST_HOLE = 9  # pixels from the hole's edge to its middle at the first level

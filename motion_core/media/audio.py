@@ -11,7 +11,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.filter import Graph
 
-from ..arrays import Array
+from ..common.arrays import Array
 from ..errors import blame
 from .reading import MediaFile
 

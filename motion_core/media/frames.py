@@ -7,8 +7,8 @@ from fractions import Fraction
 import cv2
 import numpy as np
 
-from ..arrays import Array, Size
-from ..imaging import Box, size_of
+from ..common.arrays import Array, Size
+from ..common.imaging import Box, size_of
 from .reading import MediaFile
 
 SYNTHETIC = "Synthetic media: motion transfer by MotionFormer"

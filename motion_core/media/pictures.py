@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from ..arrays import Array, Size, to_bytes
+from ..common.arrays import Array, Size, to_bytes
+from ..common.files import staged
 from ..errors import MotionError, blame
-from ..files import staged
 
 PICTURE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".avif"})
 MAX_PIXELS = 100_000_000

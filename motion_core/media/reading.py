@@ -13,10 +13,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import Colorspace, VideoReformatter
 
-from ..arrays import Array, Size
+from ..common.arrays import Array, Size
+from ..common.files import files_in
+from ..common.imaging import resize, scaled, size_of
 from ..errors import MotionError, blame
-from ..files import files_in
-from ..imaging import resize, scaled, size_of
 from .pictures import PICTURE_SUFFIXES, check_size, flatten, read_picture
 
 DEFAULT_RATE = Fraction(30)

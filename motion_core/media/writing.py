@@ -15,10 +15,10 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from ..arrays import Array
+from ..common.arrays import Array
+from ..common.files import staged, staged_folder
+from ..common.streams import Progress, ahead, reported, silent
 from ..errors import MotionError
-from ..files import staged, staged_folder
-from ..streams import Progress, ahead, reported, silent
 from .audio import AudioTrack, drained
 from .frames import SYNTHETIC, FrameStream
 

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..correction import warp
+from ..rendering.correction import warp
 from .attention import Conv, FeedForward, SelfAttention, StripeAttention
 from .config import MotionFormerConfig
 

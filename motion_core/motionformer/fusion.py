@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..correction import CHANNELS, Correction
+from ..rendering.correction import CHANNELS, Correction
 from .config import MotionFormerConfig
 
 RIG_CHANNELS = 5  # premultiplied RGBA and visibility

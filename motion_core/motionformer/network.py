@@ -8,8 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..correction import Correction, identity_grid, warp
 from ..pose.drawing import STICKS
+from ..rendering.correction import Correction, identity_grid, warp
 from ..rig.layers import RIG_VERSION
 from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import MotionFormerConfig

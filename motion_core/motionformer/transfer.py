@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import to_bytes
-from ..correction import corrected, placed
-from ..cropping import Crop, crops_of
-from ..devices import autocast
+from ..common.arrays import to_bytes
+from ..common.devices import autocast
 from ..media.frames import Frame
 from ..pose.drawing import draw_sticks
 from ..pose.sequence import PoseSequence
+from ..rendering.correction import corrected, placed
+from ..rendering.cropping import Crop, crops_of
 from ..rig.rendering import Maps, Renderer, Rendering
 from ..subject import Subject
 from .network import MotionFormer, Prediction, Target

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array, Size
-from ..imaging import Box
+from ..common.arrays import Array, Size
+from ..common.imaging import Box
 from .dino import PATCH
 
 PATCHES = 560

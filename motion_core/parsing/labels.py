@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from scipy.spatial import KDTree
 
-from ..arrays import Array, to_complex
+from ..common.arrays import Array, to_complex
 from ..pose import skeleton as sk
 
 

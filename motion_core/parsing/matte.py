@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Array, lerp, ramp, to_bytes
-from ..imaging import Box, blur, grow, resize, shrink, size_of, spread
+from ..common.arrays import Array, lerp, ramp, to_bytes
+from ..common.imaging import Box, blur, grow, resize, shrink, size_of, spread
 
 
 def _local_colour(picture: Array, where: Array) -> Array:

@@ -9,10 +9,22 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..arrays import Array
+from ..common.arrays import Array
+from ..common.devices import autocast
+from ..common.imaging import (
+    Box,
+    blur,
+    dense_flow,
+    displaced,
+    distance_to,
+    grow,
+    resize,
+    scaled,
+    shrink,
+    size_of,
+    touching,
+)
 from ..defaults import DEFAULT_PARSER
-from ..devices import autocast
-from ..imaging import Box, blur, dense_flow, displaced, distance_to, grow, resize, scaled, shrink, size_of, touching
 from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Array
+from ..common.arrays import Array
+from ..common.imaging import Box, cover, size_of
 from ..errors import MotionError
-from ..imaging import Box, cover, size_of
 from . import skeleton as sk
 from .drawing import draw_pose
 from .sequence import PoseSequence

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..arrays import Array, length, lerp, ramp, runs
+from ..common.arrays import Array, length, lerp, ramp, runs
 from . import skeleton as sk
 from .cuts import cuts, joint_shift, split_at
 from .sequence import PoseSequence

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..arrays import Array, length, runs
+from ..common.arrays import Array, length, runs
 from . import skeleton as sk
 from .sequence import PoseSequence
 

@@ -5,7 +5,7 @@ import colorsys
 import cv2
 import numpy as np
 
-from ..arrays import Array, Size
+from ..common.arrays import Array, Size
 from . import skeleton as sk
 from .sequence import PoseSequence
 

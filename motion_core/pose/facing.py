@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, length, ramp, to_complex
+from ..common.arrays import Array, length, ramp, to_complex
 from . import skeleton as sk
 from .cuts import shots
 from .sequence import PoseSequence

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..common.arrays import Array, length
 from . import skeleton as sk
 from .cuts import shots
 from .facing import span, with_depth

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Array, Size, length, runs
+from ..common.arrays import Array, Size, length, runs
 from .skeleton import BODY, L_HIP, L_SHOULDER, MID_HIP, NECK, PARENTS, POINTS, R_HIP, R_SHOULDER, STANDING
 
 SEEN = 0.3

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d
 
-from ..arrays import Array, runs
+from ..common.arrays import Array, runs
 
 
 def fit_smoothly(values: Array, seconds: float, rate: Fraction) -> Array:

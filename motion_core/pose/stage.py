@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array
+from ..common.arrays import Array
 from . import skeleton as sk
 from .sequence import PoseSequence
 

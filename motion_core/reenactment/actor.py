@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..arrays import Array, Size, to_bytes
-from ..cropping import Crop, crops_of
+from ..common.arrays import Array, Size, to_bytes
+from ..common.imaging import Box, size_of
 from ..errors import MotionError
-from ..imaging import Box, size_of
 from ..pose.sequence import PoseSequence
+from ..rendering.cropping import Crop, crops_of
 from ..rig.layers import RIG_VERSION
 from ..subject import Subject
 from ..weights.checkpoint import Checkpoint, halved, load_named

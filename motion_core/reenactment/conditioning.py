@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, Size, length
+from ..common.arrays import Array, Size, length
 from ..pose import skeleton as sk
 from ..pose.cuts import cuts
 from ..pose.drawing import FINGERS

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from scipy.ndimage import map_coordinates
 
-from ..arrays import Array, Size, to_complex
+from ..common.arrays import Array, Size, to_complex
 from ..pose import skeleton as sk
 from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence

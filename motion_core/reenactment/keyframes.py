@@ -11,15 +11,15 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from torch import Tensor
 
-from ..arrays import Array, length, lerp, ramp, runs
-from ..cropping import Crop
-from ..imaging import Box, size_of
+from ..common.arrays import Array, length, lerp, ramp, runs
+from ..common.imaging import Box, size_of
+from ..common.resampling import as_pixels, as_planes
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from ..resampling import as_pixels, as_planes
+from ..rendering.cropping import Crop
 from ..rig.layers import build_rig
 from ..rig.rendering import Renderer, Rendering
 from ..subject import Subject

@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..correction import CHANNELS, Correction
 from ..parsing.labels import CLOTHING, Label
+from ..rendering.correction import CHANNELS, Correction
 from .conditioning import PARTS
 from .config import ActorConfig
 from .generator import Generator

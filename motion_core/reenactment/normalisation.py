@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Size, length, lerp
+from ..common.arrays import Array, Size, length, lerp
 from ..pose import skeleton as sk
 from ..pose.facing import with_depth
 from ..pose.proportions import completed

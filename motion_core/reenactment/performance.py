@@ -10,16 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays import Array, Size, ramp
+from ..common.arrays import Array, Size, ramp
+from ..common.devices import autocast, in_batches
+from ..common.imaging import Box, resize
+from ..common.resampling import graded
 from ..compositing.blending import over
-from ..correction import Correction, border_fade, corrected, placed
-from ..cropping import Crop
-from ..devices import autocast, in_batches
 from ..errors import MotionError
-from ..imaging import Box, resize
 from ..media.frames import Frame, FrameMaps, FrameStream
 from ..pose.sequence import PoseSequence
-from ..resampling import graded
+from ..rendering.correction import Correction, border_fade, corrected, placed
+from ..rendering.cropping import Crop
 from ..rig.rendering import Rendering, to_frames
 from .actor import Actor
 from .conditioning import dynamics, pose_planes

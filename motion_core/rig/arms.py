@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Array, length, to_bytes
-from ..imaging import Box, blur, distance_to, grow, size_of, touching
+from ..common.arrays import Array, length, to_bytes
+from ..common.imaging import Box, blur, distance_to, grow, size_of, touching
 from ..parsing.labels import ARMS, SKIN, Label, select
 from ..parsing.matte import refine_matte
 from ..pose import skeleton as sk

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, lerp, ramp, to_complex
-from ..imaging import blur, grow, spread
+from ..common.arrays import Array, lerp, ramp, to_complex
+from ..common.imaging import blur, grow, spread
 from ..parsing.labels import CLOTHING, SKIN, Label, select
 from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, to_complex, unit, wrap_angle
+from ..common.arrays import Array, to_complex, unit, wrap_angle
 from ..pose import skeleton as sk
 from ..pose.facing import rightward, span, torso_yaw
 from ..pose.proportions import head_centre

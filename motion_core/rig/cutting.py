@@ -5,8 +5,8 @@ Lengths are in torso lengths and areas in their squares.
 
 import numpy as np
 
-from ..arrays import Array
-from ..imaging import blur, distance_to, grow, touching
+from ..common.arrays import Array
+from ..common.imaging import blur, distance_to, grow, touching
 from ..parsing.labels import ARMS, LEGS, SHOES, SKIN, Label, select
 from ..pose import skeleton as sk
 from ..pose.proportions import head_centre

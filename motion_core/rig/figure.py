@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from ..arrays import Array, lerp, to_complex
-from ..imaging import Box, resize, scaled
+from ..common.arrays import Array, lerp, to_complex
+from ..common.imaging import Box, resize, scaled
 from ..pose import skeleton as sk
 from ..subject import Subject
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..arrays import Array, to_bytes
+from ..common.arrays import Array, to_bytes
+from ..common.imaging import Box, blur, distance_to, size_of
 from ..errors import MotionError
-from ..imaging import Box, blur, distance_to, size_of
 from ..pose import skeleton as sk
 from ..pose.proportions import completed
 from ..subject import Subject

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, ramp, to_complex, wrap_angle
+from ..common.arrays import Array, ramp, to_complex, wrap_angle
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.facing import rightward, torso_yaw

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..arrays import Array, ramp, to_complex
-from ..imaging import blur, grow
+from ..common.arrays import Array, ramp, to_complex
+from ..common.imaging import blur, grow
 from ..parsing.labels import ARMS, LEGS, SKIN, Label, select
 from ..pose import skeleton as sk
 from ..pose.proportions import head_centre

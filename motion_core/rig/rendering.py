@@ -10,11 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..arrays import Array
-from ..imaging import Box
+from ..common.arrays import Array
+from ..common.imaging import Box
+from ..common.resampling import as_pixels, as_planes, as_texture, downloaded, fetch
 from ..media.frames import Frame
 from ..pose.sequence import PoseSequence
-from ..resampling import as_pixels, as_planes, as_texture, downloaded, fetch
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .motion import Motion
 from .raster import BEHIND, COLOUR, DEPTH, OUTLINE, SOFT_DEPTH, Mesh, Tiles

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, lerp, ramp, wrap_angle
+from ..common.arrays import Array, lerp, ramp, wrap_angle
 from ..pose import skeleton as sk
 from .bones import HEAD_BONES
 from .layers import Layer

@@ -10,8 +10,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from ..common.files import staged
 from ..errors import MotionError, blame
-from ..files import staged
 from .store import checkpoint_file
 
 FORMAT_VERSION = 1

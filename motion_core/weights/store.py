@@ -9,8 +9,8 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from ..common.files import staged
 from ..errors import MotionError
-from ..files import staged
 
 SHIPPED_FOLDER = Path(__file__).parent
 FOLDERS_VARIABLE = "MOTIONFORMER_MODELS"

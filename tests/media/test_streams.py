@@ -1,6 +1,6 @@
 import threading
 
-from motion_core.streams import mapped
+from motion_core.common.streams import mapped
 
 
 def test_a_stream_can_be_closed_by_what_it_is_waiting_for():

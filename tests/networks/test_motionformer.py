@@ -5,14 +5,14 @@ import torch
 import torch.nn.functional as F
 from support import difference
 
-from motion_core.correction import Correction
+from motion_core.motion.builtin import builtin_motion
+from motion_core.motion.retargeting import retarget
 from motion_core.motionformer.attention import StripeAttention
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Target, load_motionformer
 from motion_core.motionformer.transfer import Transfer
 from motion_core.pipeline import transfer
-from motion_core.pose.motions import builtin_motion
-from motion_core.pose.retargeting import retarget
+from motion_core.rendering.correction import Correction
 from motion_core.rig.rendering import Renderer
 from train.motionformer.losses import mutual_loss
 

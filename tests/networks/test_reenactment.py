@@ -6,8 +6,8 @@ import pytest
 import torch
 from support import difference, standing
 
+from motion_core.motion.builtin import builtin_motion
 from motion_core.pose import skeleton as sk
-from motion_core.pose.motions import builtin_motion
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.conditioning import BONES, dynamics, pose_planes
 from motion_core.reenactment.config import PRESETS

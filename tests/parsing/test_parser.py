@@ -9,7 +9,7 @@ from motion_core.parsing.dino import DINO_REPOSITORY, pretrained_dino
 from motion_core.parsing.labels import ARMS, Label
 from motion_core.parsing.matte import foreground, refine_matte
 from motion_core.parsing.parser import load_parser, parse, parse_frames
-from motion_core.pose.blazepose import BlazePose
+from motion_core.pose.estimators.blazepose import BlazePose
 from motion_core.subject import hint_for, parse_picture
 from train.parser.data import LabelledFolder
 from train.parser.scores import parsing_scores

@@ -4,7 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from motion_core.structure import GaborConfig, _kernels, _strongest, structure_map, structure_preview
+from motion_core.parsing.structure import GaborConfig, _kernels, _strongest, structure_map, structure_preview
 
 Y, X = torch.meshgrid(torch.arange(64.0), torch.arange(64.0), indexing="ij")
 

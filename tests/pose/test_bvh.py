@@ -4,8 +4,8 @@ from support import shared
 
 from motion_core.errors import MotionError
 from motion_core.pose import skeleton as sk
-from motion_core.pose.bvh import read_bvh
 from motion_core.pose.facing import torso_yaw
+from motion_core.pose.formats.bvh import read_bvh
 
 
 @pytest.mark.parametrize(

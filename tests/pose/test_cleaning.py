@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from support import difference, mirrored, random_motion, standing
 
+from motion_core.motion.builtin import builtin_motion
 from motion_core.pose import skeleton as sk
 from motion_core.pose.cleaning import clean
-from motion_core.pose.motions import builtin_motion
 
 
 def body(poses):

@@ -10,7 +10,7 @@ from motion_core.drivers import DriverOptions, open_driver
 from motion_core.errors import MotionError
 from motion_core.pose import skeleton as sk
 from motion_core.pose.drawing import draw_pose
-from motion_core.pose.formats import (
+from motion_core.pose.formats.keypoints import (
     from_keypoints,
     read_pose_file,
     to_keypoints,

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from support import mirrored, random_motion, standing, turned
 
-from motion_core.arrays import length, to_complex, wrap_angle
+from motion_core.common.arrays import length, to_complex, wrap_angle
+from motion_core.motion.builtin import builtin_motion
+from motion_core.motion.retargeting import retarget
 from motion_core.pose import skeleton as sk
 from motion_core.pose.facing import torso_yaw, with_depth
-from motion_core.pose.motions import builtin_motion
 from motion_core.pose.proportions import bones, from_bones
-from motion_core.pose.retargeting import retarget
 from motion_core.pose.sequence import PoseSequence
 
 ARMS = [sk.L_ELBOW, sk.L_WRIST, sk.R_ELBOW, sk.R_WRIST]

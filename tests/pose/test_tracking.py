@@ -3,14 +3,14 @@ import pytest
 import torch
 from support import SAMPLE, shared
 
-from motion_core.arrays import length
+from motion_core.common.arrays import length
 from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError
 from motion_core.media.reading import open_clip, picture_clip
 from motion_core.pose import skeleton as sk
-from motion_core.pose.blazepose import BlazePose
 from motion_core.pose.cuts import cuts
-from motion_core.pose.tracking import track_people
+from motion_core.pose.estimators.blazepose import BlazePose
+from motion_core.pose.estimators.tracking import track_people
 
 
 def test_the_sample_is_found_where_it_was_drawn():

@@ -6,20 +6,20 @@ import pytest
 import torch
 from support import SAMPLE, difference, patch, shared, turned
 
-from motion_core import devices, resampling
-from motion_core.arrays import to_complex
-from motion_core.imaging import size_of
+from motion_core.common import devices, resampling
+from motion_core.common.arrays import to_complex
+from motion_core.common.imaging import size_of
+from motion_core.common.resampling import as_texture, fetch
 from motion_core.media.pictures import read_picture
 from motion_core.media.reading import open_clip
+from motion_core.motion.builtin import builtin_motion
+from motion_core.motion.retargeting import retarget
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, load_motionformer
 from motion_core.motionformer.transfer import Transfer
 from motion_core.parsing.labels import ARMS, Label, select
 from motion_core.pipeline import Source, Staging, animate, transfer
 from motion_core.pose import skeleton as sk
-from motion_core.pose.motions import builtin_motion
-from motion_core.pose.retargeting import retarget
-from motion_core.resampling import as_texture, fetch
 from motion_core.rig.layers import FRONT
 from motion_core.rig.rendering import Renderer
 from motion_core.subject import study

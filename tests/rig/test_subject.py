@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from support import difference, standing
 
+from motion_core.common.imaging import grow
 from motion_core.errors import MotionError
-from motion_core.imaging import grow
 from motion_core.pipeline import Source, transfer
 from motion_core.pose import skeleton as sk
 from motion_core.pose.drawing import draw_pose

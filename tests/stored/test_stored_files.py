@@ -5,10 +5,10 @@ from pathlib import Path
 
 from support import SAMPLE, difference
 
-from motion_core.imaging import shrink
+from motion_core.common.imaging import shrink
 from motion_core.media.pictures import read_picture
 from motion_core.pipeline import Staging, reenact
-from motion_core.pose.formats import read_pose_file
+from motion_core.pose.formats.keypoints import read_pose_file
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.performance import Direction
 

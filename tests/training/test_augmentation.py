@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from motion_core.correction import identity_grid, warp
+from motion_core.rendering.correction import identity_grid, warp
 from train.motionformer.augmentation import _reshaped
 from train.windows import random_window
 

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from scipy.spatial.distance import cdist
 
-from motion_core.arrays import Array, Size
+from motion_core.common.arrays import Array, Size
+from motion_core.common.imaging import dense_flow, scaled, size_of, spread
 from motion_core.compositing.blending import over
-from motion_core.imaging import dense_flow, scaled, size_of, spread
 from motion_core.pose.sequence import PoseSequence
 from motion_core.reenactment.drift import drift_joints
 from motion_core.reenactment.keyframes import pose_features

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from motion_core.arrays import Array, to_bytes
+from motion_core.common.arrays import Array, to_bytes
 
 _USABLE = (16, 240)  # levels outside these are noise or clipped
 

@@ -10,15 +10,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
+from motion_core.common.imaging import grow, shrink
 from motion_core.compositing.plate import video_plate
 from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError
-from motion_core.imaging import grow, shrink
 from motion_core.media.reading import Clip, open_clip
 from motion_core.motionformer.transfer import person_crop
 from motion_core.parsing.labels import CLOTHING, select
 from motion_core.parsing.parser import parse, parse_frames
+from motion_core.parsing.structure import structure_map
 from motion_core.pose.drawing import draw_pose
 from motion_core.pose.sequence import PoseSequence
 from motion_core.reenactment.actor import actor_crops, packed_subject, unpacked_keyframe, unpacked_subject
@@ -27,7 +28,6 @@ from motion_core.reenactment.config import ActorConfig
 from motion_core.reenactment.keyframes import Barred, KeyframeRenderer, Keyframes, pose_features, representatives
 from motion_core.reenactment.normalisation import Footing
 from motion_core.rig.layers import RIG_VERSION
-from motion_core.structure import structure_map
 from motion_core.subject import in_known_pose, pose_hint
 
 from ..alignment import as_bytes

@@ -12,16 +12,16 @@ import tyro
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from motion_core.arrays import Array
-from motion_core.correction import applied_within
-from motion_core.devices import autocast, default_device
+from motion_core.common.arrays import Array
+from motion_core.common.devices import autocast, default_device
+from motion_core.common.files import refuse_overwrite
 from motion_core.errors import MotionError
-from motion_core.files import refuse_overwrite
 from motion_core.parsing.parser import load_parser
 from motion_core.reenactment.actor import Actor, load_actor
 from motion_core.reenactment.conditioning import pose_planes
 from motion_core.reenactment.config import PRESETS
 from motion_core.reenactment.networks import STAGES, ActorNetworks, Cue, State, one_hot
+from motion_core.rendering.correction import applied_within
 from motion_core.weights.checkpoint import Checkpoint
 
 from ..alignment import as_bytes

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
 from motion_core.pose import skeleton as sk
 
 

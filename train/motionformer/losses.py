@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
-from motion_core.correction import identity_grid
+from motion_core.rendering.correction import identity_grid
 
 _TEMPERATURE = 0.01
 _MUTUAL_SAMPLES = 128

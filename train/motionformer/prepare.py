@@ -9,21 +9,21 @@ import numpy as np
 import torch
 from torch import nn
 
-from motion_core.arrays import Array, Size
-from motion_core.cropping import Crop, crops_of
+from motion_core.common.arrays import Array, Size
+from motion_core.common.files import files_in
+from motion_core.common.imaging import grow, resize, scaled, size_of, spread
 from motion_core.drivers import DriverOptions, clip_driver
 from motion_core.errors import MotionError, blame
-from motion_core.files import files_in
-from motion_core.imaging import grow, resize, scaled, size_of, spread
 from motion_core.media.pictures import PICTURE_SUFFIXES, flatten, read_picture
 from motion_core.media.reading import VIDEO_SUFFIXES, open_clip
+from motion_core.motion.builtin import builtin_motion
+from motion_core.motion.retargeting import retarget
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.transfer import person_crop, rig_inputs
 from motion_core.parsing.parser import Parsing, load_parser, parse
 from motion_core.pose import skeleton as sk
-from motion_core.pose.motions import builtin_motion
-from motion_core.pose.retargeting import retarget
 from motion_core.pose.sequence import PoseSequence
+from motion_core.rendering.cropping import Crop, crops_of
 from motion_core.rig.layers import RIG_VERSION, build_rig
 from motion_core.rig.rendering import Renderer, to_frames
 from motion_core.subject import Subject, in_known_pose, pose_hint, study

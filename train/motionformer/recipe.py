@@ -9,13 +9,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from motion_core.arrays import Array
-from motion_core.correction import NO_CHANGE, applied_within
-from motion_core.devices import autocast
+from motion_core.common.arrays import Array
+from motion_core.common.devices import autocast
 from motion_core.errors import MotionError
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Prediction, Target, load_motionformer
 from motion_core.pose.drawing import draw_sticks
+from motion_core.rendering.correction import NO_CHANGE, applied_within
 from motion_core.weights.checkpoint import Checkpoint
 
 from ..alignment import as_bytes

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from motion_core.arrays import Array, Size, length, to_bytes
-from motion_core.imaging import Box, blur, cover, grow, size_of
+from motion_core.common.arrays import Array, Size, length, to_bytes
+from motion_core.common.imaging import Box, blur, cover, grow, size_of
 from motion_core.parsing.labels import ARMS, LEGS, MIRRORED, SHOES, Label, select
 from motion_core.pose import skeleton as sk
 

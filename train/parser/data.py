@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
+from motion_core.common.files import files_in
+from motion_core.common.imaging import grow, resize, shrink, size_of
 from motion_core.errors import MotionError, blame
-from motion_core.files import files_in
-from motion_core.imaging import grow, resize, shrink, size_of
 from motion_core.media.pictures import PICTURE_SUFFIXES, flatten, read_picture
 from motion_core.media.reading import open_clip
 from motion_core.parsing.labels import SHOES, SKIN, Label, select, split_by_pose
 from motion_core.pose import skeleton as sk
-from motion_core.pose.blazepose import BlazePose, Sighting
-from motion_core.pose.finding import find_people, prominence, stature, views
+from motion_core.pose.estimators.blazepose import BlazePose, Sighting
+from motion_core.pose.estimators.finding import find_people, prominence, stature, views
 
 from ..cache import cached_records, load_record
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from motion_core.arrays import Array
-from motion_core.devices import default_device
+from motion_core.common.arrays import Array
+from motion_core.common.devices import default_device
 from motion_core.media.pictures import write_picture
 from motion_core.parsing.labels import tinted
 from motion_core.parsing.parser import load_parser
-from motion_core.pose.blazepose import BlazePose
+from motion_core.pose.estimators.blazepose import BlazePose
 from motion_core.subject import parse_picture
 
 from ..options import Input

@@ -8,10 +8,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from motion_core.arrays import Array
-from motion_core.devices import autocast
-from motion_core.files import files_in
-from motion_core.imaging import resize, size_of
+from motion_core.common.arrays import Array
+from motion_core.common.devices import autocast
+from motion_core.common.files import files_in
+from motion_core.common.imaging import resize, size_of
 from motion_core.media.reading import VIDEO_SUFFIXES
 from motion_core.parsing.framing import network_size, person_box
 from motion_core.parsing.labels import Label, tinted

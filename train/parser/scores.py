@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from motion_core.arrays import Array
+from motion_core.common.arrays import Array
 from motion_core.parsing.labels import SHOES, SKIN, Label
 
 _MERGED = np.arange(len(Label))

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, length, ramp
-from . import skeleton as sk
-from .cuts import shots
-from .facing import with_depth
-from .proportions import bones, completed, from_bones, head_centre, seen_bones, still, true_length
-from .sequence import PoseSequence
-from .signals import soften
+from ..common.arrays import Array, length, ramp
+from ..pose import skeleton as sk
+from ..pose.cuts import shots
+from ..pose.facing import with_depth
+from ..pose.proportions import bones, completed, from_bones, head_centre, seen_bones, still, true_length
+from ..pose.sequence import PoseSequence
+from ..pose.signals import soften
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot

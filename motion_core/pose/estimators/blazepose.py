@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Array, to_complex
-from ..imaging import size_of
-from . import skeleton as sk
+from ...common.arrays import Array, to_complex
+from ...common.imaging import size_of
+from .. import skeleton as sk
 from .lite import LiteModel, Region
 
 _FROM_BLAZEPOSE = [0, 0, 12, 14, 16, 11, 13, 15, 0, 24, 26, 28, 23, 25, 27, 5, 2, 8, 7, 31, 31, 29, 32, 32, 30]

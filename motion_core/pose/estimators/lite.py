@@ -10,10 +10,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Array
-from ..errors import blame
-from ..imaging import Box, size_of
-from ..weights.store import blazepose_file
+from ...common.arrays import Array
+from ...common.imaging import Box, size_of
+from ...errors import blame
+from ...weights.store import blazepose_file
 
 _STDERR_LOCK = threading.Lock()
 

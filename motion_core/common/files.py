@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import MotionError, blame
+from ..errors import MotionError, blame
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:

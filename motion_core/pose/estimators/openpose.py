@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ..errors import MotionError
-from ..media.reading import Clip
-from ..streams import Progress, ahead, reported, silent
-from ..weights.store import hub_file
-from .cast import Cast
-from .formats import from_keypoints
+from ...common.streams import Progress, ahead, reported, silent
+from ...errors import MotionError
+from ...media.reading import Clip
+from ...weights.store import hub_file
+from ..cast import Cast
+from ..formats.keypoints import from_keypoints
 
 _REPOSITORY = "lllyasviel/Annotators"
 
@@ -23,7 +23,7 @@ def openpose_people(clip: Clip, hands: bool = False, progress: Progress = silent
         from controlnet_aux.open_pose import Body, Hand, OpenposeDetector
     except ImportError as error:
         raise MotionError("OpenPose needs the controlnet-aux package: install the pack's 'openpose' extra") from error
-    from ..devices import default_device  # torch, which following a driver otherwise does without
+    from ...common.devices import default_device  # torch, which following a driver otherwise does without
 
     device = default_device()
     body = Body(hub_file(_REPOSITORY, "body_pose_model.pth")).to(device)

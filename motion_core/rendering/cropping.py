@@ -8,14 +8,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .arrays import Array, Size, to_complex
-from .imaging import Box, scaled
-from .pose import skeleton as sk
-from .pose.cuts import shots
-from .pose.proportions import completed
-from .pose.sequence import PoseSequence
-from .pose.signals import interpolate, soften
-from .resampling import pooled
+from ..common.arrays import Array, Size, to_complex
+from ..common.imaging import Box, scaled
+from ..common.resampling import pooled
+from ..pose import skeleton as sk
+from ..pose.cuts import shots
+from ..pose.proportions import completed
+from ..pose.sequence import PoseSequence
+from ..pose.signals import interpolate, soften
 
 _HEIGHT = 4.4  # torso lengths: a person with both arms up
 

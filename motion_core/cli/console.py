@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .errors import MotionError
+from ..errors import MotionError
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .arrays import Array, to_bytes
+from ..common.arrays import Array, to_bytes
 
 ORIENTATIONS, _RADIUS = 32, 12
 

@@ -5,17 +5,17 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array
-from ..imaging import size_of
-from ..media.reading import Clip
-from ..streams import Progress, ahead, reported, silent
-from . import skeleton as sk
+from ...common.arrays import Array
+from ...common.imaging import size_of
+from ...common.streams import Progress, ahead, reported, silent
+from ...media.reading import Clip
+from .. import skeleton as sk
+from ..cast import Cast, portrait
+from ..sequence import PoseSequence
 from .blazepose import BlazePose, Sighting
-from .cast import Cast, portrait
 from .finding import PRESENT, find_people, is_convincing, same_body, separation, stature, views
 from .hands import HandModel
 from .lite import Region
-from .sequence import PoseSequence
 from .tracks import OTHER_CLOTHES, Track, clothes_of, joined
 
 _WORKING_SIDE = 1280

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, length, unit
-from ..errors import MotionError, blame
-from . import skeleton as sk
-from .sequence import PoseSequence
-from .stage import filmed
+from ...common.arrays import Array, length, unit
+from ...errors import MotionError, blame
+from .. import skeleton as sk
+from ..sequence import PoseSequence
+from ..stage import filmed
 
 
 @dataclass

@@ -1,13 +1,10 @@
-"""The `motionformer` command line: its arguments, and how it ends."""
+"""The `motionformer` command line: its arguments."""
 
 import argparse
-import gc
 from fractions import Fraction
 from pathlib import Path
 
-from .console import one_line_errors
-from .defaults import DEFAULT_MODEL, DEFAULT_PARSER, DEFAULT_SHADOW
-from .files import refuse_overwrite
+from ..defaults import DEFAULT_MODEL, DEFAULT_PARSER, DEFAULT_SHADOW
 
 _COMMANDS = {
     "animate": "Make the person in a picture do a motion.",
@@ -24,7 +21,7 @@ def _bounded(text: str, low: float, high: float) -> Fraction:
     return value
 
 
-def _parser() -> argparse.ArgumentParser:
+def argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="motionformer", description="Human motion transfer.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
     animate, pose, parse, structure, reenact = (
@@ -105,22 +102,3 @@ def _parser() -> argparse.ArgumentParser:
     for command in (animate, parse, structure):
         command.add_argument("--parser", default=DEFAULT_PARSER, help="a parser's name, file or owner/repository")
     return parser
-
-
-def main() -> None:
-    options = _parser().parse_args()
-    given = {
-        name: value for name, value in vars(options).items() if isinstance(value, str | Path) and name != "command"
-    }
-    outputs = [given.pop(name) for name in ("output", "people") if name in given]
-    with one_line_errors():
-        from .commands import COMMANDS  # here, so that --help is instant
-
-        for output in outputs:
-            refuse_overwrite(Path(output), given.values())
-        COMMANDS[options.command](options)
-    gc.freeze()  # collecting torch's objects on the way out would take most of a second
-
-
-if __name__ == "__main__":
-    main()

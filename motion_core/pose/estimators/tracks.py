@@ -7,11 +7,11 @@ import numpy as np
 from scipy.interpolate import Akima1DInterpolator
 from scipy.spatial import KDTree
 
-from ..arrays import Array, length
-from . import skeleton as sk
+from ...common.arrays import Array, length
+from .. import skeleton as sk
+from ..sequence import PoseSequence
 from .blazepose import Sighting
 from .finding import stature
-from .sequence import PoseSequence
 
 OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
 _CLOTHES_BONES = np.array(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array, Size, length, to_complex
-from ..imaging import size_of
-from . import skeleton as sk
+from ...common.arrays import Array, Size, length, to_complex
+from ...common.imaging import size_of
+from .. import skeleton as sk
 from .blazepose import BlazePose, Sighting
 from .lite import Region
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Array, length
-from . import skeleton as sk
+from ...common.arrays import Array, length
+from .. import skeleton as sk
 
 _MOST_TRACKS = 64
 _FAR = 1e6

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Size, length
-from ..errors import MotionError, blame
-from ..files import files_in, staged, staged_folder
-from ..media.pictures import check_size
-from ..media.reading import DEFAULT_RATE
-from . import skeleton as sk
-from .cast import Cast
+from ...common.arrays import Array, Size, length
+from ...common.files import files_in, staged, staged_folder
+from ...errors import MotionError, blame
+from ...media.pictures import check_size
+from ...media.reading import DEFAULT_RATE
+from .. import skeleton as sk
+from ..cast import Cast
+from ..sequence import SEEN, PoseSequence
 from .linking import link_people
-from .sequence import SEEN, PoseSequence
 
 Keypoints = list[dict[str, Any]]
 FORMAT_VERSION = 1

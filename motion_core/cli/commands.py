@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from .defaults import RIG_ALONE
-from .drivers import Driver, DriverOptions, open_driver
-from .errors import MotionError
-from .files import files_in, refuse_overwrite
-from .imaging import size_of
-from .media.frames import FrameStream
-from .media.pictures import PICTURE_SUFFIXES, flatten, read_mask, read_picture, write_picture
-from .media.reading import open_clip
-from .media.writing import check_output, is_folder, write_stream
-from .pose.blazepose import BlazePose
-from .pose.formats import read_pose_file, write_openpose_folder, write_pose_file
-from .streams import Progress, meanwhile
+from ..common.files import files_in, refuse_overwrite
+from ..common.imaging import size_of
+from ..common.streams import Progress, meanwhile
+from ..defaults import RIG_ALONE
+from ..drivers import Driver, DriverOptions, open_driver
+from ..errors import MotionError
+from ..media.frames import FrameStream
+from ..media.pictures import PICTURE_SUFFIXES, flatten, read_mask, read_picture, write_picture
+from ..media.reading import open_clip
+from ..media.writing import check_output, is_folder, write_stream
+from ..pose.estimators.blazepose import BlazePose
+from ..pose.formats.keypoints import read_pose_file, write_openpose_folder, write_pose_file
 
 if TYPE_CHECKING:
-    from .pipeline import Source, Staging
+    from ..pipeline import Source, Staging
 
 _Performer = Callable[[Driver], FrameStream]
 
@@ -61,7 +61,7 @@ def _driver(options: argparse.Namespace, progress: Progress) -> Driver:
 
 
 def _staging(options: argparse.Namespace) -> "Staging":
-    from .pipeline import Staging
+    from ..pipeline import Staging
 
     background = open_clip(options.background) if options.background else None
     return Staging(
@@ -74,11 +74,11 @@ def _staging(options: argparse.Namespace) -> "Staging":
 
 
 def _source(options: argparse.Namespace) -> "Source":
-    from .compositing.plate import load_lama
-    from .devices import default_device
-    from .parsing.parser import load_parser
-    from .pipeline import Source
-    from .subject import study
+    from ..common.devices import default_device
+    from ..compositing.plate import load_lama
+    from ..parsing.parser import load_parser
+    from ..pipeline import Source
+    from ..subject import study
 
     picture, person = read_picture(options.source), options.source_person
     pose = options.source_pose and read_pose_file(options.source_pose, canvas=size_of(picture)).person(person)
@@ -91,8 +91,8 @@ def _source(options: argparse.Namespace) -> "Source":
 
 
 def _photo(options: argparse.Namespace) -> _Performer:
-    from .motionformer.network import load_motionformer
-    from .pipeline import animate
+    from ..motionformer.network import load_motionformer
+    from ..pipeline import animate
 
     network = None if options.model == RIG_ALONE else load_motionformer(options.model)
     staging, source = _staging(options), _source(options)
@@ -100,9 +100,9 @@ def _photo(options: argparse.Namespace) -> _Performer:
 
 
 def _actor(options: argparse.Namespace) -> _Performer:
-    from .pipeline import reenact
-    from .reenactment.actor import load_actor
-    from .reenactment.performance import Direction
+    from ..pipeline import reenact
+    from ..reenactment.actor import load_actor
+    from ..reenactment.performance import Direction
 
     actor, staging = load_actor(options.actor), _staging(options)
     return lambda driver: reenact(actor, driver.poses, Direction(float(options.wrinkles)), staging, driver.audio)
@@ -128,10 +128,10 @@ def _pose(options: argparse.Namespace) -> None:
 
 
 def _parse(options: argparse.Namespace) -> None:
-    from .devices import default_device
-    from .parsing.labels import index_image
-    from .parsing.parser import load_parser
-    from .subject import parse_picture
+    from ..common.devices import default_device
+    from ..parsing.labels import index_image
+    from ..parsing.parser import load_parser
+    from ..subject import parse_picture
 
     sources = files_in(options.source, PICTURE_SUFFIXES) if options.source.is_dir() else [options.source]
     to_folder = options.source.is_dir() or is_folder(options.output)
@@ -157,11 +157,11 @@ def _parse(options: argparse.Namespace) -> None:
 def _structure(options: argparse.Namespace) -> None:
     import torch
 
-    from .devices import default_device
-    from .parsing.labels import CLOTHING, select
-    from .parsing.parser import load_parser, parse
-    from .structure import structure_map, structure_preview
-    from .subject import hint_for
+    from ..common.devices import default_device
+    from ..parsing.labels import CLOTHING, select
+    from ..parsing.parser import load_parser, parse
+    from ..parsing.structure import structure_map, structure_preview
+    from ..subject import hint_for
 
     picture, device = read_picture(options.source), default_device()
     structure = (

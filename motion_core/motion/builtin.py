@@ -6,11 +6,11 @@ from fractions import Fraction
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Array, length, ramp, unit
-from . import skeleton as sk
-from .proportions import bones
-from .sequence import PoseSequence
-from .stage import filmed
+from ..common.arrays import Array, length, ramp, unit
+from ..pose import skeleton as sk
+from ..pose.proportions import bones
+from ..pose.sequence import PoseSequence
+from ..pose.stage import filmed
 
 _RATE = 30
 _LENGTHS = length(bones(sk.STANDING))

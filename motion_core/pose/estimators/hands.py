@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array, to_complex
-from . import skeleton as sk
+from ...common.arrays import Array, to_complex
+from .. import skeleton as sk
 from .blazepose import Sighting
 from .lite import LiteModel, Region
 

@@ -1,0 +1,5 @@
+"""`python -m motion_core.cli`"""
+
+from . import main
+
+main()

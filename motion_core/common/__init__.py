@@ -1,0 +1,1 @@
+"""Helpers that every stage uses: arrays, pictures, streams, files and devices."""

@@ -1,0 +1,1 @@
+"""Motion: built-in loops, retargeting, and joint rotations solved from keypoints."""

@@ -1,0 +1,1 @@
+"""Pose files and motion capture, as other tools write them."""
