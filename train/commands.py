@@ -8,6 +8,7 @@ from .actor.evaluate import EvaluateActor
 from .actor.recipe import TrainActor
 from .evaluate import Evaluate
 from .following import EvaluateFollowing
+from .gallery import Gallery
 from .motionformer.prepare import Prepare
 from .motionformer.recipe import TrainMotionFormer
 from .parser.evaluate import EvaluateParser
@@ -23,6 +24,7 @@ COMMANDS: dict[str, Any] = {
     "evaluate-actor": EvaluateActor,
     "evaluate-following": EvaluateFollowing,
     "evaluate-parser": EvaluateParser,
+    "gallery": Gallery,
     "publish": Publish,
 }
 
