@@ -6,6 +6,7 @@ import tyro
 
 from .actor.evaluate import EvaluateActor
 from .actor.recipe import TrainActor
+from .body.recipe import BakeBody
 from .evaluate import Evaluate
 from .following import EvaluateFollowing
 from .gallery import Gallery
@@ -16,6 +17,7 @@ from .parser.recipe import TrainParser
 from .publish import Publish
 
 COMMANDS: dict[str, Any] = {
+    "body": BakeBody,
     "parser": TrainParser,
     "prepare": Prepare,
     "motionformer": TrainMotionFormer,

@@ -144,3 +144,23 @@ def spread(values: Array, weight: Array) -> Array:
         trust = known if level is levels[0] else np.minimum(known * 4, 1)
         filled = coarse + trust * (level[..., :-1] / np.maximum(known, 1e-12) - coarse)
     return np.asarray(filled)
+
+
+def from_nearest(values: Array, known: Array) -> Array:
+    """[H, W, ...] with each pixel outside `known` [H, W] given the value of the nearest one inside."""
+    _, owners = cv2.distanceTransformWithLabels(
+        (~known).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return np.asarray(values[known][owners - 1]) if known.any() else values
+
+
+def signed_distance(mask: Array) -> Array:
+    """Each pixel's distance outside the edge of `mask`, negative inside."""
+    return np.asarray(np.where(mask, 0.5 - distance_to(~mask), distance_to(mask) - 0.5))
+
+
+def at(plane: Array, points: Array) -> Array:
+    """The values of the pixels nearest to points [..., 2+]."""
+    x = np.rint(points[..., 0]).astype(np.intp).clip(0, plane.shape[1] - 1)
+    y = np.rint(points[..., 1]).astype(np.intp).clip(0, plane.shape[0] - 1)
+    return np.asarray(plane[y, x])

@@ -1,0 +1,71 @@
+"""The mannequin that every body is made from.
+
+It stands facing the camera with straight limbs, in torso lengths from the mid-hip: x right, y down, z away.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from ..common.arrays import Array, unit
+from ..common.meshes import edges_of
+from ..weights.store import SHIPPED_FOLDER
+from . import bones
+
+FILE = SHIPPED_FOLDER / "body.safetensors"
+
+
+@dataclass(frozen=True)
+class Template:
+    """Positions are the mean shape followed by its S directions of change."""
+
+    vertices: Array  # [1 + S, V, 3]
+    joints: Array  # [1 + S, B, 3]
+    landmarks: Array  # [1 + S, 468, 3]: where the face model puts its points
+    faces: Array  # int32 [F, 3]
+    weights: Array  # [V, B]
+    parts: Array  # uint8 [V] of `Part`
+    tone: Array  # [V]: a factor on made-up colour, which darkens creases
+    scalp: Array  # [V]: how far inside the hairline, negative outside
+    ears: Array  # [V] in 0–1
+
+    @cached_property
+    def edges(self) -> Array:
+        return edges_of(self.faces)
+
+    @cached_property
+    def face_parts(self) -> Array:
+        """[F]: the part of most of a face's corners."""
+        return np.asarray(np.median(self.parts[self.faces], 1), np.uint8)
+
+    def within(self, *parts: int) -> Array:
+        """[V] bool"""
+        return np.isin(self.parts, parts)
+
+
+def bone_axes(joints: Array) -> Array:
+    """[B, 3]: the direction of each bone, for bind-pose joints [B, 3]."""
+    axes = np.where(bones.CHILDREN[:, None] >= 0, joints[bones.CHILDREN] - joints, joints - joints[bones.PARENTS])
+    axes[[bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST, bones.HEAD]] = 0, -1, 0
+    for side in bones.SIDES:
+        axes[[side.foot, side.toes]] = 0, 0, -1
+    return unit(axes)
+
+
+def finger_curls(joints: Array) -> Array:
+    """[2, B, 3]: the rotation vectors that close the left and the right hand by a radian at each joint."""
+    curls = np.zeros((2, bones.COUNT, 3))
+    for curl, side in zip(curls, bones.SIDES, strict=True):
+        index, little = side.fingers[3], side.fingers[12]
+        curl[side.fingers[3:]] = side.sign * unit(joints[little] - joints[index])
+    return curls
+
+
+@cache
+def load_template() -> Template:
+    stored = load_file(FILE)
+    arrays = {name: each.astype(np.float32) if each.dtype == np.float16 else each for name, each in stored.items()}
+    shares = arrays["weights"].astype(np.float32)
+    return Template(**arrays | {"weights": shares / shares.sum(1, keepdims=True)})

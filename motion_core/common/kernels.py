@@ -1,0 +1,21 @@
+"""Plain loops, compiled by Numba."""
+
+import zlib
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the result on disk. The loop releases the interpreter lock."""
+    # Numba's cache records the module's name, and ComfyUI imports the pack under another than the command line does.
+    function.__qualname__ += f"_{zlib.crc32(function.__module__.encode()):x}"
+    return cast(Function, numba.njit(function, cache=True, nogil=True, fastmath=True, error_model="numpy"))
+
+
+def inlined(function: Function) -> Function:
+    """A helper of the kernels in its own file."""
+    return cast(Function, numba.njit(function, inline="always", fastmath=True, error_model="numpy"))

@@ -1,0 +1,63 @@
+"""Triangle meshes: vertices [V, 3] and faces [F, 3]. Seen with x right, y down and z away, normals point outward."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from .arrays import Array
+from .kernels import kernel
+
+
+@kernel
+def vertex_normals(vertices: Array, faces: Array) -> Array:
+    """[V, 3] of unit length, weighted by area."""
+    normals = np.zeros_like(vertices)
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        for axis in range(3):
+            one, two = (axis + 1) % 3, (axis + 2) % 3
+            area = (vertices[b, one] - vertices[a, one]) * (vertices[c, two] - vertices[a, two])
+            area -= (vertices[b, two] - vertices[a, two]) * (vertices[c, one] - vertices[a, one])
+            normals[a, axis] += area
+            normals[b, axis] += area
+            normals[c, axis] += area
+    for vertex in range(len(normals)):
+        size = np.sqrt(normals[vertex, 0] ** 2 + normals[vertex, 1] ** 2 + normals[vertex, 2] ** 2) + 1e-20
+        for axis in range(3):
+            normals[vertex, axis] /= size
+    return normals
+
+
+def edges_of(faces: Array) -> Array:
+    """[E, 2], each once."""
+    pairs = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), 1).astype(np.int64)
+    count = int(faces.max()) + 1
+    return np.stack(np.divmod(np.unique(pairs[:, 0] * count + pairs[:, 1]), count), 1)
+
+
+def adjacency(edges: Array, weights: Array | float = 1.0) -> sparse.csr_array:
+    """[V, V], symmetric."""
+    count = int(edges.max()) + 1
+    half = sparse.csr_array((np.broadcast_to(weights, len(edges)), tuple(edges.T)), (count, count))
+    return half + half.T
+
+
+def averaging(edges: Array) -> sparse.csr_array:
+    """[V, V]: takes values to the mean of their neighbours'."""
+    neighbours = adjacency(edges)
+    return sparse.diags_array(1 / np.maximum(neighbours.sum(1), 1)) @ neighbours
+
+
+def diffuse(neighbours: sparse.csr_array, values: Array, hold: Array) -> Array:
+    """The smoothest field over a mesh that keeps to `values` [V, ...] as firmly as `hold` [V] says."""
+    system = sparse.diags_array(neighbours.sum(1) + hold) - neighbours
+    factors = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return np.asarray(factors.solve((values.T * hold).T))
+
+
+def grid_faces(rows: int, columns: int) -> Array:
+    """The faces of a tube of rings from top to bottom, whose vertices run from the front towards +x."""
+    row, column = np.indices((rows - 1, columns)).reshape(2, -1)
+    here, beside = row * columns + column, row * columns + (column + 1) % columns
+    quads = np.stack([here, here + columns, beside, beside, here + columns, beside + columns], 1)
+    return quads.reshape(-1, 3).astype(np.int32)

@@ -1,0 +1,1 @@
+"""Baking the template that bodies are fitted from."""

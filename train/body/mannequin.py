@@ -1,0 +1,117 @@
+"""From anny's nude figure to a dressed mannequin, in the template's pose and units."""
+
+import numpy as np
+import torch
+from scipy.spatial import ConvexHull
+
+from motion_core.body import bones
+from motion_core.body.skinning import Posture, blend_linearly
+from motion_core.body.template import finger_curls
+from motion_core.common.arrays import Array, length, ramp, unit
+from motion_core.common.meshes import averaging, diffuse, edges_of, vertex_normals
+from motion_core.common.rotations import from_vector, inverse, swing, to_vector
+from motion_core.rendering.raster import rasterise
+
+# The mean, then one change of it for each direction of shape. Anny's gender runs from male to female.
+_MEAN = {"gender": 0.5, "age": 0.7, "muscle": 0.5, "weight": 0.5, "height": 0.5, "proportions": 0.5}
+_CHANGES = ({}, {"gender": 1.0}, {"weight": 1.0})
+_FINGER_CURL = 0.2  # radians at each joint of a hand at ease
+_ARM_SLOPE = np.radians(45)
+
+
+def anny_figures() -> tuple[Array, Array, Array, Array]:
+    """Vertices [1 + S, V, 3] and joints [1 + S, B, 3] of whole figures, their faces and their skin weights [V, B]."""
+    import anny
+
+    model = anny.Anny(rig="mixamo", topology="notoes", skinning_method="lbs")
+    settings = {name: torch.tensor([(_MEAN | change)[name] for change in _CHANGES]).double() for name in _MEAN}
+    output = model(phenotype_kwargs=settings)
+    order = [model.bone_labels.index(f"mixamorig:{name}") for name in bones.NAMES]
+    vertices, joints = (
+        output[name].detach().numpy()[..., [0, 2, 1]] * (1, -1, 1) for name in ("rest_vertices", "rest_bone_heads")
+    )
+    joints = joints[:, order]
+    hips = joints[:, [side.thigh for side in bones.SIDES]].mean(1, keepdims=True)
+    shoulders = joints[:, [side.upper_arm for side in bones.SIDES]].mean(1, keepdims=True)
+    torso = length(shoulders - hips)[..., None]
+    weights = model.dense_vertex_bone_weights.numpy()[:, order]
+    return (vertices - hips) / torso, (joints - hips) / torso, model.faces.numpy().astype(np.int32), weights
+
+
+def straightened(vertices: Array, joints: Array, weights: Array) -> tuple[Array, Array]:
+    """One figure with straight arms and legs, and hands at ease."""
+    turns = np.tile(np.eye(3), (bones.COUNT, 1, 1))
+    for side in bones.SIDES:
+        arm = np.array([side.sign * np.cos(_ARM_SLOPE), np.sin(_ARM_SLOPE), 0])
+        leg = np.array([side.sign * 0.09, 1, 0.02])
+        for chain, direction in (
+            ([side.upper_arm, side.forearm, side.hand, side.knuckle], arm),
+            ([side.thigh, side.shin, side.foot], leg),
+        ):
+            so_far = np.eye(3)
+            for bone, child in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+                turns[bone] = swing(joints[child] - joints[bone], inverse(so_far) @ direction)
+                so_far = so_far @ turns[bone]
+        turns[side.foot] = inverse(so_far)
+        middle = joints[side.knuckle + 1] - joints[side.knuckle]
+        for first, share in zip(side.fingers[::3], (0.3, 0.7, 0, 0.7, 0.7), strict=True):
+            turns[first] = from_vector(share * to_vector(swing(joints[first + 1] - joints[first], middle)))
+    turns = from_vector(_FINGER_CURL * finger_curls(joints).sum(0)) @ turns
+    posture = Posture.chained(joints, turns, np.tile(np.eye(3), (bones.COUNT, 1, 1)), joints[0])
+    return blend_linearly(posture.matrices(joints), weights, vertices), posture.joints
+
+
+def openness(vertices: Array, faces: Array, pixels_per_torso: int = 400) -> Array:
+    """[V]: the share of the sky that each vertex sees."""
+    normals, seen = vertex_normals(vertices, faces), np.zeros(len(vertices))
+    views = from_vector(np.random.default_rng(0).normal(0, 3, (240, 3)))
+    for view in views:
+        points = (vertices + 0.004 * normals) @ view.T * pixels_per_torso
+        corner = points.min(0)
+        points -= corner
+        width, height = points[:, :2].max(0).astype(int) + 2
+        depth = rasterise(vertices @ view.T * pixels_per_torso - corner, faces, (width, height)).depth
+        x, y = points[:, :2].round().astype(int).T
+        seen += (points[:, 2] < depth[y, x]) * np.maximum(-normals @ view[2], 0)
+    return np.asarray(seen / np.maximum(-normals @ views[:, 2].T, 0).sum(1))
+
+
+def sealed(figures: Array, faces: Array, cavities: Array) -> Array:
+    """Figures [N, V, 3] with the `cavities` [V] drawn into membranes, since a photo cannot be projected into one."""
+    mean = averaging(edges_of(faces))
+    return np.stack([diffuse(mean, figure, np.where(cavities, 0, 1e6)) for figure in figures])
+
+
+def dressed(vertices: Array, faces: Array, covered: Array, draped: Array) -> Array:
+    """Smooth away anatomy where `covered` [V] is 1, and bridge hollows as cloth does where `draped` is."""
+    mean = averaging(edges_of(faces))
+    for _ in range(60):  # Taubin's alternating steps keep the volume
+        for step in (0.6, -0.62):
+            vertices = vertices + step * covered[:, None] * (mean @ vertices - vertices)
+    for _ in range(400):
+        normals = vertex_normals(vertices, faces)
+        hollow = ((mean @ vertices - vertices) * normals).sum(1)
+        vertices = vertices + (draped * np.maximum(hollow, 0))[:, None] * normals
+    return vertices
+
+
+def shod(vertices: Array, joints: Array, faces: Array) -> Array:
+    """Each foot grown to the convex shape of a shoe, with a toe box and a flat sole."""
+    vertices, mean = vertices.copy(), averaging(edges_of(faces))
+    for side in bones.SIDES:
+        ankle, floor = joints[side.foot], vertices[:, 1].max()
+        share = ramp(vertices[:, 1], ankle[1] - 0.08, ankle[1] + 0.03) * (side.sign * vertices[:, 0] > 0)
+        foot, near = vertices[vertices[:, 1] > ankle[1] - 0.08], share > 0
+        foot = foot[side.sign * foot[:, 0] > 0]
+        low = foot[foot[:, 1] > floor - 0.06]
+        outline = [low * (1, 0, 1) + (0, height, 0) for height in (floor + 0.015, floor - 0.06)]
+        planes = ConvexHull(np.vstack([foot[foot[:, 1] > ankle[1]], foot * (1, 1, 0.8), *outline])).equations
+        centre = np.array([ankle[0], floor - 0.07, ankle[2] - 0.08])
+        for _ in range(80):  # slide over the hull, which spreads the vertices evenly
+            vertices[near] += share[near, None] * (mean @ vertices - vertices)[near] / 2
+            rays = unit(vertices[near] - centre)
+            reach = (-(planes[:, :3] @ centre + planes[:, 3]) / np.maximum(rays @ planes[:, :3].T, 1e-9)).min(1)
+            vertices[near] += share[near, None] ** 2 * (centre + rays * reach[:, None] - vertices[near])
+        for _ in range(2):
+            vertices += share[:, None] * (mean @ vertices - vertices) / 2
+    return vertices

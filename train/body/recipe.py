@@ -1,0 +1,126 @@
+"""The command that bakes the template."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+from scipy.spatial import KDTree
+
+from motion_core.body import bones
+from motion_core.body.bones import Part
+from motion_core.common.arrays import Array, ramp
+from motion_core.common.files import staged
+from motion_core.common.meshes import averaging, edges_of
+from motion_core.pose.estimators import face
+
+from ..options import Output
+from .landmarks import face_landmarks
+from .mannequin import anny_figures, dressed, openness, sealed, shod, straightened
+from .remeshing import collapse_short_edges, split_long_edges
+
+_HANDS = [bone for side in bones.SIDES for bone in (side.hand, *side.fingers)]
+_FINE = [bones.HEAD, *_HANDS]
+_TRUNK = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
+# Edge lengths in torso lengths: in the face and hands, and elsewhere.
+_SHORTEST, _LONGEST = (0.008, 0.02), (0.035, 0.052)
+
+
+@dataclass(frozen=True)
+class BakeBody:
+    """Bake the body template from anny."""
+
+    output: Output = Path("runs/body.safetensors")
+
+    def run(self) -> dict[str, int]:
+        figures, joints, faces, weights = anny_figures()
+        posed = [straightened(*figure, weights) for figure in zip(figures, joints, strict=True)]
+        figures, joints = (np.stack(each) for each in zip(*posed, strict=True))
+        sky = openness(figures[0], faces)
+        in_face = (weights[:, bones.HEAD] > 0.5) & (abs(figures[0, :, 0]) < 0.11)
+        cavities = in_face & (sky < 0.35)
+        figures, faces, weights, sky = _remeshed(sealed(figures, faces, cavities), faces, weights, sky)
+
+        covered = 1 - ramp(weights[:, _FINE].sum(1) + 0.5 * weights[:, bones.NECK], 0, 0.5)
+        draped = np.maximum(ramp(weights[:, _TRUNK].sum(1), 0.5, 0.9), ramp(abs(figures[0, :, 1]), 0.2, 0.1) * covered)
+        draped *= ramp(figures[0, :, 1], -1.05, -0.9) * ramp(abs(figures[0, :, 0]), 0.45, 0.4)
+        figures = np.stack(
+            [shod(dressed(figure, faces, covered, draped), own, faces) for figure, own in zip(figures, joints, strict=True)]
+        )
+
+        vertices = figures[0]
+        parts = _parts(vertices, joints[0], weights)
+        marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
+        landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]
+        ears = _ears(vertices, marks) * (parts == Part.HEAD)
+        creased = np.maximum(ears, weights[:, _HANDS].sum(1))
+        arrays = {
+            "vertices": _as_changes(figures),
+            "joints": _as_changes(joints),
+            "landmarks": _as_changes(landmarks),
+            "faces": faces.astype(np.int32),
+            "weights": (255 * _loosened(weights, faces, covered)).round().astype(np.uint8),
+            "parts": parts,
+            "tone": (1 - 0.5 * creased * (1 - openness(vertices, faces))).astype(np.float16),
+            "scalp": np.minimum(_scalp(vertices, marks), 0.2 * (0.5 - ears)).astype(np.float16),
+            "ears": ears.astype(np.float16),
+        }
+        with staged(self.output) as draft:
+            draft.write_bytes(save({name: np.ascontiguousarray(each) for name, each in arrays.items()}))
+        return {"vertices": len(vertices), "faces": len(faces)}
+
+
+def _as_changes(figures: Array) -> Array:
+    return np.concatenate([figures[:1], figures[1:] - figures[0]]).astype(np.float32)
+
+
+def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple[Array, Array, Array, Array]:
+    """Thinner where anny is fine for nothing, and fine enough everywhere to follow an outline."""
+    first_weight = 3 * len(figures)
+
+    def limit(values: Array, lengths: tuple[float, float]) -> Array:
+        fine = values[:, first_weight:][:, _FINE].sum(1)
+        return np.asarray(lengths[1] + fine * (lengths[0] - lengths[1]))
+
+    values = np.column_stack([*figures, weights, sky])
+    values, faces = split_long_edges(values, faces, lambda values: limit(values, _LONGEST))
+    values, faces = collapse_short_edges(values, faces, lambda values: limit(values, _SHORTEST))
+    figures = np.stack(np.split(values[:, :first_weight], len(figures), 1))
+    return figures, faces.astype(np.int32), values[:, first_weight:-1], values[:, -1]
+
+
+def _loosened(weights: Array, faces: Array, covered: Array) -> Array:
+    """Cloth bends over a longer stretch than skin does."""
+    mean = averaging(edges_of(faces))
+    for _ in range(8):
+        weights = weights + 0.5 * covered[:, None] * (mean @ weights - weights)
+    return weights
+
+
+def _parts(vertices: Array, joints: Array, weights: Array) -> Array:
+    """Parts meet where clothes have seams."""
+    x, y, z = vertices.T
+    parts = np.full(len(vertices), Part.TRUNK, np.uint8)
+    parts[y < joints[bones.NECK, 1] + 0.045 - 0.35 * (z - joints[bones.NECK, 2]) - 0.25 * abs(x)] = Part.NECK
+    parts[abs(x) > 0.17] = Part.TRUNK
+    parts[weights[:, bones.HEAD] > 0.6] = Part.HEAD
+    for side in bones.SIDES:
+        hand = weights[:, [side.hand, *side.fingers]].sum(1)
+        parts[(y > 0.17) & (side.sign * x > 0)] = side.leg_part
+        parts[(y > joints[side.foot, 1] - 0.05) & (side.sign * x > 0)] = side.foot_part
+        parts[hand + weights[:, [side.upper_arm, side.forearm]].sum(1) > 0.55] = side.arm_part
+        parts[hand > 0.5] = side.hand_part
+    return parts
+
+
+def _ears(vertices: Array, landmarks: Array) -> Array:
+    x, y, z = (abs(vertices[:, 0]), *vertices[:, 1:].T) - landmarks[face.LEFT_EAR, :, None]
+    return np.asarray(ramp(x - 0.25 * np.minimum(y, 0) * -1, -0.012, 0.004) * ramp(np.hypot(y - 0.01, 1.4 * (z - 0.035)), 0.085, 0.065))
+
+
+def _scalp(vertices: Array, landmarks: Array) -> Array:
+    """The hairline's height goes by depth: over the forehead, down the temple, round the ear and to the nape."""
+    top, ear, chin = landmarks[[face.FOREHEAD, face.LEFT_EAR, face.CHIN]]
+    depths = [top[2] + 0.06, ear[2] - 0.07, ear[2] - 0.035, ear[2] - 0.01, ear[2] + 0.01, ear[2] + 0.06, ear[2] + 0.1, ear[2] + 0.17]
+    heights = [top[1] - 0.035, top[1] + 0.03, ear[1] - 0.01, ear[1] - 0.01, ear[1] - 0.06, ear[1] - 0.05, ear[1] + 0.09, chin[1] - 0.05]
+    return np.asarray(np.interp(vertices[:, 2], depths, heights) - vertices[:, 1])
