@@ -1,0 +1,76 @@
+"""All charts in one picture."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, Size, to_bytes
+from ..common.imaging import Box, resize, size_of
+from ..parsing import labels as lb
+from ..rendering.textures import Texture
+from . import bones
+from .projection import SHOE, SKIN, Swatch
+from .surface import Chart
+
+HEADROOM = 1.25
+"""Colours are stored this much darker, since taking the light out of white makes it brighter than white."""
+
+_GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam
+
+
+@dataclass(frozen=True)
+class Atlas:
+    colours: Texture  # its alpha says where the photo shows that surface
+    stencil: Array  # uint8 [H, W]: the shells' alpha
+    labels: Array  # uint8 [H, W]
+
+
+def packed(sizes: list[Size]) -> list[Box]:
+    """Places for charts of those sizes, on shelves from the tallest down."""
+    padded = np.add(sizes, 2 * _GUTTER)
+    width = max(padded[:, 0].max(), 1.15 * np.sqrt(padded.prod(1).sum()))
+    boxes, left, top, bottom = {}, 0, 0, 0
+    for index in np.argsort(-padded[:, 1], kind="stable").tolist():
+        if left + padded[index, 0] > width:
+            left, top = 0, bottom
+        boxes[index] = Box(0, 0, *sizes[index]).shifted(left + _GUTTER, top + _GUTTER)
+        left, bottom = left + int(padded[index, 0]), max(bottom, top + int(padded[index, 1]))
+    return [boxes[index] for index in range(len(sizes))]
+
+
+def atlas_uv(chart: Chart, box: Box) -> Array:
+    """float32 [F, 3, 2] in the atlas's texels."""
+    texels = np.clip(chart.uv * box.size - 0.5, -_GUTTER / 2, np.add(box.size, _GUTTER / 2))
+    return np.asarray(texels + box[:2], np.float32)
+
+
+def assemble(
+    swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: dict[str, Array], boxes: list[Box]
+) -> Atlas:
+    """`completed` holds each swatch's colours and materials, and `alphas` the shells' by name."""
+    width, height = Box.union(boxes).grown(_GUTTER)[2:]
+    rgba, stencil, labels = (np.zeros((height, width, *depth), np.uint8) for depth in ((4,), (), ()))
+    for swatch, (colours, materials), box in zip(swatches, completed, boxes, strict=True):
+        window = box.grown(_GUTTER).slices
+        rgba[window] = _with_gutter(to_bytes(np.dstack([colours / HEADROOM, 255 * swatch.owned])))
+        labels[window] = _with_gutter(_labels(swatch, materials))
+        if swatch.name in alphas:
+            stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))  # type: ignore[index]
+    return Atlas(Texture.of(rgba), stencil, labels)
+
+
+def _with_gutter(texels: Array) -> Array:
+    rounded = cv2.copyMakeBorder(texels, 0, 0, _GUTTER, _GUTTER, cv2.BORDER_WRAP)
+    return cv2.copyMakeBorder(rounded, _GUTTER, _GUTTER, 0, 0, cv2.BORDER_REPLICATE)
+
+
+def _labels(swatch: Swatch, materials: Array) -> Array:
+    """Skin and shoes get their limb and side back."""
+    table = np.arange(256, dtype=np.uint8)
+    for side, arm, leg, shoe in zip(bones.SIDES, lb.ARMS, lb.LEGS, lb.SHOES, strict=True):
+        if swatch.name in (side.arm_part, side.hand_part):
+            table[SKIN] = arm
+        if swatch.name in (side.leg_part, side.foot_part):
+            table[[SKIN, SHOE]] = leg, shoe
+    return np.asarray(table[materials])

@@ -1,0 +1,101 @@
+"""The working copy of a subject, to which a body is fitted. The centre of its first pixel is at (0, 0)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, Size, unit
+from ..common.imaging import Box, distance_to, resize, scaled, size_of
+from ..motion.depth import upright
+from ..parsing.labels import Label
+from ..parsing.snapping import snapped
+from ..pose import skeleton as sk
+from ..pose.estimators.face import FaceModel
+from ..pose.proportions import completed
+from ..subject import Subject
+
+TORSO = 200
+"""The torso's length in the working copy, in pixels."""
+
+_MARGIN = 0.3  # torso lengths
+
+
+@dataclass(frozen=True)
+class Figure:
+    colours: Array  # uint8 [H, W, 3]
+    matte: Array  # float32 [H, W]; beyond the picture's edge, its last row or column continues
+    labels: Array  # uint8 [H, W]; outside the person, the nearest label
+    in_picture: Array  # bool [H, W]
+    keypoints: Array  # [25, 3]
+    scores: Array  # [25]
+    face: Array | None  # [468, 3]
+    box: Box  # in the source picture
+
+    @classmethod
+    def of(cls, subject: Subject) -> "Figure":
+        torso = float(subject.pose.body_sizes()[0])
+        box = Box.of_mask(subject.matte > 0.1).grown(round(_MARGIN * torso))
+        size = scaled(box.size, TORSO / torso)
+        colours, matte = (resize(cropped(plane, box), size) for plane in (subject.colours, subject.matte))
+        labels = resize(cropped(subject.labels, box), size, nearest=True)
+        in_picture = cropped(np.ones(subject.matte.shape, np.uint8), box, cv2.BORDER_CONSTANT)
+        keypoints = upright(completed(subject.pose))[0]
+        face = FaceModel()(subject.picture, keypoints)
+
+        def local(points: Array) -> Array:
+            zoom = np.divide(size, box.size)[[0, 1, 1]]
+            return np.asarray((points - [box.left, box.top, 0]) * zoom - [0.5, 0.5, 0])
+
+        return cls(
+            colours,
+            matte,
+            snapped(labels * (matte > 0.5), colours, 0.04 * TORSO),
+            resize(in_picture, size, nearest=True) > 0,
+            local(keypoints),
+            subject.pose.scores[0, sk.BODY],
+            None if face is None else local(face),
+            box,
+        )
+
+    @property
+    def size(self) -> Size:
+        return size_of(self.matte)
+
+    @cached_property
+    def person(self) -> Array:
+        return np.asarray(self.matte > 0.5)
+
+    @cached_property
+    def depth_inside(self) -> Array:
+        """[H, W]: each pixel's distance from the background."""
+        return distance_to(~self.person)
+
+    @cached_property
+    def down(self) -> Array:
+        """[2]: the direction of the spine."""
+        return unit(self.keypoints[sk.MID_HIP, :2] - self.keypoints[sk.NECK, :2])
+
+    @cached_property
+    def below_hips(self) -> Array:
+        """[H, W]: each pixel's distance past the hips along the spine, in torso lengths."""
+        x, y = self.keypoints[sk.MID_HIP, :2]
+        rows, columns = np.indices(self.matte.shape, np.float32)
+        return np.asarray(((columns - x) * self.down[0] + (rows - y) * self.down[1]) / TORSO, np.float32)
+
+    def showing(self, *labels: Label) -> Array:
+        """[H, W] bool"""
+        return np.asarray(np.isin(self.labels, labels, kind="table") & self.person)
+
+    def in_source(self, points: Array) -> Array:
+        """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""
+        zoom = np.divide(self.box.size, self.size)[[0, 1, 1]]
+        return np.asarray((points + np.array([0.5, 0.5, 0])) * zoom + [self.box.left, self.box.top, 0])
+
+
+def cropped(plane: Array, box: Box, border: int = cv2.BORDER_REPLICATE) -> Array:
+    """A crop that may overhang the picture."""
+    inner = box.inside(size_of(plane))
+    margins = inner.top - box.top, box.bottom - inner.bottom, inner.left - box.left, box.right - inner.right
+    return cv2.copyMakeBorder(plane[inner.slices], *margins, border)

@@ -1,0 +1,71 @@
+"""The template laid on the figure and grown to its outline, before it has shells or colour."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..common.arrays import Array
+from ..common.imaging import at
+from ..parsing import labels as lb
+from ..rendering.raster import rasterise
+from . import bones
+from .bones import ARMS, HANDS, Part
+from .figure import TORSO, Figure
+from .fitting import Fit
+from .garments import Garments
+from .template import Template
+
+_VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
+_ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
+
+
+@dataclass(frozen=True)
+class Mannequin:
+    template: Template
+    figure: Figure
+    garments: Garments
+    fit: Fit
+    vertices: Array  # [V, 3] in the figure's pixels
+
+    def faces_of(self, *parts: int) -> Array:
+        return np.asarray(self.template.faces[np.isin(self.template.face_parts, parts)])
+
+    def depths(self, *parts: int) -> tuple[Array, Array]:
+        """[H, W] each: the nearest and the farthest surface of those parts, infinitely far or near where none is."""
+        faces = self.faces_of(*parts)
+        front = rasterise(self.vertices, faces, self.figure.size).depth
+        return front, -rasterise(self.vertices * (1, 1, -1), faces[:, ::-1], self.figure.size).depth
+
+    @cached_property
+    def hidden_parts(self) -> list[Part]:
+        """Arms behind the body, and hands in pockets or sleeves."""
+        hidden, skin = [], self.figure.showing(*lb.SKIN)
+        for side in bones.SIDES:
+            if self.figure.scores[side.joints.elbow] < _VISIBLE:
+                hidden.append(side.arm_part)
+            if at(skin, self.vertices[self.template.within(side.hand_part)]).mean() < 0.25:
+                hidden.append(side.hand_part)
+        return hidden
+
+    @cached_property
+    def ordered(self) -> Array:
+        """The vertices, with the arms clearly before or behind the rest as the photo has them."""
+        vertices = self.vertices.copy()
+        for side in bones.SIDES:
+            lead = -3 * _ARM_LEAD if side.arm_part in self.hidden_parts else _ARM_LEAD
+            weights = self.template.weights
+            vertices[:, 2] -= lead * (0.3 * weights[:, side.upper_arm] + weights[:, [side.forearm, side.hand, *side.fingers]].sum(1))
+        return vertices
+
+    @cached_property
+    def view(self) -> tuple[Array, Array]:
+        """[H, W] each: the depth of what the photo shows of the body, and its part, or −1."""
+        shown = ~np.isin(self.template.face_parts, [part for part in self.hidden_parts if part in HANDS])
+        depth, face = rasterise(self.ordered, self.template.faces[shown], self.figure.size)
+        return depth, np.where(face >= 0, self.template.face_parts[shown][face].astype(np.int8), -1)
+
+    @cached_property
+    def arms_shown(self) -> Array:
+        """[H, W] bool"""
+        return np.isin(self.view[1], (*ARMS, *HANDS))

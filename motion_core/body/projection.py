@@ -1,0 +1,151 @@
+"""What the photo shows of each chart."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, Size, ramp
+from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signed_distance
+from ..common.meshes import vertex_normals
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from ..rendering.light import shading
+from ..rendering.raster import interpolate, rasterise
+from ..subject import Subject
+from . import bones
+from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .figure import TORSO, cropped
+from .mannequin import Mannequin
+from .surface import Chart, Shell
+from .swelling import ears_are_covered
+
+SKIN, SHOE = Label.FACE, Label.LEFT_SHOE
+MATERIALS = np.arange(256, dtype=np.uint8)
+"""Each label's material: all skin is one, and so are both shoes."""
+MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
+
+_SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
+_GRAZING = (0.3, 0.55)  # how squarely a texel faces the camera when the photo begins to count, and when it counts fully
+# In torso lengths.
+_DEPTH_SLACK = 0.04
+_RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
+_CUFF_SLANT = 0.07
+
+
+@dataclass
+class Swatch:
+    """One chart's texels, each [h, w, ...]."""
+
+    name: Part | str
+    colours: Array  # float32 RGB, without the light of `shading`
+    materials: Array  # uint8
+    owned: Array  # float32: the photo shows this very surface here, at however flat an angle
+    trust: Array  # float32: and shows it well
+    facing: Array  # float32: the cosine of the angle to the camera
+    scalp: Array  # float32: the distance inside the hairline, in torso lengths
+    default: Label  # the material if the photo shows none
+
+
+class Projector:
+    """`density` is in texels to one of the figure's pixels."""
+
+    def __init__(self, subject: Subject, body: Mannequin, shells: list[Shell], density: float) -> None:
+        self.body, self.figure, self.density = body, body.figure, density
+        figure, garments = body.figure, body.garments
+        self._colours = resize(cropped(subject.colours, figure.box), scaled(figure.size, density))
+        self._materials = MATERIALS[garments.labels]
+        self._in_view = figure.in_picture & grow(figure.person, 1.5)
+        self._props = np.any([shell.pixels for shell in shells if shell.is_flat] + [garments.hat], 0)
+        self._normals = vertex_normals(body.vertices, body.template.faces)
+        scalp = body.template.scalp
+        covered = ears_are_covered(body.template, garments, body.vertices)
+        self._scalp = np.maximum(scalp, 0.1 * body.template.ears - 0.01 - (body.template.ears == 0)) if covered else scalp
+
+    def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
+        body = self.body
+        values = np.column_stack([body.ordered, self._normals, self._scalp])
+        texels, covered = _texels(chart, size, values[body.faces_of(part)])
+        places, depth = texels[..., :3], body.view[0]
+        nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
+        visible = covered & (places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO)
+        owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
+        default = SHOE if part in FEET else Label.UPPER_CLOTHES if part == Part.TRUNK else SKIN
+        swatch = self._swatch(part, texels, owned, default)
+        if part in ARMS:
+            _keep_to_sleeve_and_skin(swatch, _CUFF_SLANT * TORSO * self.density)
+        if part in body.hidden_parts:
+            swatch.trust *= 0
+            swatch.owned *= part in ARMS
+        return swatch
+
+    def shell(self, shell: Shell, size: Size) -> Swatch:
+        normals = vertex_normals(shell.vertices, shell.faces)
+        if shell.is_flat:
+            normals[:] = 0, 0, -1
+        values = np.column_stack([shell.vertices, normals, np.zeros(len(normals))])
+        texels, covered = _texels(shell.chart, size, values[shell.faces])
+        pixels = shell.pixels | (grow(shell.pixels, 2) & ~self.figure.person)
+        owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
+        swatch = self._swatch(shell.name, texels, owned, shell.label)
+        if shell.name != "skirt":
+            swatch.materials[:] = shell.label
+        return swatch
+
+    def _sample(self, plane: Array, places: Array) -> Array:
+        return cv2.remap(plane, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    def _swatch(self, name: Part | str, texels: Array, owned: Array, default: Label) -> Swatch:
+        places, normals = texels[..., :2], texels[..., 3:6]
+        zoom = np.float32(np.divide(self._colours.shape[1::-1], self.figure.size))
+        colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)  # type: ignore[call-overload]
+        facing = -normals[..., 2]
+        owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
+        inside = ramp(self._sample(self.body.figure.depth_inside, places), 0.5, 2.5)
+        trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
+        albedo = colours / shading(normals)[..., None]
+        return Swatch(name, albedo, at(self._materials, places), owned, trust, facing, texels[..., 6], default)
+
+    def _foreign(self, part: Part) -> Array:
+        """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""
+        figure, garments, body = self.figure, self.body.garments, self.body
+        if part == Part.HEAD:
+            return np.asarray(self._props | figure.showing(*lb.ARMS) & body.arms_shown)
+        foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
+        if part in HANDS:
+            return np.asarray(self._materials != SKIN)
+        if part in ARMS:
+            side = bones.SIDES[ARMS.index(part)]
+            hands = np.isin(body.view[1], HANDS) & (body.view[1] != side.hand_part)
+            return grow(foreign | hands, 0.5 * _RIM * TORSO)
+        armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
+        foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
+        if part in (*LEGS, *FEET):
+            foreign |= garments.skirt
+        if part != Part.NECK:
+            foreign |= body.view[1] == Part.HEAD
+        return grow(foreign, _RIM * TORSO)
+
+
+def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:
+    """Values [F, 3, C] at the faces' corners -> at the chart's texels [h, w, C]; and which of those are surface."""
+    corners = chart.uv * size - 0.5
+    points = np.vstack([corners + np.array([turn * size[0], 0]) for turn in (0, -1, 1)]).reshape(-1, 2)
+    values = np.tile(values, (3, 1, 1))
+    # Where the surface folds over itself, as at the nose, the fold nearest to the camera has the texel.
+    points, faces = np.column_stack([points, values[..., 2].ravel()]), np.arange(len(points)).reshape(-1, 3)
+    shown = rasterise(points, faces, size).face
+    covered = shown >= 0
+    return from_nearest(interpolate(values, points, faces, shown), covered), grow(covered, 2)
+
+
+def _keep_to_sleeve_and_skin(swatch: Swatch, slant: float) -> None:
+    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against."""
+    cloth, skin = lb.select(swatch.materials, _SLEEVES), swatch.materials == SKIN
+    weight = swatch.trust * np.maximum(swatch.facing, 0) ** 4
+    cuff = np.cumsum((weight * cloth - 1.5 * weight * skin).sum(1) + 1e-3).argmax()
+    past_cuff = np.arange(len(cloth))[:, None] - cuff
+    fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
+    fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
+    swatch.owned *= fitting
+    swatch.trust *= fitting

@@ -1,0 +1,40 @@
+"""A piece of the dressed figure's surface, with its own chart of texture. All in the figure's pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..common.arrays import Array
+from ..parsing.labels import Label
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A rectangle of texture. Its columns go once round the piece, with the front in the middle."""
+
+    uv: Array  # [F, 3, 2] in 0–1; a face that crosses the back's seam goes a little beyond
+    extent: tuple[float, float]  # its width and height on the figure
+
+    @classmethod
+    def around(cls, angles: Array, heights: Array, faces: Array, girth: float) -> "Chart":
+        """From each vertex's angle [V] from the front and its distance [V] down the piece."""
+        u = angles[faces] / (2 * np.pi) + 0.5
+        u += np.round(u[:, :1] - u)
+        u -= np.floor(u.mean(1, keepdims=True))
+        v = heights[faces] - heights[faces].min()
+        return cls(np.stack([u, v / v.max()], -1), (girth, float(v.max())))
+
+
+@dataclass(frozen=True)
+class Shell:
+    """Something that stands off the body: a skirt, hair, a hat or a prop."""
+
+    name: str
+    label: Label  # of what the photo does not show of it
+    vertices: Array  # [V, 3] in the photo's pose
+    faces: Array  # [F, 3]
+    weights: Array  # [V, B]
+    chart: Chart
+    alpha: Array  # float32 [h, w], stretched over the chart
+    pixels: Array  # bool [H, W]: where the figure shows it
+    is_flat: bool = False  # its chart is the photo itself, on both sides

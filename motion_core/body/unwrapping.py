@@ -1,0 +1,46 @@
+"""A chart for each part of the body, in which a row is a ring round the part, such as a hem or a cuff."""
+
+import numpy as np
+
+from ..common.arrays import Array
+from ..common.rotations import frame
+from . import bones
+from .bones import Part
+from .surface import Chart
+from .template import Template, bone_axes
+
+# The share of a part's length at its top and at its bottom that is a dome, where rows fan out from the axis.
+_DOMES = {Part.TRUNK: (0.22, 0.0), Part.HEAD: (0.45, 0.4)}
+
+
+def unwrap(template: Template, vertices: Array, joints: Array, scale: float) -> list[Chart]:
+    """By `Part`, for bind-pose vertices [V, 3]. `scale` takes them to the figure's pixels."""
+    down = dict.fromkeys(Part, np.array([0.0, 1, 0]))
+    axes = bone_axes(joints)
+    for side in bones.SIDES:
+        down |= {side.arm_part: axes[side.upper_arm], side.hand_part: axes[side.forearm]}
+        down[side.leg_part] = axes[side.thigh]
+    charts = []
+    for part in Part:
+        used, corners = np.unique(template.faces[template.face_parts == part], return_inverse=True)
+        local = scale * vertices[used] @ frame(np.array([1.0, 0, 0]), down[part])
+        charts.append(_capsule(local, corners.reshape(-1, 3), *_DOMES.get(part, (0, 0))))
+    return charts
+
+
+def _capsule(points: Array, faces: Array, top_dome: float, bottom_dome: float) -> Chart:
+    """Project from the middle of a tube that runs down the y axis."""
+    x, y, z = points.T
+    levels = np.linspace(y.min(), y.max(), 9)
+    slices = [points[abs(y - level) <= max(levels[1] - levels[0], abs(y - level).min())] for level in levels]
+    centres = np.array([each.max(0) + each.min(0) for each in slices]) / 2
+    half_width, _, half_depth = np.quantile([np.ptp(each, axis=0) for each in slices], 0.6, axis=0) / 2
+    start, end = y.min() + top_dome * np.ptp(y), y.max() - bottom_dome * np.ptp(y)
+    on_axis = y.clip(start, end)
+    x, z = x - np.interp(on_axis, levels, centres[:, 0]), z - np.interp(on_axis, levels, centres[:, 2])
+    # Halfway between the true angle and an ellipse's own, columns are nearly equal in arc length.
+    squeeze = (half_width / half_depth) ** 0.4
+    angles = np.arctan2(x / squeeze, -z * squeeze)
+    radius = (half_width + half_depth) / 2
+    heights = on_axis + radius * np.arctan2(y - on_axis, np.hypot(x / squeeze, z * squeeze))
+    return Chart.around(angles, heights, faces, 2 * np.pi * radius)

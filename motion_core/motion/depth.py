@@ -1,0 +1,64 @@
+"""Mending the depth of keypoints [T, 25, 3], which one camera only hints at. Their x and y are never changed."""
+
+import numpy as np
+
+from ..common.arrays import Array, length, lerp, ramp
+from ..body.armature import Armature
+from ..common.rotations import apply, blend, dot, inverse
+from .orientation import trunk_frames
+from ..pose import skeleton as sk
+
+_MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
+_LIMB_RADIUS = 0.08  # in torso lengths
+
+
+def upright(body: Array) -> Array:
+    """Take out the tilt that the torso has throughout: BlazePose leans everyone towards the camera."""
+    spine = body[:, sk.MID_HIP] - body[:, sk.NECK]
+    heights = np.maximum(spine[:, 1], 1e-6)
+    standing = heights >= np.median(heights)
+    lean = np.clip(np.median(spine[standing, 2] / heights[standing]), -_MOST_LEAN, _MOST_LEAN)
+    result = body.copy()
+    result[..., 2] -= body[:, [sk.MID_HIP], 2]
+    slopes = np.full(sk.BODY_POINTS, lean)
+    result[..., 2] -= slopes * (body[..., 1] - body[:, [sk.MID_HIP], 1])
+    return result
+
+
+def at_length(vectors: Array, lengths: Array) -> Array:
+    """Bones [T, 3] whose depth makes up what their picture lacks of `lengths` [T], on the side that it hints at."""
+    flat, hint = length(vectors[:, :2]), vectors[:, 2]
+    missing = np.sqrt(np.maximum(lengths**2 - flat**2, 0)) * np.tanh(hint / (0.2 * lengths))
+    # Near full length a pixel of noise would be a great deal of depth.
+    trust = ramp(flat / lengths, 0.95, 0.7)
+    return np.column_stack([vectors[:, :2], lerp(0.6 * hint, missing, trust)])
+
+
+def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
+    """[T, 25]: the depth to add so that elbows and hands pass before or behind the trunk and not through it."""
+    pelvis, chest = trunk_frames(body)
+    to_bind, shifts = inverse(blend(pelvis, chest, 0.5)), np.zeros(body.shape[:2])
+    sight = to_bind[:, :, 2]
+
+    def shift(points: Array, radius: float) -> Array:
+        local = apply(to_bind, points - body[:, sk.MID_HIP]) / scales[:, None] + armature.markers[sk.MID_HIP]
+        levels, *sizes = armature.girths.T
+        half_width, front, back = (np.interp(local[:, 1], levels, each, 0, 0) for each in sizes)
+        radii = np.stack([half_width, (back - front) / 2], 1) + radius
+        # In units of the trunk's ellipse, the line of sight crosses the unit circle at `middle` ± `half`.
+        place = np.stack([local[:, 0], local[:, 2] - (front + back) / 2], 1) / radii
+        step = sight[:, [0, 2]] / radii
+        speed = np.maximum(dot(step, step), 1e-3)
+        middle = -dot(place, step) / speed
+        half = np.sqrt(np.maximum(middle**2 + (1 - dot(place, place)) / speed, 0))
+        # In doubt, an arm is on the side that the person faces.
+        side = np.where(middle + 0.6 * half * sight[:, 2] > 0, -1, 1)
+        inside = (abs(middle) < half) & (half_width > 0)
+        return np.asarray(inside * (middle + side * half).clip(-0.5, 0.5) * scales)
+
+    for side in sk.SIDES:
+        elbow, wrist = body[:, side.elbow], body[:, side.wrist]
+        along = np.stack([shift(lerp(elbow, wrist, share), _LIMB_RADIUS) for share in (0.6, 1, 1.35)])
+        shifts[:, side.wrist] = np.take_along_axis(along, abs(along).argmax(0)[None], 0)[0]
+        shifts[:, side.elbow] = shift(elbow, 0.5 * _LIMB_RADIUS)
+    return shifts

@@ -1,0 +1,96 @@
+"""Bone rotations from keypoints, in closed form. All are in the camera's frame and against the bind pose."""
+
+import numpy as np
+
+from ..body import bones
+from ..body.template import bone_axes
+from ..common.arrays import Array, length, unit
+from ..common.rotations import apply, blend, dot, frame, from_vector, inverse, swing, to_vector
+from ..pose import skeleton as sk
+
+_FORWARD = np.array([0.0, 0, -1])
+_HEAD_RANGE = np.radians(80)  # against the chest
+_FOOT_RANGE = np.radians(60)  # against the shin
+_PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
+_NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
+
+
+def orient(body: Array, bind_joints: Array) -> Array:
+    """Keypoints [T, 25, 3] -> [T, B, 3, 3]."""
+    rotations, axes = np.empty((len(body), bones.COUNT, 3, 3)), bone_axes(bind_joints)
+    pelvis, chest = trunk_frames(body)
+    for bone, share in ((bones.HIPS, 0), (bones.SPINE, 0.3), (bones.SPINE1, 0.7), (bones.CHEST, 1)):
+        rotations[:, bone] = blend(pelvis, chest, share)
+    rotations[:, bones.HEAD] = _limited(_head_frame(body), chest, _HEAD_RANGE)
+    rotations[:, bones.NECK] = blend(chest, rotations[:, bones.HEAD], 0.5)
+    for side in bones.SIDES:
+        _orient_arm(rotations, body, axes, side)
+        _orient_leg(rotations, body, axes, side)
+    return rotations
+
+
+def trunk_frames(body: Array) -> tuple[Array, Array]:
+    """The pelvis and the chest, [T, 3, 3] each. Hips are found less surely than shoulders, so they borrow."""
+    down = unit(body[:, sk.MID_HIP] - body[:, sk.NECK])
+    hips = unit(body[:, sk.L_HIP] - body[:, sk.R_HIP])
+    shoulders = unit(body[:, sk.L_SHOULDER] - body[:, sk.R_SHOULDER])
+    frames = []
+    for across, line in ((hips + 0.6 * shoulders, hips), (shoulders + 0.3 * hips, shoulders)):
+        tilted = down - 0.5 * dot(down, line)[:, None] * line
+        frames.append(frame(across, tilted))
+    return frames[0], frames[1]
+
+
+def _head_frame(body: Array) -> Array:
+    forward = body[:, sk.NOSE] - body[:, [sk.L_EAR, sk.R_EAR]].mean(1)
+    across = body[:, sk.L_EAR] - body[:, sk.R_EAR] + body[:, sk.L_EYE] - body[:, sk.R_EYE]
+    return np.asarray(_facing(across, forward) @ from_vector(np.array([-_NOSE_DIP, 0, 0])))
+
+
+def _facing(across: Array, forward: Array) -> Array:
+    """The rotation that takes −z exactly to `forward`."""
+    down = np.cross(across, forward)
+    return frame(np.cross(forward, down), down)
+
+
+def _limited(rotations: Array, parents: Array, most: float) -> Array:
+    angles = length(to_vector(inverse(parents) @ rotations))
+    return blend(parents, rotations, np.minimum(1, most / np.maximum(angles, 1e-9)))
+
+
+def _swung(parents: Array, axis: Array, middle: Array, direction: Array) -> Array:
+    """A limb from `axis` to `direction` [T, 3] by way of the `middle` of its range, so that no pose is singular."""
+    return np.asarray(parents @ swing(middle, apply(inverse(parents), direction)) @ swing(axis, middle))
+
+
+def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
+    shoulder, elbow, wrist = body[:, side.joints.arm].swapaxes(0, 1)
+    chest, axis, lower = rotations[:, bones.CHEST], axes[side.upper_arm], unit(wrist - elbow)
+    upper = _swung(chest, axis, np.array([side.sign, 0.5, -0.15]), elbow - shoulder)
+    # An elbow bends forward only, so a forearm that goes sideways has twisted the arm.
+    bend = apply(inverse(upper), lower)
+    sideways = dot(bend, np.cross(axis, _FORWARD))
+    twist = 1.7 * np.tanh(1.6 * sideways) * (1 - 0.55 * np.maximum(dot(bend, _FORWARD), 0))
+    pronation = side.sign * _PRONATION
+
+    def twisted(angles: Array) -> Array:
+        return np.asarray(upper @ from_vector(angles[:, None] * axis))
+
+    # Cloth twists less than the bone within it, which also keeps the photo's side of a sleeve in view.
+    elbow_turn = swing(elbow - shoulder, lower)
+    rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, twisted(0.25 * twist)
+    rotations[:, side.forearm] = elbow_turn @ twisted(0.6 * twist + 0.6 * pronation)
+    rotations[:, [side.hand, *side.fingers]] = (elbow_turn @ twisted(twist + pronation))[:, None]
+
+
+def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
+    hip, knee, ankle = body[:, side.joints.leg].swapaxes(0, 1)
+    thigh = _swung(rotations[:, bones.HIPS], axes[side.thigh], np.array([0.15 * side.sign, 1, -0.3]), knee - hip)
+    shin = swing(knee - hip, ankle - knee) @ thigh
+    forward = unit(body[:, side.joints.toe] - body[:, side.joints.heel]) + 0.25 * apply(shin, _FORWARD)
+    sole = unit(ankle - knee) + np.array([0, 0.8, 0])  # a foot stays flatter than its shin leans
+    foot = _limited(_facing(np.cross(forward, sole), forward), shin, _FOOT_RANGE)
+    twist = dot(to_vector(inverse(shin) @ foot), axes[side.shin])[:, None]
+    rotations[:, side.thigh] = thigh @ from_vector(0.25 * twist * axes[side.thigh])
+    rotations[:, side.shin] = shin @ from_vector(0.5 * twist * axes[side.shin])
+    rotations[:, [side.foot, side.toes]] = foot[:, None]

@@ -1,0 +1,164 @@
+"""From a motion's keypoints to a body's postures. Its joints land on the keypoints' pixels."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..body import bones
+from ..body.armature import Armature
+from ..body.markers import CARRIERS
+from ..body.skinning import Posture
+from ..common.arrays import Array, length, lerp, ramp, to_complex, unit
+from ..common.rotations import apply, from_vector, inverse, swing, to_vector
+from ..pose import skeleton as sk
+from ..pose.cuts import shots
+from ..pose.proportions import bones as offsets_of
+from ..pose.proportions import completed, from_bones, scale_against, true_length
+from ..pose.sequence import PoseSequence
+from ..pose.signals import soften
+from .depth import at_length, clear_of_trunk, upright
+from .orientation import orient
+
+_CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
+# In the template's units.
+_SHOULDER_PLAY, _HEAD_PLAY = 0.13, 0.16  # how far each may leave its place on the chest
+_SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
+
+# The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
+_MEMORY = np.full(bones.COUNT, 0.35)
+_MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
+_AIMED = [bones.NECK] + [
+    bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
+]
+_CARRIED = [bone for side in bones.SIDES for bone in (side.toes, *side.fingers)]  # no keypoint says where they are
+_SPINE = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
+
+
+@dataclass(frozen=True)
+class _Track:
+    """What depends on neighbouring frames, worked out for the whole motion."""
+
+    keypoints: Array  # [T, 25, 3], complete and with their depth mended
+    scales: Array  # [T]: pixels to one of the template's units
+    wrist_bends: Array  # [T, 2] radians within the picture
+
+    @classmethod
+    def of(cls, armature: Armature, poses: PoseSequence) -> "_Track":
+        rest, parts = completed(armature.pose)[0], shots(poses)
+        keypoints = completed(poses, rest)
+        scales = scale_against(poses, keypoints, true_length(offsets_of(rest))) * armature.posture.strains[0, 0, 0]
+        offsets, lengths = offsets_of(upright(keypoints)), length(offsets_of(armature.markers))
+        for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
+            offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint])
+        offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
+        keypoints = from_bones(offsets, keypoints[:, sk.NECK])
+        keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
+        keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
+        bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
+        return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))
+
+    def __getitem__(self, frames: slice) -> "_Track":
+        return _Track(self.keypoints[frames], self.scales[frames], self.wrist_bends[frames])
+
+
+def _wrist_bend(poses: PoseSequence, keypoints: Array, side: sk.Side) -> Array:
+    points = [side.hand.start, side.hand.start + sk.MIDDLE_KNUCKLE]
+    wrist, knuckle = to_complex(poses.points[:, points]).T
+    forearm = to_complex(keypoints[:, side.wrist] - keypoints[:, side.elbow])
+    return np.asarray(np.angle((knuckle - wrist) * forearm.conj()).clip(-1.3, 1.3) * poses.seen[:, points].all(1))
+
+
+class Motion:
+    """Frames are independent, so they may be asked for in any order and on several threads."""
+
+    def __init__(self, armature: Armature, poses: PoseSequence) -> None:
+        self.armature, self.present = armature, poses.present
+        self._track, photo = _Track.of(armature, poses), _Track.of(armature, armature.pose)
+        self._photo_rotations, self._photo_joints = self._from_keypoints(photo)
+        self._chunk = lru_cache(maxsize=4)(self._solved)
+        self.scales = self._track.scales
+
+        def shape(track: _Track) -> Array:
+            flat = track.keypoints[:, [sk.NOSE, *sk.LIMB_JOINTS], :2]
+            return np.asarray((flat - flat.mean(1, keepdims=True)) / track.scales[:, None, None])
+
+        self.likeness = np.exp(-((length(shape(self._track) - shape(photo)).mean(1) / _SAME_POSE) ** 2))
+        # The floor is where the lower foot has lately been, so that a jump leaves it.
+        lowest = self._track.keypoints[:, sk.LEFT.foot + sk.RIGHT.foot, 1].max(1)
+        floor = np.maximum(lowest, soften(lowest, 0.35, poses.rate, shots(poses))) + 0.04 * self.scales
+        self.floor = floor if armature.has_feet else np.full(len(poses), np.nan)
+
+    def posture(self, frame: int) -> Posture:
+        return self._chunk(frame // _CHUNK)[frame % _CHUNK]
+
+    def _solved(self, chunk: int) -> Posture:
+        track, fitted = self._track[chunk * _CHUNK : (chunk + 1) * _CHUNK], self.armature.posture
+        rotations, joints = self._from_keypoints(track)
+        # Near the photo's pose, each bone takes on what the fit found there.
+        turned = length(to_vector(inverse(self._photo_rotations) @ rotations))
+        memory = np.exp(-((turned / _MEMORY) ** 2))
+        memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
+        errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
+        rotations = rotations @ from_vector(memory[..., None] * errors)
+        misses = (fitted.joints - self._photo_joints[0]) / fitted.strains[0, 0, 0]
+        shifts = np.zeros_like(joints)
+        shifts[:, 0] = memory[:, :1] * misses[0]
+        for bone, parent in enumerate(bones.PARENTS[1:], 1):
+            shifts[:, bone] = shifts[:, parent] + memory[:, [parent]] * (misses[bone] - misses[parent])
+        return self._joined(rotations, joints + shifts * track.scales[:, None, None], track.scales)
+
+    def _from_keypoints(self, track: _Track) -> tuple[Array, Array]:
+        """Rotations [T, B, 3, 3] and joints [T, B, 3]."""
+        bind, markers = self.armature.joints, self.armature.markers
+        keypoints, scales = track.keypoints, track.scales[:, None]
+        rotations, joints = orient(keypoints, bind), np.zeros((len(keypoints), bones.COUNT, 3))
+
+        def beside(marker: int | list[int], bone: int, carrier: int) -> Array:
+            """Where a joint is if the bone `carrier` holds it to a keypoint, or to the mean of several."""
+            chosen = np.atleast_1d(marker)
+            offset = apply(rotations[:, carrier], bind[bone] - markers[chosen].mean(0))
+            return np.asarray(keypoints[:, chosen].mean(1) + scales * offset)
+
+        def within(place: Array, wanted: Array, play: float) -> Array:
+            step = (wanted - place) * (1, 1, 0.3)
+            return np.asarray(place + unit(step) * play * scales * np.tanh(length(step)[:, None] / (play * scales)))
+
+        for bone, share in zip(_SPINE, (0, 0.3, 0.65, 1), strict=True):
+            joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), beside(sk.NECK, bone, bones.CHEST), share)
+        joints[:, bones.NECK] = beside(sk.NECK, bones.NECK, bones.CHEST)
+        on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
+        joints[:, bones.HEAD] = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
+        for side, bend in zip(bones.SIDES, track.wrist_bends.T, strict=True):
+            points = side.joints
+            joints[:, side.clavicle] = beside(sk.NECK, side.clavicle, bones.CHEST)
+            shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST)
+            joints[:, side.upper_arm] = within(beside(sk.NECK, side.upper_arm, bones.CHEST), shoulder, _SHOULDER_PLAY)
+            joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
+            limbs = side.forearm, side.hand, side.shin, side.foot
+            for bone, marker in zip(limbs, points.arm[1:] + points.leg[1:], strict=True):
+                joints[:, bone] = beside(marker, bone, CARRIERS[marker])
+            hand = [side.hand, *side.fingers]
+            rotations[:, hand] = from_vector(bend[:, None, None] * np.array([0, 0, 1])) @ rotations[:, hand]
+        return rotations, joints
+
+    def _joined(self, rotations: Array, joints: Array, scales: Array) -> Posture:
+        """Aim and stretch each bone from its joint to the next."""
+        bind = self.armature.joints
+        strains = np.tile(np.eye(3), (len(joints), bones.COUNT, 1, 1)) * scales[:, None, None, None]
+        stretched = _SPINE + _AIMED
+        children = bones.CHILDREN[stretched]
+        rest, spans = bind[children] - bind[stretched], joints[:, children] - joints[:, stretched]
+        aimed = slice(len(_SPINE), None)
+        rotations[:, _AIMED] = swing(apply(rotations[:, _AIMED], rest[aimed]), spans[:, aimed]) @ rotations[:, _AIMED]
+        along = unit(rest)[:, :, None] * unit(rest)[:, None]
+        strains[:, stretched] += (length(spans) / length(rest) - scales[:, None])[..., None, None] * along
+        for bone, parent in zip(_CARRIED, bones.PARENTS[_CARRIED], strict=True):
+            joints[:, bone] = joints[:, parent] + scales[:, None] * apply(rotations[:, parent], bind[bone] - bind[parent])
+        return Posture(rotations, joints, strains)
+
+
+def _carrier(bone: int) -> int:
+    while bone in _CARRIED:
+        bone = bones.PARENTS[bone]
+    return bone

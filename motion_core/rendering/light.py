@@ -1,0 +1,13 @@
+"""A soft light from beside the camera, which gives made-up surface its form."""
+
+import numpy as np
+
+from ..common.arrays import Array
+
+_TOWARDS_LIGHT = np.float32([0, -0.45, -0.89])
+_AMBIENT = 0.68
+
+
+def shading(normals: Array) -> Array:
+    """[...]: a factor on colour, at most 1, for normals [..., 3]."""
+    return np.asarray(_AMBIENT + (1 - _AMBIENT) * np.maximum(normals @ _TOWARDS_LIGHT, 0))
