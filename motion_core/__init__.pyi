@@ -9,11 +9,11 @@ from .compositing.blending import composite as composite
 from .compositing.plate import load_lama as load_lama
 from .compositing.plate import picture_plate as picture_plate
 from .compositing.plate import video_plate as video_plate
+from .defaults import BODY_ALONE as BODY_ALONE
 from .defaults import DEFAULT_MODEL as DEFAULT_MODEL
 from .defaults import DEFAULT_PARSER as DEFAULT_PARSER
 from .defaults import DEFAULT_SHADOW as DEFAULT_SHADOW
 from .defaults import MOTION_NAMES as MOTION_NAMES
-from .defaults import RIG_ALONE as RIG_ALONE
 from .defaults import SHIPPED_MODEL as SHIPPED_MODEL
 from .drivers import Driver as Driver
 from .drivers import DriverOptions as DriverOptions

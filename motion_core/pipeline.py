@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from .body.building import Body, build_body
 from .common.arrays import Array
 from .common.devices import default_device, in_batches
 from .common.imaging import Box, size_of
@@ -27,8 +28,8 @@ from .pose.sequence import PoseSequence
 from .reenactment.actor import Actor
 from .reenactment.normalisation import normalise
 from .reenactment.performance import Direction, perform, refined
-from .rig.layers import Rig, build_rig
-from .rig.rendering import Renderer, to_frames
+from .rendering.maps import to_frames
+from .rendering.renderer import Renderer
 from .subject import Subject
 
 
@@ -41,8 +42,8 @@ class Source:
     lama: nn.Module | None = None
 
     @cached_property
-    def rig(self) -> Rig:
-        return build_rig(self.subject, self.back)
+    def body(self) -> Body:
+        return build_body(self.subject, self.back)
 
     @cached_property
     def plate(self) -> Array:
@@ -50,7 +51,7 @@ class Source:
 
     def prepare(self, plate: bool) -> None:
         """Build now what `animate` would build later."""
-        _ = self.rig, plate and self.plate
+        _ = self.body, plate and self.plate
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,13 @@ class Staging:
 def transfer(
     source: Source, poses: PoseSequence, network: MotionFormer | None = None, device: torch.device | None = None
 ) -> FrameStream:
-    """The person alone, in `poses` as they lie on their canvas. Without a network the rig draws them by itself."""
-    device = device or default_device()
+    """The person alone, in `poses` as they lie on their canvas. Without a network the body is drawn as it is."""
+    device = (device or default_device()) if network else torch.device("cpu")
 
     def render() -> Iterator[Frame]:
-        renderer = Renderer(source.rig, poses, device)
+        renderer = Renderer(source.body, poses)
         draw = (
-            Transfer(network.to(device), source.subject, renderer, poses)
+            Transfer(network.to(device), source.subject, renderer, poses, device)
             if network
             else lambda frames: [*map(renderer, frames)]
         )
@@ -84,8 +85,8 @@ def inspect(
     source: Source, poses: PoseSequence, frame: int, network: MotionFormer | None, device: torch.device
 ) -> tuple[Array, Array, Array]:
     """One frame of `transfer` as RGBA, the network's residual flow as a picture, and its blend mask."""
-    renderer = Renderer(source.rig, poses, device)
-    corrector = Transfer(network.to(device), source.subject, renderer, poses) if network else None
+    renderer = Renderer(source.body, poses)
+    corrector = Transfer(network.to(device), source.subject, renderer, poses, device) if network else None
     renderings = corrector([frame]) if corrector else [renderer(frame)]
     picture = to_frames(renderings, renderer.motion.floor[[frame]])[0].picture(poses.canvas)
     flow, blend = (corrector and corrector.inspect(frame)) or (torch.zeros(2, 64, 64), torch.ones(64, 64))

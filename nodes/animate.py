@@ -15,7 +15,7 @@ from .folders import model_names
 class Animate(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> Any:
-        models = [core.RIG_ALONE, core.SHIPPED_MODEL, *model_names("motionformer")]
+        models = [core.BODY_ALONE, core.SHIPPED_MODEL, *model_names("motionformer")]
         return sockets.schema(
             "Animate",
             "Animate Photo",
@@ -30,7 +30,7 @@ class Animate(io.ComfyNode):
                     "model",
                     options=models,
                     default=core.DEFAULT_MODEL,
-                    tooltip="The network that corrects the rig. none is the rig alone, which is fastest.",
+                    tooltip="The network that corrects the body's picture. none is the body alone, which is fastest.",
                 ),
                 io.Boolean.Input(
                     "retarget",
@@ -75,7 +75,7 @@ class Animate(io.ComfyNode):
         scene = inputs.background(background, background_video, float(driver.poses.rate))
         staging = core.Staging(retarget, widen, scene, shadow=shadow)
         name = host.checkpoint_name(model, "")
-        network = None if model == core.RIG_ALONE else host.managed(core.load_motionformer, name).loaded()
+        network = None if model == core.BODY_ALONE else host.managed(core.load_motionformer, name).loaded()
         result, shown = to_video(core.animate(source, driver.poses, staging, network, driver.audio, host.device()))
         return io.NodeOutput(result, to_image(driver.cast.preview(person)), ui=shown)
 

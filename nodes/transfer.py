@@ -21,7 +21,7 @@ class RigPhoto(io.ComfyNode):
             "RigPhoto",
             "Rig Photo",
             "transfer",
-            "Finds the person in a picture and builds the rig that moves them.",
+            "Finds the person in a picture and dresses a 3D body in it.",
             [
                 io.Image.Input("image", tooltip="A picture of the person."),
                 sockets.person("person", "Who in the picture moves"),
@@ -99,7 +99,9 @@ class TransferMotion(io.ComfyNode):
                     tooltip="The frame that the preview, flow and blend show, counted from 0.",
                 ),
                 sockets.Model.Input(
-                    "model", optional=True, tooltip="A network that corrects the rig. Without one the rig draws alone."
+                    "model",
+                    optional=True,
+                    tooltip="A network that corrects the picture. Without one the body is drawn as it is.",
                 ),
             ],
             [

@@ -98,7 +98,7 @@ class Evaluate:
     table: Input
     """Tab-separated, with the columns file, source, start and frames."""
     model: str = "none"
-    """A MotionFormer checkpoint, none for the rig alone, or still for the unmoved source picture."""
+    """A MotionFormer checkpoint, none for the body alone, or still for the unmoved source picture."""
     parser: str = "parser"
     sheet: Path = Path("out/evaluation.png")
     lpips_fid: bool = False

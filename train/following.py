@@ -20,7 +20,8 @@ from motion_core.pose import skeleton as sk
 from motion_core.pose.facing import torso_yaw
 from motion_core.pose.proportions import bones
 from motion_core.pose.sequence import PoseSequence
-from motion_core.rig.rendering import Renderer, to_frames
+from motion_core.rendering.maps import to_frames
+from motion_core.rendering.renderer import Renderer
 from motion_core.subject import study
 
 from .evaluate import rounded
@@ -41,7 +42,7 @@ def limb_angle_errors(found: PoseSequence, wanted: PoseSequence) -> Array:
 
 @dataclass(frozen=True)
 class EvaluateFollowing:
-    """Drive pictures with the rig; report limb angle errors, and how often they face within 45° of the driver."""
+    """Drive pictures with the body; report limb angle errors, and how often they face within 45° of the driver."""
 
     pictures: Input
     """A picture, or a folder of them."""
@@ -63,7 +64,7 @@ class EvaluateFollowing:
             row = []
             for motion in motions:
                 poses = retarget(motion, source.subject.pose)
-                renderer, yaws = Renderer(source.rig, poses, device), torso_yaw(motion.points)
+                renderer, yaws = Renderer(source.body, poses), torso_yaw(motion.points)
                 views = np.digitize(abs(yaws), [np.pi / 4, 3 * np.pi / 4])
                 for view, name in enumerate(_VIEWS):
                     frames = np.flatnonzero((views == view) & motion.present)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 
 from motion_core.common.arrays import Array, length, unit
 from motion_core.common.files import files_in
@@ -22,7 +21,8 @@ from motion_core.pose import skeleton as sk
 from motion_core.pose.facing import torso_yaw
 from motion_core.pose.proportions import bones, completed
 from motion_core.pose.sequence import PoseSequence
-from motion_core.rig.rendering import Renderer, to_frames
+from motion_core.rendering.maps import to_frames
+from motion_core.rendering.renderer import Renderer
 from motion_core.subject import study
 
 from .evaluate import rounded
@@ -94,7 +94,7 @@ def shots(source: Source, driver: PoseSequence, frames: list[int]) -> Iterator[S
     if not pose.seen[0, [sk.L_ANKLE, sk.R_ANKLE]].any():
         box = box._replace(bottom=pose.canvas[1])
     poses = poses.shifted(-box.left, -box.top, box.size)
-    renderer, joints = Renderer(source.rig, poses, torch.device("cpu")), completed(poses)
+    renderer, joints = Renderer(source.body, poses), completed(poses)
     backdrop = np.full((*box.size[::-1], 3), _BACKDROP, np.uint8)
     for index in frames:
         (frame,) = to_frames([renderer(index)], np.zeros(1))

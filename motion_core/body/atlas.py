@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, to_bytes
+from ..common.arrays import Array, to_bytes
 from ..common.imaging import Box, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
@@ -16,7 +16,7 @@ from .surface import Chart
 HEADROOM = 1.25
 """Colours are stored this much darker, since taking the light out of white makes it brighter than white."""
 
-_GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam
+GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam
 
 
 @dataclass(frozen=True)
@@ -26,22 +26,9 @@ class Atlas:
     labels: Array  # uint8 [H, W]
 
 
-def packed(sizes: list[Size]) -> list[Box]:
-    """Places for charts of those sizes, on shelves from the tallest down."""
-    padded = np.add(sizes, 2 * _GUTTER)
-    width = max(padded[:, 0].max(), 1.15 * np.sqrt(padded.prod(1).sum()))
-    boxes, left, top, bottom = {}, 0, 0, 0
-    for index in np.argsort(-padded[:, 1], kind="stable").tolist():
-        if left + padded[index, 0] > width:
-            left, top = 0, bottom
-        boxes[index] = Box(0, 0, *sizes[index]).shifted(left + _GUTTER, top + _GUTTER)
-        left, bottom = left + int(padded[index, 0]), max(bottom, top + int(padded[index, 1]))
-    return [boxes[index] for index in range(len(sizes))]
-
-
 def atlas_uv(chart: Chart, box: Box) -> Array:
     """float32 [F, 3, 2] in the atlas's texels."""
-    texels = np.clip(chart.uv * box.size - 0.5, -_GUTTER / 2, np.add(box.size, _GUTTER / 2))
+    texels = np.clip(chart.uv * box.size - 0.5, -GUTTER / 2, np.add(box.size, GUTTER / 2))
     return np.asarray(texels + box[:2], np.float32)
 
 
@@ -49,10 +36,10 @@ def assemble(
     swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: dict[str, Array], boxes: list[Box]
 ) -> Atlas:
     """`completed` holds each swatch's colours and materials, and `alphas` the shells' by name."""
-    width, height = Box.union(boxes).grown(_GUTTER)[2:]
+    width, height = Box.union(boxes).grown(GUTTER)[2:]
     rgba, stencil, labels = (np.zeros((height, width, *depth), np.uint8) for depth in ((4,), (), ()))
     for swatch, (colours, materials), box in zip(swatches, completed, boxes, strict=True):
-        window = box.grown(_GUTTER).slices
+        window = box.grown(GUTTER).slices
         rgba[window] = _with_gutter(to_bytes(np.dstack([colours / HEADROOM, 255 * swatch.owned])))
         labels[window] = _with_gutter(_labels(swatch, materials))
         if swatch.name in alphas:
@@ -61,8 +48,8 @@ def assemble(
 
 
 def _with_gutter(texels: Array) -> Array:
-    rounded = cv2.copyMakeBorder(texels, 0, 0, _GUTTER, _GUTTER, cv2.BORDER_WRAP)
-    return cv2.copyMakeBorder(rounded, _GUTTER, _GUTTER, 0, 0, cv2.BORDER_REPLICATE)
+    rounded = cv2.copyMakeBorder(texels, 0, 0, GUTTER, GUTTER, cv2.BORDER_WRAP)
+    return cv2.copyMakeBorder(rounded, GUTTER, GUTTER, 0, 0, cv2.BORDER_REPLICATE)
 
 
 def _labels(swatch: Swatch, materials: Array) -> Array:

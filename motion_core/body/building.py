@@ -6,16 +6,15 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, lerp, ramp
-from ..common.imaging import at, blur, from_nearest, grow, resize, size_of
+from ..common.imaging import at, resize, shelved, size_of
 from ..common.meshes import vertex_normals
 from ..errors import MotionError
-from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.textures import Texture
 from ..subject import Subject
-from . import bones, lofting
+from . import lofting
 from .armature import Armature, girths_of, markers_on
-from .atlas import Atlas, assemble, atlas_uv, packed
+from .atlas import GUTTER, Atlas, assemble, atlas_uv
 from .bones import FEET, HANDS, LEGS, TWINS, Part
 from .figure import TORSO, Figure, cropped
 from .fitting import fit
@@ -111,7 +110,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     swatches = view.swatches(density)
     if back:
         _paint_from(swatches, _View.of(back).swatches(density))
-    boxes = packed([size_of(each.trust) for each in swatches])
+    boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
     skirt = next((shell for shell in view.shells if shell.name == "skirt"), None)
     under_skirt = skirt.label if skirt and not mannequin.garments.is_coat else None
     completed = complete(swatches, boxes, density * TORSO, under_skirt)
@@ -187,4 +186,6 @@ def _tucked(body: Mannequin) -> Array:
         return np.zeros(len(body.vertices))
     below = at(figure.below_hips, body.vertices)
     hem = np.quantile(figure.below_hips[skirt], 0.97)
-    return np.asarray(body.template.within(Part.TRUNK, *LEGS) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1))
+    return np.asarray(
+        body.template.within(Part.TRUNK, *LEGS) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
+    )

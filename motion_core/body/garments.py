@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, length
-from ..common.imaging import at, from_nearest, grow, touching
+from ..common.arrays import Array
+from ..common.imaging import at, from_nearest, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -74,7 +74,9 @@ def _plausible(figure: Figure) -> Array:
         labels[clothed & (_area(clothed) > 0.5 * _area(head))] = Label.FACE
     arms = np.any([limb_mask(figure, side.arm, 0.2) for side in sk.SIDES], 0)
     wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
-    wrong |= lb.select(labels, lb.SHOES) & ~np.any([limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0)
+    wrong |= lb.select(labels, lb.SHOES) & ~np.any(
+        [limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0
+    )
     return from_nearest(labels, figure.person & ~wrong)
 
 

@@ -148,7 +148,11 @@ def skirt(figure: Figure, garments: Garments, body: Mannequin) -> Shell:
     rings = _clear_of(rings, *body.depths(Part.TRUNK, *LEGS))
 
     alpha = _skirt_alpha(figure, garments, rings, in_front)
-    label = Label.UPPER_CLOTHES if garments.is_coat else Label(np.bincount(garments.labels[pixels & (figure.below_hips > 0)], minlength=Label.SKIRT + 1).argmax())
+    label = (
+        Label.UPPER_CLOTHES
+        if garments.is_coat
+        else Label(np.bincount(garments.labels[pixels & (figure.below_hips > 0)], minlength=Label.SKIRT + 1).argmax())
+    )
     return _shell("skirt", label, rings, _skirt_weights(body, rings, upright, below), alpha, pixels)
 
 
@@ -223,7 +227,11 @@ def hair(figure: Figure, garments: Garments, body: Mannequin) -> Shell:
     behind_shoulders = visible_end > chin + 0.04 * TORSO
     end = max(visible_end, chin + 0.4 * TORSO) if behind_shoulders else visible_end
     top = min(locks[:, 1].min(), np.inf if garments.hat.any() else head[:, 1].min())
-    levels = _crowned_levels(top - 0.5, end + 2, 0 if garments.hat.any() else 1.1 * half_width, 48) if not garments.hat.any() else np.linspace(top, end + 2, 48)
+    levels = (
+        _crowned_levels(top - 0.5, end + 2, 0 if garments.hat.any() else 1.1 * half_width, 48)
+        if not garments.hat.any()
+        else np.linspace(top, end + 2, 48)
+    )
     left, right = _crowned_spans(np.vstack([locks, head[head[:, 1] > top]]), levels)
     curtain = half_width * ramp(levels, chin - 0.15 * TORSO, chin + 0.1 * TORSO) * behind_shoulders
     falling = levels > chin - 0.1 * TORSO
@@ -236,13 +244,17 @@ def hair(figure: Figure, garments: Garments, body: Mannequin) -> Shell:
     centre = (head[:, 2].min() + head[:, 2].max()) / 2
     above_skull = np.minimum(1, (right - left) / (1.6 * half_width))
     brow = head[:, 1].min() + 0.4 * np.ptp(head[:, 1])
-    near = lerp(near - 0.3 * thickness, centre - 0.45 * half_width, ramp(levels, brow - 0.02 * TORSO, brow + 0.14 * TORSO))
+    near = lerp(
+        near - 0.3 * thickness, centre - 0.45 * half_width, ramp(levels, brow - 0.02 * TORSO, brow + 0.14 * TORSO)
+    )
     far = np.maximum.accumulate(far + 0.8 * thickness) - 0.05 * TORSO * ramp(levels, brow, chin)
     crown = np.where(levels < brow, above_skull, 1)
     near, far = (centre + crown * (_soft(each, 1.5) - centre) for each in (near, far))
     rings = upright.in_figure(_rings(levels, left, right, near, far))
     shown = at(blur(grow(garments.long_hair, 3), 2), rings)
-    rings = _clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), np.where(np.cos(_ANGLES) > 0, shown, 1))
+    rings = _clear_of(
+        rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), np.where(np.cos(_ANGLES) > 0, shown, 1)
+    )
 
     places, angles = _finely(rings)
     heights = upright.local(places)[..., 1]

@@ -55,7 +55,9 @@ class Mannequin:
         for side in bones.SIDES:
             lead = -3 * _ARM_LEAD if side.arm_part in self.hidden_parts else _ARM_LEAD
             weights = self.template.weights
-            vertices[:, 2] -= lead * (0.3 * weights[:, side.upper_arm] + weights[:, [side.forearm, side.hand, *side.fingers]].sum(1))
+            vertices[:, 2] -= lead * (
+                0.3 * weights[:, side.upper_arm] + weights[:, [side.forearm, side.hand, *side.fingers]].sum(1)
+            )
         return vertices
 
     @cached_property

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array
-from ..common.imaging import blur, resize, scaled, size_of
+from ..common.imaging import blur, scaled, size_of
 from ..parsing.labels import Label
 from .bones import HANDS, LEGS, Part
 from .projection import SKIN, Swatch
@@ -36,7 +36,9 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         if swatch.name == Part.HEAD:
             materials[:] = SKIN
         if has_hair:
-            seen_hair = wrapped_blur(known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso)
+            seen_hair = wrapped_blur(
+                known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso
+            )
             ragged = blur(np.random.default_rng(0).normal(size=known.shape), 0.004 * torso)
             materials[swatch.scalp + 0.15 * seen_hair + 0.02 * ragged > 0] = Label.HAIR
     if swatch.name in LEGS and skirt:  # what a lifted skirt shows is its own cloth
@@ -61,5 +63,7 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
         nearby[skin] *= ~clothed[:, None] | (swatch.facing > 0.3)
     totals = rows.sum(0)
     seen = np.flatnonzero(totals > 0.08 * totals.max())
-    shares = np.stack([np.interp(np.arange(len(totals)), seen, (each / np.maximum(totals, 1e-9))[seen]) for each in rows])
+    shares = np.stack(
+        [np.interp(np.arange(len(totals)), seen, (each / np.maximum(totals, 1e-9))[seen]) for each in rows]
+    )
     return np.asarray(np.uint8(present)[(nearby + 0.1 * shares[..., None]).argmax(0)])

@@ -60,7 +60,9 @@ class Projector:
         self._normals = vertex_normals(body.vertices, body.template.faces)
         scalp = body.template.scalp
         covered = ears_are_covered(body.template, garments, body.vertices)
-        self._scalp = np.maximum(scalp, 0.1 * body.template.ears - 0.01 - (body.template.ears == 0)) if covered else scalp
+        self._scalp = (
+            np.maximum(scalp, 0.1 * body.template.ears - 0.01 - (body.template.ears == 0)) if covered else scalp
+        )
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body

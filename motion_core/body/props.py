@@ -112,4 +112,6 @@ def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, 
     faces = np.vstack([faces, faces[:, ::-1] + rows * columns]).astype(np.int32)
     alpha = resize(blur(shape, 0.7)[box.slices], box.size)
     vertices = np.vstack(sheets)
-    return Shell(name, label, vertices, faces, np.tile(weights, (len(vertices), 1)), Chart(uv, box.size), alpha, pixels, True)
+    return Shell(
+        name, label, vertices, faces, np.tile(weights, (len(vertices), 1)), Chart(uv, box.size), alpha, pixels, True
+    )

@@ -80,7 +80,11 @@ def _lay(
                 other = (column + step) % len(columns)
                 if sources[other_row, other, 0] >= 0:
                     shift = (left - columns[other] + period // 2) % period - period // 2
-                    tries[count] = sources[other_row, other, 0] + top - rows[other_row], sources[other_row, other, 1] + shift, 1
+                    tries[count] = (
+                        sources[other_row, other, 0] + top - rows[other_row],
+                        sources[other_row, other, 1] + shift,
+                        1,
+                    )
                     count += 1
         for chart in range(2):
             for x in range(chart, period - width, 2):

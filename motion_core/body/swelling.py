@@ -92,7 +92,9 @@ def _inflated(
 ) -> Array:
     """Move along the normals, so that what the outline says of a limb's width holds for its depth too."""
     neighbours, count = _stiffness(template, fit, _ALONG_LIMB), len(vertices)
-    directions = unit(_smoothed(template, vertices_normals := vertex_normals(vertices, template.faces), np.ones(count), 12))
+    directions = unit(
+        _smoothed(template, vertices_normals := vertex_normals(vertices, template.faces), np.ones(count), 12)
+    )
     head = template.within(Part.HEAD)
     is_face = head * ramp(template.scalp, 0.0, -0.04) * (figure.face is not None or head_size < 1.6)
     pinned = 0.004 + 3 * is_face + 3 * template.within(*HANDS)

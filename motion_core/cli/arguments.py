@@ -71,7 +71,7 @@ def argument_parser() -> argparse.ArgumentParser:
     animate.add_argument(
         "--model",
         default=DEFAULT_MODEL,
-        help="a MotionFormer's name, file or owner/repository, or none for the rig alone (default: %(default)s)",
+        help="a MotionFormer's name, file or owner/repository, or none for the body alone (default: %(default)s)",
     )
     animate.add_argument("--back", type=Path, metavar="PICTURE", help="the same person from behind")
     animate.add_argument("--source-person", type=int, default=0, metavar="N", help="who in the source picture moves")

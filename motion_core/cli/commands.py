@@ -14,7 +14,7 @@ from tqdm import tqdm
 from ..common.files import files_in, refuse_overwrite
 from ..common.imaging import size_of
 from ..common.streams import Progress, meanwhile
-from ..defaults import RIG_ALONE
+from ..defaults import BODY_ALONE
 from ..drivers import Driver, DriverOptions, open_driver
 from ..errors import MotionError
 from ..media.frames import FrameStream
@@ -94,7 +94,7 @@ def _photo(options: argparse.Namespace) -> _Performer:
     from ..motionformer.network import load_motionformer
     from ..pipeline import animate
 
-    network = None if options.model == RIG_ALONE else load_motionformer(options.model)
+    network = None if options.model == BODY_ALONE else load_motionformer(options.model)
     staging, source = _staging(options), _source(options)
     return lambda driver: animate(source, driver.poses, staging, network, driver.audio)
 

@@ -164,3 +164,16 @@ def at(plane: Array, points: Array) -> Array:
     x = np.rint(points[..., 0]).astype(np.intp).clip(0, plane.shape[1] - 1)
     y = np.rint(points[..., 1]).astype(np.intp).clip(0, plane.shape[0] - 1)
     return np.asarray(plane[y, x])
+
+
+def shelved(sizes: list[Size], gutter: int = 0) -> list[Box]:
+    """Places for rectangles of those sizes, on shelves from the tallest down, each with a `gutter` round it."""
+    padded = np.add(sizes, 2 * gutter)
+    width = max(padded[:, 0].max(), 1.15 * np.sqrt(padded.prod(1).sum()))
+    boxes, left, top, bottom = {}, 0, 0, 0
+    for index in np.argsort(-padded[:, 1], kind="stable").tolist():
+        if left + padded[index, 0] > width:
+            left, top = 0, bottom
+        boxes[index] = Box(0, 0, *sizes[index]).shifted(left + gutter, top + gutter)
+        left, bottom = left + int(padded[index, 0]), max(bottom, top + int(padded[index, 1]))
+    return [boxes[index] for index in range(len(sizes))]

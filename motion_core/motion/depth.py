@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..common.arrays import Array, length, lerp, ramp
 from ..body.armature import Armature
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.rotations import apply, blend, dot, inverse
-from .orientation import trunk_frames
 from ..pose import skeleton as sk
+from .orientation import trunk_frames
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
 _LIMB_RADIUS = 0.08  # in torso lengths

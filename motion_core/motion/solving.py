@@ -9,7 +9,7 @@ from ..body import bones
 from ..body.armature import Armature
 from ..body.markers import CARRIERS
 from ..body.skinning import Posture
-from ..common.arrays import Array, length, lerp, ramp, to_complex, unit
+from ..common.arrays import Array, length, lerp, to_complex, unit
 from ..common.rotations import apply, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
@@ -154,7 +154,9 @@ class Motion:
         along = unit(rest)[:, :, None] * unit(rest)[:, None]
         strains[:, stretched] += (length(spans) / length(rest) - scales[:, None])[..., None, None] * along
         for bone, parent in zip(_CARRIED, bones.PARENTS[_CARRIED], strict=True):
-            joints[:, bone] = joints[:, parent] + scales[:, None] * apply(rotations[:, parent], bind[bone] - bind[parent])
+            joints[:, bone] = joints[:, parent] + scales[:, None] * apply(
+                rotations[:, parent], bind[bone] - bind[parent]
+            )
         return Posture(rotations, joints, strains)
 
 

@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ..body.building import BODY_VERSION
 from ..pose.drawing import STICKS
 from ..rendering.correction import Correction, identity_grid, warp
-from ..rig.layers import RIG_VERSION
 from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import MotionFormerConfig
 from .decoder import Branches, Decoder
@@ -69,7 +69,7 @@ class MotionFormer(nn.Module):
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(
-            KIND, asdict(self.config), halved(self.state_dict()), RIG_VERSION if self.config.on_rig else None
+            KIND, asdict(self.config), halved(self.state_dict()), BODY_VERSION if self.config.on_rig else None
         )
 
     @classmethod

@@ -14,7 +14,8 @@ from ..pose.drawing import draw_sticks
 from ..pose.sequence import PoseSequence
 from ..rendering.correction import corrected, placed
 from ..rendering.cropping import Crop, crops_of
-from ..rig.rendering import Maps, Renderer, Rendering
+from ..rendering.maps import Maps, Rendering
+from ..rendering.renderer import Renderer
 from ..subject import Subject
 from .network import MotionFormer, Prediction, Target
 
@@ -25,9 +26,9 @@ def person_crop(subject: Subject, crop: Crop) -> Tensor:
     return crop.take_pixels(torch.from_numpy(frame.pixels), frame.box)
 
 
-def rig_inputs(rendering: Rendering, maps: Maps, crop: Crop, source_crop: Crop) -> tuple[Tensor, Tensor]:
+def rig_inputs(maps: Maps, crop: Crop, source_crop: Crop) -> tuple[Tensor, Tensor]:
     """`Target.rig` and `Target.origin` of one frame."""
-    planes = torch.cat([crop.take_pixels(rendering.pixels, rendering.box), crop.take(maps.visibility, maps.box)])
+    planes = torch.cat([crop.take_pixels(maps.pixels, maps.box), crop.take(maps.visibility, maps.box)])
     corner = planes.new_tensor([source_crop.corner.real, source_crop.corner.imag])[:, None, None]
     extent = planes.new_tensor(source_crop.size)[:, None, None] * source_crop.step
     return planes, ((crop.take(maps.origin, maps.box, exact=True) - corner) * 2 / extent - 1) * (planes[3] > 0)
@@ -42,28 +43,29 @@ class _Inputs(NamedTuple):
 class Transfer:
     """The source is encoded once, here. Frames are independent, so batches of any size give the same result."""
 
-    def __init__(self, network: MotionFormer, subject: Subject, renderer: Renderer, poses: PoseSequence) -> None:
-        self.network, self.renderer, self.poses = network, renderer, poses
+    def __init__(
+        self, network: MotionFormer, subject: Subject, renderer: Renderer, poses: PoseSequence, device: torch.device
+    ) -> None:
+        self.network, self.renderer, self.poses, self.device = network, renderer, poses, device
         self.crops = crops_of(poses, network.config.size)
         self.source_crop = crops_of(subject.pose, network.config.size)[0]
-        self.source = person_crop(subject, self.source_crop)[None].to(renderer.device)
-        with torch.no_grad(), autocast(renderer.device):
+        self.source = person_crop(subject, self.source_crop)[None].to(device)
+        with torch.no_grad(), autocast(device):
             self.encoded = network.encode(self.source)
 
     def _inputs(self, frame: int) -> _Inputs | None:
-        if (posed := self.renderer.pose(frame)) is None:
+        if (maps := self.renderer.maps(frame, self.device)) is None:
             return None
         crop = self.crops[frame]
         sticks = draw_sticks(crop.local(self.poses.points[frame]), self.poses[[frame]].seen[0], crop.size)
-        planes = torch.from_numpy(sticks).to(self.renderer.device, non_blocking=True) / 255
+        planes = torch.from_numpy(sticks).to(self.device, non_blocking=True) / 255
         if not self.network.config.on_rig:
             return _Inputs(frame, None, (planes,))
-        rendering, maps = self.renderer.draw(posed), self.renderer.maps(posed, coarse=True)
-        return _Inputs(frame, rendering, (planes, *rig_inputs(rendering, maps, crop, self.source_crop)))
+        return _Inputs(frame, maps, (planes, *rig_inputs(maps, crop, self.source_crop)))
 
     def _predict(self, inputs: Sequence[_Inputs]) -> Prediction:
         target = Target(*map(torch.stack, zip(*(each.target for each in inputs), strict=True)))
-        with autocast(self.renderer.device):
+        with autocast(self.device):
             prediction: Prediction = self.network(self.source, target, self.encoded)
         return prediction
 

@@ -13,10 +13,10 @@ from ..common.imaging import Box, size_of
 from ..errors import MotionError
 from ..pose.sequence import PoseSequence
 from ..rendering.cropping import Crop, crops_of
-from ..rig.layers import RIG_VERSION
 from ..subject import Subject
 from ..weights.checkpoint import Checkpoint, halved, load_named
 from .config import ActorConfig
+from .cutout.layers import RIG_VERSION
 from .drift import Drifts
 from .keyframes import Keyframe, Keyframes
 from .networks import ActorNetworks

@@ -15,7 +15,7 @@ from ..common.arrays import Array, Size, to_complex
 from ..pose import skeleton as sk
 from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence
-from ..rig.layers import Rig
+from .cutout.layers import Rig
 
 _JOINTS = [sk.NOSE, *sk.LIMB_JOINTS]
 _REACH = 0.18  # torso lengths of difference in pose over which a drift holds

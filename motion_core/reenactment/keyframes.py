@@ -20,9 +20,10 @@ from ..pose.proportions import completed
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
 from ..rendering.cropping import Crop
-from ..rig.layers import build_rig
-from ..rig.rendering import Renderer, Rendering
+from ..rendering.maps import Rendering
 from ..subject import Subject
+from .cutout.layers import build_rig
+from .cutout.rendering import Renderer
 from .drift import Drifts
 
 _BLENDED = 4  # keyframes at once; averaging them cancels the pose estimator's errors
@@ -128,7 +129,7 @@ class KeyframeRenderer:
             if posed := renderer.pose(frame - first):
                 drawn.append((float(self._weights[frame, key]), renderer.draw(posed)))
                 if labels is None:
-                    maps = renderer.maps(posed, coarse=True)
+                    maps = renderer.maps(posed)
                     labels = crop.take(maps.labels, maps.box, exact=True)[0].byte()
         if labels is None:
             return None

@@ -20,7 +20,7 @@ from ..media.frames import Frame, FrameMaps, FrameStream
 from ..pose.sequence import PoseSequence
 from ..rendering.correction import Correction, border_fade, corrected, placed
 from ..rendering.cropping import Crop
-from ..rig.rendering import Rendering, to_frames
+from ..rendering.maps import Rendering, to_frames
 from .actor import Actor
 from .conditioning import dynamics, pose_planes
 from .keyframes import KeyframeRenderer

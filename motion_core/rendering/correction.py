@@ -7,8 +7,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..common.resampling import as_pixels, enlarge, fetch, graded
-from ..rig.rendering import Rendering
 from .cropping import Crop
+from .maps import Rendering
 
 NO_CHANGE = (0, 0, 1, 1, 0, 0, 0, 0)  # as `Correction.fields`
 CHANNELS = len(NO_CHANGE)

@@ -67,7 +67,9 @@ def shade(
                 u, v = at_corners(uv, face, 0, second, third), at_corners(uv, face, 1, second, third)
                 own_red, own_green, own_blue, owned = _lookup(atlas, u, v, levels[face, 0])
                 owned *= np.float32(1 / 255)
-                share = _value(values, a, b, c, PHOTO_SHARE, second, third) * (owned + np.float32(likeness) * (1 - owned))
+                share = _value(values, a, b, c, PHOTO_SHARE, second, third) * (
+                    owned + np.float32(likeness) * (1 - owned)
+                )
                 share = min(max(share, np.float32(0)), np.float32(1))
                 light = (1 - share) * _value(values, a, b, c, ATLAS_LIGHT, second, third) * levels[face, 2]
                 red, green, blue = red + light * own_red, green + light * own_green, blue + light * own_blue
@@ -79,7 +81,10 @@ def shade(
                     red, green, blue = red + light * own_red, green + light * own_green, blue + light * own_blue
                 covered += np.float32(1)
                 if planes.size:
-                    row, column = min(max(int(v + 0.5), 0), len(labels) - 1), min(max(int(u + 0.5), 0), labels.shape[1] - 1)
+                    row, column = (
+                        min(max(int(v + 0.5), 0), len(labels) - 1),
+                        min(max(int(u + 0.5), 0), labels.shape[1] - 1),
+                    )
                     planes[0, y, x], planes[1, y, x], planes[LABEL, y, x] = photo_x, photo_y, labels[row, column]
                     planes[VISIBILITY, y, x] += share / samples
             most, per_sample = 255 * covered, np.float32(1 / samples)
@@ -138,7 +143,12 @@ def _lookup(texture: tuple[Array, Array, float], x: float, y: float, level: floa
     if coarser_share > 16:
         half = np.float32(0.5) * scale
         packed = _mixed(packed, _bilinear(texels, levels, finer + 1, x * half, y * half), coarser_share)
-    return np.float32(packed & 255), np.float32(packed >> 32 & 255), np.float32(packed >> 16 & 255), np.float32(packed >> 48 & 255)  # type: ignore[return-value]
+    return (
+        np.float32(packed & 255),
+        np.float32(packed >> 32 & 255),
+        np.float32(packed >> 16 & 255),
+        np.float32(packed >> 48 & 255),
+    )  # type: ignore[return-value]
 
 
 @inlined

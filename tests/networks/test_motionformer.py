@@ -12,8 +12,8 @@ from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Target, load_motionformer
 from motion_core.motionformer.transfer import Transfer
 from motion_core.pipeline import transfer
+from motion_core.reenactment.cutout.rendering import Renderer
 from motion_core.rendering.correction import Correction
-from motion_core.rig.rendering import Renderer
 from train.motionformer.losses import mutual_loss
 
 

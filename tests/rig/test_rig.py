@@ -20,8 +20,8 @@ from motion_core.motionformer.transfer import Transfer
 from motion_core.parsing.labels import ARMS, Label, select
 from motion_core.pipeline import Source, Staging, animate, transfer
 from motion_core.pose import skeleton as sk
-from motion_core.rig.layers import FRONT
-from motion_core.rig.rendering import Renderer
+from motion_core.reenactment.cutout.layers import FRONT
+from motion_core.reenactment.cutout.rendering import Renderer
 from motion_core.subject import study
 
 CPU = torch.device("cpu")

@@ -11,10 +11,11 @@ from motion_core.common.arrays import Array, Size
 from motion_core.common.imaging import dense_flow, scaled, size_of, spread
 from motion_core.compositing.blending import over
 from motion_core.pose.sequence import PoseSequence
+from motion_core.reenactment.cutout.layers import build_rig
+from motion_core.reenactment.cutout.rendering import Renderer
 from motion_core.reenactment.drift import drift_joints
 from motion_core.reenactment.keyframes import pose_features
-from motion_core.rig.layers import build_rig
-from motion_core.rig.rendering import Renderer, to_frames
+from motion_core.rendering.maps import to_frames
 from motion_core.subject import Subject
 
 _CELL = 0.08  # torso lengths between stored offsets
@@ -46,7 +47,7 @@ def _drift(renderer: Renderer, frame: int, truth: Array, plate: Array, size: Siz
     grid = scaled(size, 1 / (_CELL * renderer.rig.torso))
     sums = np.zeros((*grid[::-1], 3), np.float32)
     if tiles := renderer.pose(frame):
-        drawn, maps = to_frames([renderer.draw(tiles)], np.zeros(1))[0], renderer.maps(tiles, coarse=True)
+        drawn, maps = to_frames([renderer.draw(tiles)], np.zeros(1))[0], renderer.maps(tiles)
         box = maps.box.grown(32).inside(size_of(plate))
         flow = dense_flow(_grey(over(drawn, plate)[box.slices]), truth[box.slices].copy())
         rows, columns = np.nonzero(maps.labels[0].numpy())

@@ -25,9 +25,9 @@ from motion_core.pose.sequence import PoseSequence
 from motion_core.reenactment.actor import actor_crops, packed_subject, unpacked_keyframe, unpacked_subject
 from motion_core.reenactment.conditioning import dynamics, typical_dynamics
 from motion_core.reenactment.config import ActorConfig
+from motion_core.reenactment.cutout.layers import RIG_VERSION
 from motion_core.reenactment.keyframes import Barred, KeyframeRenderer, Keyframes, pose_features, representatives
 from motion_core.reenactment.normalisation import Footing
-from motion_core.rig.layers import RIG_VERSION
 from motion_core.subject import in_known_pose, pose_hint
 
 from ..alignment import as_bytes

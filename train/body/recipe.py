@@ -45,7 +45,10 @@ class BakeBody:
         draped = np.maximum(ramp(weights[:, _TRUNK].sum(1), 0.5, 0.9), ramp(abs(figures[0, :, 1]), 0.2, 0.1) * covered)
         draped *= ramp(figures[0, :, 1], -1.05, -0.9) * ramp(abs(figures[0, :, 0]), 0.45, 0.4)
         figures = np.stack(
-            [shod(dressed(figure, faces, covered, draped), own, faces) for figure, own in zip(figures, joints, strict=True)]
+            [
+                shod(dressed(figure, faces, covered, draped), own, faces)
+                for figure, own in zip(figures, joints, strict=True)
+            ]
         )
 
         vertices = figures[0]
@@ -115,12 +118,33 @@ def _parts(vertices: Array, joints: Array, weights: Array) -> Array:
 
 def _ears(vertices: Array, landmarks: Array) -> Array:
     x, y, z = (abs(vertices[:, 0]), *vertices[:, 1:].T) - landmarks[face.LEFT_EAR, :, None]
-    return np.asarray(ramp(x - 0.25 * np.minimum(y, 0) * -1, -0.012, 0.004) * ramp(np.hypot(y - 0.01, 1.4 * (z - 0.035)), 0.085, 0.065))
+    return np.asarray(
+        ramp(x - 0.25 * np.minimum(y, 0) * -1, -0.012, 0.004)
+        * ramp(np.hypot(y - 0.01, 1.4 * (z - 0.035)), 0.085, 0.065)
+    )
 
 
 def _scalp(vertices: Array, landmarks: Array) -> Array:
     """The hairline's height goes by depth: over the forehead, down the temple, round the ear and to the nape."""
     top, ear, chin = landmarks[[face.FOREHEAD, face.LEFT_EAR, face.CHIN]]
-    depths = [top[2] + 0.06, ear[2] - 0.07, ear[2] - 0.035, ear[2] - 0.01, ear[2] + 0.01, ear[2] + 0.06, ear[2] + 0.1, ear[2] + 0.17]
-    heights = [top[1] - 0.035, top[1] + 0.03, ear[1] - 0.01, ear[1] - 0.01, ear[1] - 0.06, ear[1] - 0.05, ear[1] + 0.09, chin[1] - 0.05]
+    depths = [
+        top[2] + 0.06,
+        ear[2] - 0.07,
+        ear[2] - 0.035,
+        ear[2] - 0.01,
+        ear[2] + 0.01,
+        ear[2] + 0.06,
+        ear[2] + 0.1,
+        ear[2] + 0.17,
+    ]
+    heights = [
+        top[1] - 0.035,
+        top[1] + 0.03,
+        ear[1] - 0.01,
+        ear[1] - 0.01,
+        ear[1] - 0.06,
+        ear[1] - 0.05,
+        ear[1] + 0.09,
+        chin[1] - 0.05,
+    ]
     return np.asarray(np.interp(vertices[:, 2], depths, heights) - vertices[:, 1])

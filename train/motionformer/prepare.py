@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from motion_core.body.building import BODY_VERSION, build_body
 from motion_core.common.arrays import Array, Size
 from motion_core.common.files import files_in
 from motion_core.common.imaging import grow, resize, scaled, size_of, spread
@@ -24,8 +25,8 @@ from motion_core.parsing.parser import Parsing, load_parser, parse
 from motion_core.pose import skeleton as sk
 from motion_core.pose.sequence import PoseSequence
 from motion_core.rendering.cropping import Crop, crops_of
-from motion_core.rig.layers import RIG_VERSION, build_rig
-from motion_core.rig.rendering import Renderer, to_frames
+from motion_core.rendering.maps import to_frames
+from motion_core.rendering.renderer import Renderer
 from motion_core.subject import Subject, in_known_pose, pose_hint, study
 
 from ..alignment import as_bytes, optical_flow
@@ -70,7 +71,7 @@ class Prepare:
             files,
             self.output,
             make,
-            (size, FINE_HEIGHT, self.frames, self.sources, self.pairs, self.share, RIG_VERSION),
+            (size, FINE_HEIGHT, self.frames, self.sources, self.pairs, self.share, BODY_VERSION),
             skipped,
         )
         if not records:
@@ -130,12 +131,11 @@ def _truth(subject: Subject, crop: Crop) -> dict[str, Array]:
 def _pairs(
     source: Subject, poses: PoseSequence, targets: dict[int, tuple[Crop, dict[str, Array]]]
 ) -> Iterator[dict[str, Array]]:
-    renderer = Renderer(build_rig(source), poses, _CPU)
+    renderer = Renderer(build_body(source), poses)
     for index, (crop, truth) in targets.items():
-        if posed := renderer.pose(index):
+        if drawn := renderer.maps(index, _CPU):
             source_crop = crops_of(source.pose, crop.size)[0]
-            drawn = renderer.draw(posed)
-            planes, origin = rig_inputs(drawn, renderer.maps(posed, coarse=True), crop, source_crop)
+            planes, origin = rig_inputs(drawn, crop, source_crop)
             rig = as_bytes(planes)
             yield truth | {
                 "source": as_bytes(person_crop(source, source_crop)),
@@ -156,10 +156,10 @@ def _round_trips(path: Path, parser: nn.Module, size: Size) -> Iterator[dict[str
     away = retarget(builtin_motion("dance"), subject.pose).shifted(
         margin, margin, (width + 2 * margin, height + 2 * margin)
     )
-    renderer, crop = Renderer(build_rig(subject), away, _CPU), crops_of(subject.pose, size)[0]
+    renderer, crop = Renderer(build_body(subject), away), crops_of(subject.pose, size)[0]
     for index in np.random.default_rng(int(picture.sum())).choice(len(away), 2, replace=False):
-        if layers := renderer.pose(index):
-            posed, maps = to_frames([renderer.draw(layers)], np.zeros(1))[0].picture(away.canvas), renderer.maps(layers)
+        if maps := renderer.maps(index, _CPU):
+            posed = to_frames([maps], np.zeros(1))[0].picture(away.canvas)
             labels = np.zeros(posed.shape[:2], np.uint8)
             labels[maps.box.slices] = maps.labels[0]
             again = in_known_pose(flatten(posed), away[[index]], Parsing(labels, posed[..., 3] / np.float32(255)))

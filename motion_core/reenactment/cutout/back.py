@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp, to_complex
-from ..common.imaging import blur, grow, spread
-from ..parsing.labels import CLOTHING, SKIN, Label, select
-from ..pose import skeleton as sk
-from ..pose.facing import torso_yaw
-from ..pose.proportions import head_centre
+from ...common.arrays import Array, lerp, ramp, to_complex
+from ...common.imaging import blur, grow, spread
+from ...parsing.labels import CLOTHING, SKIN, Label, select
+from ...pose import skeleton as sk
+from ...pose.facing import torso_yaw
+from ...pose.proportions import head_centre
 from .figure import Figure, sample
 from .filling import continued, typical_colour
 from .pieces import Piece

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp, wrap_angle
-from ..pose import skeleton as sk
+from ...common.arrays import Array, lerp, ramp, wrap_angle
+from ...pose import skeleton as sk
 from .bones import HEAD_BONES
 from .layers import Layer
 from .motion import Motion

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, to_complex, unit, wrap_angle
-from ..pose import skeleton as sk
-from ..pose.facing import rightward, span, torso_yaw
-from ..pose.proportions import head_centre
+from ...common.arrays import Array, to_complex, unit, wrap_angle
+from ...pose import skeleton as sk
+from ...pose.facing import rightward, span, torso_yaw
+from ...pose.proportions import head_centre
 from .parts import HAND_LENGTH
 from .pieces import ARM_BONES, LEG_BONES
 

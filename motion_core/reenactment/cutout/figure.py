@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from ..common.arrays import Array, lerp, to_complex
-from ..common.imaging import Box, resize, scaled
-from ..pose import skeleton as sk
-from ..subject import Subject
+from ...common.arrays import Array, lerp, to_complex
+from ...common.imaging import Box, resize, scaled
+from ...pose import skeleton as sk
+from ...subject import Subject
 
 _TORSO_PIXELS = 170
 _MARGIN = 0.7  # torso lengths of room for rebuilt hands, and below a body that the picture cuts off

@@ -6,16 +6,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, to_bytes
-from ..common.imaging import Box, blur, distance_to, size_of
-from ..errors import MotionError
-from ..pose import skeleton as sk
-from ..pose.proportions import completed
-from ..subject import Subject
+from ...common.arrays import Array, to_bytes
+from ...common.imaging import Box, blur, distance_to, shelved, size_of
+from ...errors import MotionError
+from ...pose import skeleton as sk
+from ...pose.proportions import completed
+from ...subject import Subject
 from .back import far_side
 from .bones import HEAD_BONES, bones_of
 from .cutting import cut
-from .figure import Figure, sample
+from .figure import Figure
 from .parts import ARM_PARTS
 from .pieces import Piece, pieces_of
 from .profile import Profile
@@ -62,26 +62,20 @@ class _Tile:
     has_back: bool
 
 
-def build_rig(subject: Subject, back: Subject | None = None) -> Rig:
-    """`back` is the same person from behind; without it the far side is made up."""
+def build_rig(subject: Subject) -> Rig:
     body = completed(subject.pose)[0]
     torso = float(subject.pose.body_sizes()[0])
     tiles, bag_joint = _tiles(subject, body, torso)
     if not tiles:
         raise MotionError("the source's mask does not cover its pose")
-    if back:
-        behind = {
-            tile.bone: tile for tile in _tiles(back, completed(back.pose)[0], float(back.pose.body_sizes()[0]))[0]
-        }
-        tiles = [_with_true_back(tile, behind.get("head" if tile.bone == "mane" else tile.bone)) for tile in tiles]
     meshes = [_mesh(tile, _MESH_STEP * torso) for tile in tiles]
     # A slot holds the whole mesh, which would otherwise reach into its neighbour where the picture cuts a piece.
     slots = [
         Box.union([tile.box, Box.around(np.column_stack([vertices.real, vertices.imag]), 1)])
         for tile, (vertices, _) in zip(tiles, meshes, strict=True)
     ]
-    corners, size = _packed(slots)
-    atlas = np.zeros((*size[::-1], LAYER + 1), np.uint8)
+    corners = shelved([slot.size for slot in slots])
+    atlas = np.zeros((*Box.union(corners).size[::-1], LAYER + 1), np.uint8)
     layers: list[Layer] = []
     for tile, mesh, slot, corner in zip(tiles, meshes, slots, corners, strict=True):
         x, y = corner[0] - slot.left, corner[1] - slot.top
@@ -163,17 +157,6 @@ def _centres(box: Box) -> Array:
     return np.asarray(np.arange(box.left, box.right) + 0.5 + 1j * (np.arange(box.top, box.bottom)[:, None] + 0.5))
 
 
-def _with_true_back(tile: _Tile, behind: _Tile | None) -> _Tile:
-    if behind is None:
-        return tile
-    along, across = tile.profile.unwrapped(_centres(tile.box))
-    along = np.interp(along, tile.profile.rows[[0, -1]], behind.profile.rows[[0, -1]])
-    origin = behind.profile.wrapped(along, -across.clip(-1, 1)) - complex(behind.box.left + 0.5, behind.box.top + 0.5)
-    texels = tile.texels.copy()
-    texels[..., BACK] = sample(np.ascontiguousarray(behind.texels[..., FRONT]), origin)
-    return _Tile(tile.bone, tile.profile, tile.box, texels, True)
-
-
 def _mesh(tile: _Tile, step: float) -> tuple[Array, Array]:
     """A grid along the bone that covers the opaque texels and one cell more."""
     local = tile.profile.local(_centres(tile.box)[tile.texels[..., ALPHA] > 2]) / step
@@ -189,14 +172,3 @@ def _mesh(tile: _Tile, step: float) -> tuple[Array, Array]:
     along, across = np.divmod(used, stride) + first[:, None]
     vertices = tile.profile.start + tile.profile.direction * step * (along + 1j * across)
     return vertices, triangles.reshape(-1, 3)
-
-
-def _packed(boxes: list[Box]) -> tuple[list[tuple[int, int]], tuple[int, int]]:
-    """Corners on shelves, tallest first, and the size that they need."""
-    width = max(int(np.sqrt(sum(box.size[0] * box.size[1] for box in boxes))), *(box.size[0] for box in boxes))
-    corners, x, y, bottom = {}, 0, 0, 0
-    for index in sorted(range(len(boxes)), key=lambda index: -boxes[index].size[1]):
-        box_width, box_height = boxes[index].size
-        x, y = (0, bottom) if x + box_width > width else (x, y)
-        corners[index], x, bottom = (x, y), x + box_width, max(bottom, y + box_height)
-    return [corners[index] for index in range(len(boxes))], (width, bottom)

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..common.arrays import Array
+from ...common.arrays import Array
 from .figure import Figure
 
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import Box, blur, grow, size_of, spread
+from ...common.arrays import Array, lerp, ramp
+from ...common.imaging import Box, blur, grow, size_of, spread
 from .figure import Figure, nearest
 
 _SKIN_TONE = np.array([205.0, 160, 135])

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, Size
-from ..common.imaging import Box
+from ...common.arrays import Array, Size
+from ...common.imaging import Box
 from .layers import Rig
 from .profile import slid
 from .skinning import Skin

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
-from ..common.arrays import Array, ramp
-from ..pose.signals import interpolate
+from ...common.arrays import Array, ramp
+from ...pose.signals import interpolate
 
 _ROUNDNESS = 0.8  # 1 would be a true cylinder, and would stretch the photo's rim across the whole side view
 _EDGE_ANGLE = float(np.arcsin(_ROUNDNESS))

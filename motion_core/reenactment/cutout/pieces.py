@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, ramp, to_complex
-from ..common.imaging import blur, grow
-from ..parsing.labels import ARMS, LEGS, SKIN, Label, select
-from ..pose import skeleton as sk
-from ..pose.proportions import head_centre
+from ...common.arrays import Array, ramp, to_complex
+from ...common.imaging import blur, grow
+from ...parsing.labels import ARMS, LEGS, SKIN, Label, select
+from ...pose import skeleton as sk
+from ...pose.proportions import head_centre
 from .figure import Figure, sample
 from .filling import continued, drawn_hand, typical_colour
 from .parts import ARM_PARTS, LEG_PARTS, Cut, Limb, Part

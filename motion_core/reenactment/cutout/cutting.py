@@ -5,11 +5,11 @@ Lengths are in torso lengths and areas in their squares.
 
 import numpy as np
 
-from ..common.arrays import Array
-from ..common.imaging import blur, distance_to, grow, touching
-from ..parsing.labels import ARMS, LEGS, SHOES, SKIN, Label, select
-from ..pose import skeleton as sk
-from ..pose.proportions import head_centre
+from ...common.arrays import Array
+from ...common.imaging import blur, distance_to, grow, touching
+from ...parsing.labels import ARMS, LEGS, SHOES, SKIN, Label, select
+from ...pose import skeleton as sk
+from ...pose.proportions import head_centre
 from .arms import SLEEVES, assign_arms
 from .figure import Figure, nearest
 from .parts import ARM_PARTS, LEG_PARTS, Cut, Limb, Part, measured_limb

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, length, to_bytes
-from ..common.imaging import Box, blur, distance_to, grow, size_of, touching
-from ..parsing.labels import ARMS, SKIN, Label, select
-from ..parsing.matte import refine_matte
-from ..pose import skeleton as sk
+from ...common.arrays import Array, length, to_bytes
+from ...common.imaging import Box, blur, distance_to, grow, size_of, touching
+from ...parsing.labels import ARMS, SKIN, Label, select
+from ...parsing.matte import refine_matte
+from ...pose import skeleton as sk
 from .figure import Figure
 from .parts import ARM_PARTS, HAND_LENGTH, Limb, Part, measured_limb
 

@@ -1,7 +1,7 @@
 """Drawing the posed rig at the source's resolution, on any torch device."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -10,11 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..common.arrays import Array
-from ..common.imaging import Box
-from ..common.resampling import as_pixels, as_planes, as_texture, downloaded, fetch
-from ..media.frames import Frame
-from ..pose.sequence import PoseSequence
+from ...common.arrays import Array
+from ...common.imaging import Box
+from ...common.resampling import as_pixels, as_planes, as_texture, fetch
+from ...pose.sequence import PoseSequence
+from ...rendering.maps import Rendering
 from .layers import ALPHA, BACK, FRONT, LABELS, LAYER, SHOWN, Rig
 from .motion import Motion
 from .raster import BEHIND, COLOUR, DEPTH, OUTLINE, SOFT_DEPTH, Mesh, Tiles
@@ -25,31 +25,12 @@ _SKINNED = 16  # frames at a time
 
 
 @dataclass(frozen=True)
-class Rendering:
-    """The person's box of one frame."""
+class TileMaps:
+    """What each tile of `box` shows, one pixel a tile."""
 
     box: Box
-    pixels: Tensor  # uint8 [h, w, 4], premultiplied
-
-
-@dataclass(frozen=True)
-class Maps:
-    """What each pixel of `box` shows. Coarse maps are stretched over it."""
-
-    box: Box
-    flow: Tensor  # [2, h, w]: the x and y of its texel in the atlas
-    origin: Tensor  # [2, h, w]: the same place in the source picture
-    visibility: Tensor  # [1, h, w]: 1 where the photo really showed it
+    origin: Tensor  # [2, h, w]: the x and y of the same place in the keyframe
     labels: Tensor  # [1, h, w]
-
-
-def to_frames(renderings: Sequence[Rendering | None], floors: Array) -> list[Frame]:
-    """A floor is NaN where it is not known."""
-    pixels = iter(downloaded([each.pixels for each in renderings if each]))
-    return [
-        Frame(each.box, next(pixels), None if np.isnan(floor) else float(floor)) if each else Frame.blank()
-        for each, floor in zip(renderings, floors, strict=True)
-    ]
 
 
 class Renderer:
@@ -97,21 +78,16 @@ class Renderer:
         return Rendering(box, packed[..., None].view(torch.uint8))
 
     @torch.inference_mode()
-    def maps(self, tiles: Tiles, coarse: bool = False) -> Maps:
-        """At the source's resolution, or with `coarse` one pixel a tile, which is as fine as a network's crop."""
-        composed = self._composed(tiles, 1 if coarse else tiles.side, True)
+    def maps(self, tiles: Tiles) -> TileMaps:
+        composed = self._composed(tiles, 1, True)
         alpha, flow, behind = composed[3] / 255, composed[4:6], composed[6]
         x, y = (flow[axis].round().long().clamp(0, self._tables.shape[1 - axis] - 1) for axis in range(2))
         texels = self._tables[y, x].float()
-        shown, front, back, layer = (
-            texels[..., channel - SHOWN] for channel in (SHOWN, LABELS.start, LABELS.start + 1, LAYER)
-        )
+        front, back, layer = (texels[..., channel - SHOWN] for channel in (LABELS.start, LABELS.start + 1, LAYER))
         origin = flow + 0.5 - self._to_atlas[layer.long()].permute(2, 0, 1)
         labels = torch.where(behind > 0.5, back, front) * (alpha > 0.5)
-        planes = self._laid_out(tiles, torch.stack([*flow, *origin, alpha * (1 - behind) * shown / 255, labels]))
-        whole = tiles.cells.times(tiles.side)
-        box = whole if coarse else whole.inside(self.canvas)
-        return Maps(box, *(planes if coarse else planes[box.within(whole)]).split([2, 2, 1, 1]))
+        planes = self._laid_out(tiles, torch.stack([*origin, labels]))
+        return TileMaps(tiles.cells.times(tiles.side), *planes.split([2, 1]))
 
     def _uploaded(self, values: Array) -> Tensor:
         return torch.from_numpy(values).to(self.device, non_blocking=True)

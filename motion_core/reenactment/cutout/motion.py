@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp, to_complex, wrap_angle
-from ..pose import skeleton as sk
-from ..pose.cuts import shots
-from ..pose.facing import rightward, torso_yaw
-from ..pose.proportions import bones, completed, scale_against, true_length
-from ..pose.sequence import PoseSequence
-from ..pose.signals import soften
+from ...common.arrays import Array, ramp, to_complex, wrap_angle
+from ...pose import skeleton as sk
+from ...pose.cuts import shots
+from ...pose.facing import rightward, torso_yaw
+from ...pose.proportions import bones, completed, scale_against, true_length
+from ...pose.sequence import PoseSequence
+from ...pose.signals import soften
 from .bones import HEAD_BONES, bones_of
 from .layers import Rig
 

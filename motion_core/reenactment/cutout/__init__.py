@@ -1,0 +1,1 @@
+"""An actor's keyframe as flat, skinned layers that can be posed."""

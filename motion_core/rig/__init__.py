@@ -1,1 +1,0 @@
-"""A person in one picture as skinned, textured meshes that can be posed."""
