@@ -1,4 +1,4 @@
-"""The body's 52 bones, under Mixamo's names, and the parts of its surface."""
+"""The body's bones, which are Mixamo's 52 and a hold for each hand, and the parts of its surface."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -29,12 +29,15 @@ LEGS, FEET = (Part.LEFT_LEG, Part.RIGHT_LEG), (Part.LEFT_FOOT, Part.RIGHT_FOOT)
 TWINS = {part: twin for pair in (ARMS, HANDS, LEGS, FEET) for part, twin in (pair, pair[::-1])}
 
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
-_CHAINS = [(None, ["Hips", "Spine", "Spine1", "Spine2", "Neck", "Head"])]  # a parent, and the bones that hang from it
-for _side in ("Left", "Right"):
-    _CHAINS += [("Spine2", [_side + name for name in ("Shoulder", "Arm", "ForeArm", "Hand")])]  # type: ignore[list-item]
-    _CHAINS += [("Hips", [_side + name for name in ("UpLeg", "Leg", "Foot", "ToeBase")])]  # type: ignore[list-item]
-for _side in ("Left", "Right"):
-    _CHAINS += [(f"{_side}Hand", [f"{_side}Hand{finger}{joint}" for joint in "123"]) for finger in FINGERS]  # type: ignore[misc]
+_SIDE_NAMES = ("Left", "Right")
+# A parent, and the bones that hang from it. A hold hangs plumb from the hand, for a bag.
+_CHAINS = [("", ["Hips", "Spine", "Spine1", "Spine2", "Neck", "Head"])]
+for _side in _SIDE_NAMES:
+    _CHAINS += [("Spine2", [_side + name for name in ("Shoulder", "Arm", "ForeArm", "Hand")])]
+    _CHAINS += [("Hips", [_side + name for name in ("UpLeg", "Leg", "Foot", "ToeBase")])]
+for _side in _SIDE_NAMES:
+    _CHAINS += [(f"{_side}Hand", [f"{_side}Hand{finger}{joint}" for joint in "123"]) for finger in FINGERS]
+_CHAINS += [(f"{_side}Hand", [f"{_side}Hold"]) for _side in _SIDE_NAMES]
 
 NAMES = [name for _, chain in _CHAINS for name in chain]
 PARENTS = np.array([NAMES.index(name) if name else -1 for root, chain in _CHAINS for name in (root, *chain[:-1])])
@@ -59,6 +62,7 @@ class Side(NamedTuple):
     shin: int
     foot: int
     toes: int
+    hold: int
     fingers: list[int]  # three bones each, from the thumb
     arm_part: Part
     hand_part: Part
@@ -74,7 +78,14 @@ class Side(NamedTuple):
 def _side_of(index: int, name: str) -> Side:
     first, thumb = NAMES.index(f"{name}Shoulder"), NAMES.index(f"{name}HandThumb1")
     parts = (pair[index] for pair in (ARMS, HANDS, LEGS, FEET))
-    return Side(1 - 2 * index, sk.SIDES[index], *range(first, first + 8), list(range(thumb, thumb + 15)), *parts)  # type: ignore[call-arg, arg-type]
+    return Side(
+        1 - 2 * index,
+        sk.SIDES[index],
+        *range(first, first + 8),
+        NAMES.index(f"{name}Hold"),
+        list(range(thumb, thumb + 15)),
+        *parts,
+    )  # type: ignore[call-arg, arg-type]
 
 
 SIDES = (_side_of(0, "Left"), _side_of(1, "Right"))

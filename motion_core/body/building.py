@@ -9,10 +9,9 @@ from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import at, resize, shelved, size_of
 from ..common.meshes import vertex_normals
 from ..errors import MotionError
-from ..pose import skeleton as sk
 from ..rendering.textures import Texture
 from ..subject import Subject
-from . import lofting
+from . import headwear, skirts
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv
 from .bones import FEET, HANDS, LEGS, TWINS, Part
@@ -28,7 +27,7 @@ from .surface import Chart, Shell
 from .swelling import swell
 from .template import load_template
 from .texturing import complete
-from .unwrapping import unwrap
+from .unwrapping import seams_of, unwrap
 
 BODY_VERSION = 2
 """Raise it when the body's pictures change enough to matter to a network that learnt to correct them."""
@@ -54,9 +53,9 @@ class Body:
     photo_corner: tuple[int, int]
     photo_places: Array  # float32 [V, 2] in `photo`
     photo_normals: Array  # float32 [V, 3] in the photo's pose
-    tone: Array  # float32 [V]: a factor on made-up colour
+    tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_hand: Array  # float32 [V]: its fingers are the template's, so the photo fits it in the photo's pose only
-    tucked: Array  # float32 [V]: how far a shell covers it, so that it must not show through
+    tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,9 @@ class _View:
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise MotionError("no body fits the source picture: its mask does not cover its pose")
-        lofts = (lofting.skirt, garments.skirt), (lofting.hair, garments.long_hair), (lofting.hat, garments.hat)
-        shells = [loft(figure, garments, mannequin) for loft, pixels in lofts if pixels.any()]
-        shells += props(figure, garments, mannequin, list(shells))
+        lofts = (skirts.skirt, garments.skirt), (headwear.hair, garments.long_hair), (headwear.hat, garments.hat)
+        shells = [loft(mannequin) for loft, pixels in lofts if pixels.any()]
+        shells += props(mannequin, list(shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
         vertices = skin.unpose(np.vstack([mannequin.vertices, *(shell.vertices for shell in shells)]), fitted.posture)
         charts = unwrap(template, vertices, fitted.joints, fitted.posture.strains[0, 0, 0])
@@ -113,7 +112,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
     skirt = next((shell for shell in view.shells if shell.name == "skirt"), None)
     under_skirt = skirt.label if skirt and not mannequin.garments.is_coat else None
-    completed = complete(swatches, boxes, density * TORSO, under_skirt)
+    completed = complete(swatches, seams_of(template, view.charts), density * TORSO, under_skirt)
     atlas = assemble(swatches, completed, {shell.name: shell.alpha for shell in view.shells}, boxes)
 
     starts = np.cumsum([len(mannequin.vertices)] + [len(shell.vertices) for shell in view.shells])
@@ -126,7 +125,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         """Values of the body's vertices, extended to the shells'."""
         return np.pad(values.astype(np.float32), (0, len(posed) - len(values)), constant_values=fill)
 
-    has_feet = bool(subject.pose.seen[0, [sk.L_ANKLE, sk.R_ANKLE]].any() or not (subject.matte[-1] > 0.5).any())
+    has_feet = not figure.is_cut_off
     kept = np.ones(len(faces), bool)
     if not has_feet:
         bottom = np.flatnonzero(figure.in_picture.any(1))[-1] + _CONTINUED * TORSO
@@ -145,9 +144,11 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         figure.box[:2],
         (figure.in_source(posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
         vertex_normals(posed, faces),
-        padded(template.tone, 1),
+        np.pad(template.tone, ((0, len(posed) - len(template.tone)), (0, 0)), constant_values=1),
         padded(template.within(*HANDS)),
-        padded(_tucked(mannequin)),
+        np.concatenate(
+            [_tucked(mannequin), *(np.broadcast_to(shell.tucked, len(shell.vertices)) for shell in view.shells)]
+        ).astype(np.float32),
     )
 
 

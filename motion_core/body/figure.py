@@ -25,13 +25,14 @@ _MARGIN = 0.3  # torso lengths
 @dataclass(frozen=True)
 class Figure:
     colours: Array  # uint8 [H, W, 3]
-    matte: Array  # float32 [H, W]; beyond the picture's edge, its last row or column continues
+    matte: Array  # float32 [H, W]; a half body's last row continues below the picture
     labels: Array  # uint8 [H, W]; outside the person, the nearest label
     in_picture: Array  # bool [H, W]
     keypoints: Array  # [25, 3]
     scores: Array  # [25]
     face: Array | None  # [468, 3]
     box: Box  # in the source picture
+    is_cut_off: bool  # a half body
 
     @classmethod
     def of(cls, subject: Subject) -> "Figure":
@@ -39,8 +40,11 @@ class Figure:
         box = Box.of_mask(subject.matte > 0.1).grown(round(_MARGIN * torso))
         size = scaled(box.size, TORSO / torso)
         colours, matte = (resize(cropped(plane, box), size) for plane in (subject.colours, subject.matte))
+        is_cut_off = bool((subject.matte[-1] > 0.5).any() and not subject.pose.seen[0, [sk.L_ANKLE, sk.R_ANKLE]].any())
         labels = resize(cropped(subject.labels, box), size, nearest=True)
         in_picture = cropped(np.ones(subject.matte.shape, np.uint8), box, cv2.BORDER_CONSTANT)
+        in_picture = resize(in_picture, size, nearest=True) > 0
+        matte = matte if is_cut_off else matte * in_picture
         keypoints = upright(completed(subject.pose))[0]
         face = FaceModel()(subject.picture, keypoints)
 
@@ -52,11 +56,12 @@ class Figure:
             colours,
             matte,
             snapped(labels * (matte > 0.5), colours, 0.04 * TORSO),
-            resize(in_picture, size, nearest=True) > 0,
+            in_picture,
             local(keypoints),
             subject.pose.scores[0, sk.BODY],
             None if face is None else local(face),
             box,
+            is_cut_off,
         )
 
     @property

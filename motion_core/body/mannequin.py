@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array
 from ..common.imaging import at
@@ -36,6 +37,11 @@ class Mannequin:
         faces = self.faces_of(*parts)
         front = rasterise(self.vertices, faces, self.figure.size).depth
         return front, -rasterise(self.vertices * (1, 1, -1), faces[:, ::-1], self.figure.size).depth
+
+    def weights_near(self, points: Array, *parts: int) -> Array:
+        """[..., B]: the skin weights of those parts beside points [..., 3]."""
+        chosen = self.template.within(*parts)
+        return np.asarray(self.template.weights[chosen][KDTree(self.vertices[chosen]).query(points, 8)[1]].mean(-2))
 
     @cached_property
     def hidden_parts(self) -> list[Part]:
@@ -71,3 +77,8 @@ class Mannequin:
     def arms_shown(self) -> Array:
         """[H, W] bool"""
         return np.isin(self.view[1], (*ARMS, *HANDS))
+
+    @cached_property
+    def arms_around(self) -> Array:
+        """[H, W] bool: with the hands, even where no skin shows, since they may be in gloves or wide cuffs."""
+        return np.asarray(self.arms_shown | (self.depths(*HANDS)[0] < 1e6))

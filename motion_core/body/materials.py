@@ -43,7 +43,8 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
             materials[swatch.scalp + 0.15 * seen_hair + 0.02 * ragged > 0] = Label.HAIR
     if swatch.name in LEGS and skirt:  # what a lifted skirt shows is its own cloth
         rows_seen = np.flatnonzero(known.sum(1) > 0.05 * known.shape[1])
-        materials[: min(rows_seen.min(initial=len(known)), round(0.3 * len(known)))] = skirt
+        hidden_to = rows_seen.min(initial=len(known)) - round(0.2 * torso)
+        materials[: int(np.clip(hidden_to, 0.05 * len(known), 0.35 * len(known)))] = skirt
     return np.where(known & (swatch.name not in HANDS), swatch.materials, materials)
 
 
@@ -56,6 +57,8 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     # The flanks say more about the back than the middle does, where garments open.
     rows = gaussian_filter1d((shown * (1.15 - swatch.facing**2)).sum(2), 0.006 * torso, axis=1)
     nearby = np.stack([wrapped_blur(each, *np.multiply(_REACH, torso)) for each in shown])
+    if swatch.name == Part.TRUNK and Label.UPPER_CLOTHES in present:  # a jacket hangs over the belt that it opens on
+        rows[present.index(Label.UPPER_CLOTHES)] *= 2.5
     if swatch.name == Part.TRUNK and SKIN in present:  # clothed stays clothed
         skin = present.index(SKIN)
         clothed = rows.sum(0) - rows[skin] > 0.1 * rows[skin]

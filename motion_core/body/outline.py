@@ -56,7 +56,7 @@ class Outline:
         inner = at(figure.person & ~lb.select(garments.labels, lb.SKIN), arm_points + 3 * arm_normals)
         allowed = np.concatenate([at(wearers, points - 2 * normals), np.full(inner.sum(), _bits((*ARMS, *HANDS)))])
         points, normals = np.vstack([points, arm_points[inner]]), np.vstack([normals, arm_normals[inner]])
-        outside = signed_distance(figure.person | ~figure.in_picture)
+        outside = signed_distance(figure.person | ~figure.in_picture & ~lb.select(garments.labels, lb.SHOES))
         return cls(points, normals, allowed, at(garments.labels, points - 2 * normals), outside)
 
     def subset(self, chosen: Array | slice) -> "Outline":

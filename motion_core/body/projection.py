@@ -10,7 +10,8 @@ from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signe
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..rendering.light import shading
+from ..parsing.snapping import colour_bins, colour_shares
+from ..rendering.light import photo_shading
 from ..rendering.raster import interpolate, rasterise
 from ..subject import Subject
 from . import bones
@@ -26,7 +27,10 @@ MATERIALS = np.arange(256, dtype=np.uint8)
 MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
 
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
-_GRAZING = (0.3, 0.55)  # how squarely a texel faces the camera when the photo begins to count, and when it counts fully
+_GRAZING = (
+    0.38,
+    0.62,
+)  # how squarely a texel faces the camera when the photo begins to count, and when it counts fully
 # In torso lengths.
 _DEPTH_SLACK = 0.04
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
@@ -38,7 +42,7 @@ class Swatch:
     """One chart's texels, each [h, w, ...]."""
 
     name: Part | str
-    colours: Array  # float32 RGB, without the light of `shading`
+    colours: Array  # float32 RGB, without the light of `photo_shading`
     materials: Array  # uint8
     owned: Array  # float32: the photo shows this very surface here, at however flat an angle
     trust: Array  # float32: and shows it well
@@ -88,6 +92,8 @@ class Projector:
         values = np.column_stack([shell.vertices, normals, np.zeros(len(normals))])
         texels, covered = _texels(shell.chart, size, values[shell.faces])
         pixels = shell.pixels | (grow(shell.pixels, 2) & ~self.figure.person)
+        if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
+            pixels &= ~(grow(self.body.arms_around, _RIM * TORSO) & _unlike(self.figure.colours, pixels))
         owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
         swatch = self._swatch(shell.name, texels, owned, shell.label)
         if shell.name != "skirt":
@@ -105,7 +111,7 @@ class Projector:
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
         inside = ramp(self._sample(self.body.figure.depth_inside, places), 0.5, 2.5)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
-        albedo = colours / shading(normals)[..., None]
+        albedo = colours / photo_shading(normals)[..., None]
         return Swatch(name, albedo, at(self._materials, places), owned, trust, facing, texels[..., 6], default)
 
     def _foreign(self, part: Part) -> Array:
@@ -151,3 +157,10 @@ def _keep_to_sleeve_and_skin(swatch: Swatch, slant: float) -> None:
     fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
     swatch.owned *= fitting
     swatch.trust *= fitting
+
+
+def _unlike(colours: Array, pixels: Array) -> Array:
+    """[H, W]: on or beside a colour that is rare among `pixels`."""
+    bins = colour_bins(colours)
+    shares = colour_shares(bins[pixels])[bins]
+    return grow(shares < np.quantile(shares[pixels], 0.04), 2) if pixels.any() else pixels

@@ -1,47 +1,77 @@
 """Shells inflated from their own outline: bags, capes, horns and whatever else the body does not reach."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length
-from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, resize
+from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import rasterise
 from . import bones
-from .bones import HANDS, Part
-from .figure import TORSO, Figure
-from .garments import Garments
+from .bones import ARMS, FEET, HANDS, Part
+from .figure import TORSO
 from .mannequin import Mannequin
 from .surface import Chart, Shell
 
 # In torso lengths, or their squares.
 _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.006, 0.12
-_ROOT = 0.08  # how far a prop continues behind the body, so that no gap opens
-_GRIP = 0.3  # from a wrist, within which a bag is held
+_ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
+_GRIP = 0.3  # from a hand, within which a bag is held
+_SLIVER = 0.07  # half the width of a bag of which too little shows for it to leave the body
 _CELL = 0.025
-_THICKEST = 0.09
+_THICKEST = 0.1
 
 
-def props(figure: Figure, garments: Garments, body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
+@dataclass(frozen=True)
+class _Support:
+    """Everything that a prop may be fixed to."""
+
+    vertices: Array  # [V, 3]
+    weights: Array  # [V, B]
+    pieces: Array  # [V]: a `Part`, or a shell's number after those
+    shown: Array  # [H, W] of those, or −1
+
+    @classmethod
+    def of(cls, body: Mannequin, shells: list[Shell]) -> "_Support":
+        meshes = [(body.vertices, body.template.faces), *((shell.vertices, shell.faces) for shell in shells)]
+        starts = np.cumsum([0] + [len(vertices) for vertices, _ in meshes])
+        vertices = np.vstack([vertices for vertices, _ in meshes])
+        faces = np.vstack([faces + start for (_, faces), start in zip(meshes, starts, strict=False)])
+        pieces = np.concatenate(
+            [body.template.parts, np.repeat(len(Part) + np.arange(len(shells)), np.diff(starts)[1:])]
+        )
+        face = rasterise(vertices, faces, body.figure.size).face
+        weights = np.vstack([body.template.weights, *(shell.weights for shell in shells)])
+        return cls(vertices, weights, pieces, np.where(face >= 0, pieces[faces[face, 0]], -1))
+
+    def touched_by(self, pixels: Array) -> Array:
+        """How many pixels of each piece lie on or beside `pixels`."""
+        return np.bincount(self.shown[grow(pixels, 3) & (self.shown >= 0)], minlength=len(Part))
+
+
+def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
+    figure, garments, support = body.figure, body.garments, _Support.of(body, shells)
     for index, bag in enumerate(_patches(garments.bag)):
-        yield _bag(f"bag {index}", figure, body, bag)
-    covered = rasterise(body.vertices, body.template.faces, figure.size).face >= 0
-    for shell in shells:
-        covered |= rasterise(shell.vertices, shell.faces, figure.size).face >= 0
-    left_over = figure.person & figure.in_picture & ~covered & ~garments.bag & ~lb.select(garments.labels, lb.SKIN)
-    thick = grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over
-    patches = [patch for patch in _patches(thick) if (grow(patch, 2) & covered).any()]
-    large = [patch for patch in patches if patch.sum() > _CAPE_AREA * TORSO**2]
-    if len(large) > 1:
-        yield _cape(figure, body, np.any(large, 0), covered)
+        yield from _bag(f"bag {index}", body, support, bag)
+    left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
+    left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
+    patches = _patches(grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over)
+    large = [patch.sum() > _CAPE_AREA * TORSO**2 for patch in patches]
+    if sum(large) > 1:
+        yield _cape(body, support, np.any(np.compress(large, patches, 0), 0))
     for index, patch in enumerate(patches):
-        if len(large) < 2 or not any(patch is each for each in large):
-            yield _growth(f"prop {index}", figure, body, patch, covered)
+        touched = support.touched_by(patch)
+        # What lies between two parts is a gap in their cloth, and what lies at a hand or a foot is a misfit.
+        if (sum(large) < 2 or not large[index]) and touched.max() > 0.75 * touched.sum():
+            piece = int(touched.argmax())
+            if piece not in (*HANDS, *FEET) and (piece not in ARMS or patch.sum() > 4 * _SMALLEST * TORSO**2):
+                yield _fixed(f"prop {index}", body, support, patch, piece)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -53,43 +83,47 @@ def _places(mask: Array) -> Array:
     return np.argwhere(mask)[:, ::-1]
 
 
-def _bag(name: str, figure: Figure, body: Mannequin, pixels: Array) -> Shell:
-    """It goes with a hand that is near its top, and otherwise with the hips."""
+def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterator[Shell]:
+    """It hangs from a hand that is near its top, and otherwise stays where it lies."""
     places, joints = _places(pixels), body.fit.posture.joints
     top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
-    distances = [length(top - joints[side.knuckle, :2]).min() for side in bones.SIDES]
-    side = bones.SIDES[int(np.argmin(distances))]
-    is_held = min(distances) < _GRIP * TORSO
-    front = body.depths(Part.TRUNK, *bones.LEGS)[0][pixels].min()
-    depth = joints[side.knuckle, 2] if is_held else min(front - 0.03 * TORSO, joints[bones.HIPS, 2])
-    shape = pixels
-    if is_held:  # a strap reaches the hand, even where the photo hides it
-        grip = joints[side.knuckle, :2].round().astype(int)
-        nearest = top[length(top - grip).argmin()]
-        shape = cv2.line(pixels.astype(np.uint8), grip.tolist(), nearest.tolist(), (1,), round(0.025 * TORSO)) > 0
-    weights = np.eye(bones.COUNT)[side.hand if is_held else bones.HIPS]
-    return _pillow(name, Label.BAG, shape, pixels, np.full(pixels.shape, depth), weights, _THICKEST)
+    distances = [length(top - joints[side.hold, :2]).min() for side in bones.SIDES]
+    hold = bones.SIDES[int(np.argmin(distances))].hold
+    if min(distances) < _GRIP * TORSO and distance_to(~pixels).max() > _SLIVER * TORSO:
+        # A strap reaches the hand, even where the photo hides it.
+        grip = joints[hold, :2].round().astype(int)
+        ends = grip.tolist(), top[length(top - grip).argmin()].tolist()
+        shape = cv2.line(pixels.astype(np.uint8), *ends, (1,), round(0.025 * TORSO)) > 0
+        depth = np.full(pixels.shape, joints[hold, 2])
+        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[hold], _THICKEST)
+        return
+    touched = support.touched_by(pixels)
+    touched[list(HANDS)] = 0
+    touched[list(ARMS)] //= 4
+    if touched.any():
+        yield _fixed(name, body, support, pixels, int(touched.argmax()))
 
 
-def _growth(name: str, figure: Figure, body: Mannequin, pixels: Array, covered: Array) -> Shell:
-    """It moves as the surface that it touches does."""
-    solid = ~body.template.within(*HANDS)
-    contact = _places(grow(pixels, 2) & covered)
-    nearest = KDTree(body.vertices[solid, :2]).query(contact, 4)[1].ravel()
-    weights, depth = body.template.weights[solid][nearest].mean(0), np.median(body.vertices[solid][nearest, 2])
-    shape = pixels | (grow(pixels, _ROOT * TORSO) & covered & figure.person)
-    label = Label(np.bincount(figure.labels[pixels]).argmax())
-    return _pillow(name, label, shape, pixels, np.full(pixels.shape, depth), weights, _THICKEST)
+def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: int) -> Shell:
+    """It moves with the piece of surface that it touches."""
+    own, beneath = np.flatnonzero(support.pieces == piece), support.shown == piece
+    contact = _places(grow(pixels, 3) & beneath)
+    touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
+    lies_on_it = (pixels & beneath).sum() > 0.6 * pixels.sum()
+    depth = np.full(pixels.shape, np.quantile(support.vertices[touched, 2], 0.1 if lies_on_it else 0.5))
+    shape = pixels | grow(pixels, _ROOT * TORSO) & beneath & (not lies_on_it)
+    label = Label(np.bincount(body.garments.labels[pixels]).argmax())
+    return _pillow(name, label, shape, pixels, depth, support.weights[touched].mean(0), _THICKEST)
 
 
-def _cape(figure: Figure, body: Mannequin, pixels: Array, covered: Array) -> Shell:
+def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     """What shows on both sides of the body is one sheet, which hangs behind it from the shoulders."""
     shoulders = body.fit.posture.joints[[side.upper_arm for side in bones.SIDES], :2]
     hull = cv2.convexHull(np.vstack([_places(pixels), shoulders]).astype(np.int32))
-    shape = pixels | ((cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & covered & figure.person)
+    shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -1e6), 0.08 * TORSO), 0) + 0.05 * TORSO
-    label = Label(np.bincount(figure.labels[pixels]).argmax())
+    label = Label(np.bincount(body.garments.labels[pixels]).argmax())
     return _pillow("cape", label, shape, pixels, depth, np.eye(bones.COUNT)[bones.SPINE1], 0.02)
 
 
@@ -98,20 +132,16 @@ def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, 
     cell = _CELL * TORSO
     box = Box.of_mask(shape).grown(round(2 * cell)).inside(shape.shape[::-1])
     columns, rows = (max(2, round(side / cell)) + 1 for side in box.size)
-    u, v = np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))
-    flat = np.stack([u, v], -1) * box.size + box[:2] - 0.5
+    uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1).reshape(-1, 2)
+    flat = uv * box.size + box[:2] - 0.5
     inside = np.maximum(distance_to(~shape) - 0.6 * cell, 0)
     radius = max(float(inside.max()), 1)
     bulge = at(blur(np.sqrt(inside * (2 * radius - inside)), 1.5), flat) * min(0.8, most * TORSO / radius)
-    sheets = [np.dstack([flat, at(depth, flat) + sign * bulge]).reshape(-1, 3) for sign in (-1, 1)]
+    vertices = np.vstack([np.column_stack([flat, at(depth, flat) + sign * bulge]) for sign in (-1, 1)])
 
-    corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
-    faces = (corner[:, None] + [0, columns, 1, 1, columns, columns + 1]).reshape(-1, 3)
-    faces = faces[at(grow(shape, cell), flat).ravel()[faces].any(1)]
-    uv = np.stack([u, v], -1).reshape(-1, 2)[np.vstack([faces, faces[:, ::-1]])]
-    faces = np.vstack([faces, faces[:, ::-1] + rows * columns]).astype(np.int32)
-    alpha = resize(blur(shape, 0.7)[box.slices], box.size)
-    vertices = np.vstack(sheets)
-    return Shell(
-        name, label, vertices, faces, np.tile(weights, (len(vertices), 1)), Chart(uv, box.size), alpha, pixels, True
-    )
+    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
+    front = (corners[:, None] + [0, columns, 1, 1, columns, columns + 1]).reshape(-1, 3)
+    front = front[at(grow(shape, cell), flat)[front].any(1)]
+    faces = np.vstack([front, front[:, ::-1] + rows * columns]).astype(np.int32)
+    chart, alpha = Chart(uv[faces % len(uv)], box.size), blur(shape, 0.7)[box.slices]
+    return Shell(name, label, vertices, faces, np.tile(weights, (len(vertices), 1)), chart, alpha, pixels, is_flat=True)

@@ -37,4 +37,13 @@ class Shell:
     chart: Chart
     alpha: Array  # float32 [h, w], stretched over the chart
     pixels: Array  # bool [H, W]: where the figure shows it
+    tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
     is_flat: bool = False  # its chart is the photo itself, on both sides
+
+
+@dataclass(frozen=True)
+class Seam:
+    """Where two charts meet on the body."""
+
+    charts: tuple[int, int]
+    uv: Array  # [2, N, 2]: the same points in each

@@ -92,16 +92,13 @@ def _inflated(
 ) -> Array:
     """Move along the normals, so that what the outline says of a limb's width holds for its depth too."""
     neighbours, count = _stiffness(template, fit, _ALONG_LIMB), len(vertices)
-    directions = unit(
-        _smoothed(template, vertices_normals := vertex_normals(vertices, template.faces), np.ones(count), 12)
-    )
+    directions = unit(_smoothed(template, vertex_normals(vertices, template.faces), np.ones(count), 12))
     head = template.within(Part.HEAD)
     is_face = head * ramp(template.scalp, 0.0, -0.04) * (figure.face is not None or head_size < 1.6)
     pinned = 0.004 + 3 * is_face + 3 * template.within(*HANDS)
     most = _MOST_SWELL * TORSO * np.where(head, head_size, 1)
     ease = _ease(template, fit, garments, vertices, directions)
     heights = np.zeros(count)
-    del vertices_normals
     for _ in range(_ROUNDS):
         swollen = vertices + heights[:, None] * directions
         matched, edge = outline.matches(swollen, directions, template.parts)
@@ -123,6 +120,9 @@ def _inflated(
     flatter = np.where(template.within(Part.TRUNK), 0.6, 0.9)
     steps = heights[:, None] * directions
     steps[:, 2] *= flatter
+    for side in bones.SIDES:  # a wide shoe is not a long one
+        forward, foot = fit.posture.rotations[side.foot, :, 2], template.within(side.foot_part)
+        steps[foot] -= 0.7 * np.outer(steps[foot] @ forward, forward)
     return np.asarray(vertices + steps)
 
 

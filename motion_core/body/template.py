@@ -27,18 +27,14 @@ class Template:
     faces: Array  # int32 [F, 3]
     weights: Array  # [V, B]
     parts: Array  # uint8 [V] of `Part`
-    tone: Array  # [V]: a factor on made-up colour, which darkens creases
+    face_parts: Array  # uint8 [F]
+    tone: Array  # [V, 2]: factors on made-up red and on green and blue, for creases, knuckles and nails
     scalp: Array  # [V]: how far inside the hairline, negative outside
     ears: Array  # [V] in 0–1
 
     @cached_property
     def edges(self) -> Array:
         return edges_of(self.faces)
-
-    @cached_property
-    def face_parts(self) -> Array:
-        """[F]: the part of most of a face's corners."""
-        return np.asarray(np.median(self.parts[self.faces], 1), np.uint8)
 
     def within(self, *parts: int) -> Array:
         """[V] bool"""

@@ -7,63 +7,64 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, maximum_filter1d
 
-from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import Box, blur, grow
+from ..common.arrays import Array, lerp, ramp, runs
+from ..common.imaging import at, blur, distance_to
 from ..parsing.labels import Label
-from .bones import ARMS, HANDS, LEGS, TWINS, Part
+from .bones import FEET, HANDS, TWINS, Part
 from .hair import strands
 from .materials import carried_round, wrapped_blur
 from .projection import SHOE, SKIN, Swatch
-from .quilting import Cloth, quilt
+from .quilting import Sample, quilt
+from .surface import Seam
+from .typicality import typical
 
 _BLACK = 12.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN_SHOE = (45, 42, 42)
-_SMOOTH = (Part.HEAD, Part.NECK, *HANDS)  # their skin's detail is features, which must not repeat
+_FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
+_LOUDEST = 1.4  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
+_BAND = 5.0  # times that, from which a whole row is a cuff or a hem
+_STRONGEST_SKIN = 0.0012  # contrast; more is a knee, a tattoo or a watch
 # In torso lengths.
-_PLACKET = 0.045  # half the width of the strip down the front that holds buttons and zips
 _BASE_HEIGHT = 0.05
-_PATCH_HEIGHT = 0.32
+_BAND_REACH = 0.2  # from a garment's lower edge
+_SEAM_REACH = 0.07
 
 
 @dataclass
 class _Work:
     swatch: Swatch
-    box: Box
     materials: Array
     log: Array
     typical: Array  # [h, w]: how far a texel may stand for the unseen ones
 
+    def present(self) -> list[int]:
+        return np.flatnonzero(np.bincount(self.materials.ravel())).tolist()
 
-def complete(swatches: list[Swatch], boxes: list[Box], torso: float, skirt: Label | None) -> list[tuple[Array, Array]]:
-    """Each chart's colours [h, w, 3] and materials [h, w]. `boxes` are their places, and `torso` is in texels."""
+
+def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Label | None) -> list[tuple[Array, Array]]:
+    """Each chart's colours [h, w, 3] and materials [h, w]. `torso` is its length in texels."""
     has_hair = any(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() > 0.001 * torso**2 for each in swatches)
     works = [
-        _Work(each, box, carried_round(each, torso, has_hair, skirt), np.log(each.colours + _BLACK), each.trust)
-        for each, box in zip(swatches, boxes, strict=True)
+        _Work(each, carried_round(each, torso, has_hair, skirt), np.log(each.colours.clip(0) + _BLACK), each.trust)
+        for each in swatches
     ]
-    by_name = {work.swatch.name: work for work in works}
-    for work in works:
-        twin = by_name[TWINS.get(work.swatch.name, work.swatch.name)]  # type: ignore[arg-type]
-        _borrow_materials(work, twin)
-        work.typical = _typical(work, torso)
-    means = _material_means(works)
-    bases = [_base(work, means, torso) for work in works]
-    cloth, contrast = _cloth(works, bases, torso)
-    hair = np.vstack([work.log[(work.materials == Label.HAIR) & (work.swatch.trust > 0.3)] for work in works])
+    twins = [TWINS.get(index, index) for index in range(len(works))]  # type: ignore[call-overload]
+    for work, twin in zip(works, twins, strict=True):
+        _borrow_materials(work, works[twin])
+        work.typical = typical(work.swatch, work.log, work.materials, torso).astype(np.float32)
+    medians, spreads = _material_colours(works)
+    sums = [_weighted_sums(work, medians, spreads) for work in works]
+    means = _means(sums, medians)
+    bases = [_base(work, own, sums[twin], means, torso) for work, own, twin in zip(works, sums, twins, strict=True)]
+    details = _details(works, bases, twins, torso)
+    _level(works, bases, seams, torso)
 
     results = []
-    for work, base in zip(works, bases, strict=True):
-        name, trust = work.swatch.name, work.swatch.trust * (work.swatch.name not in HANDS)
-        detail = np.zeros_like(base)
-        if name not in _SMOOTH and name != "hair":
-            twin = by_name[TWINS.get(name, name)]  # type: ignore[arg-type]
-            patch = max(4, round(min(work.box.size[0] / 7, 0.25 * torso))), round(_PATCH_HEIGHT * torso)
-            detail = quilt(cloth, work.box, twin.box, np.minimum(trust, work.typical), patch, contrast)
-        if (is_hair := work.materials == Label.HAIR).any() and len(hair):
-            detail = np.where(is_hair[..., None], strands(base.shape, torso, hair, "hair" in by_name), detail)
+    for work, base, detail in zip(works, bases, details, strict=True):
         made_up = cv2.GaussianBlur(np.exp(base), (0, 0), 0.8) * np.exp(detail) - _BLACK
+        trust = work.swatch.trust * (work.swatch.name not in HANDS)
         results.append((lerp(made_up, work.swatch.colours, trust[..., None]), work.materials))
     return results
 
@@ -75,94 +76,142 @@ def _borrow_materials(work: _Work, twin: _Work) -> None:
     work.materials[hidden] = np.where(work.swatch.trust > 0.3, work.materials, twin.materials[:, ::-1])[hidden]
 
 
-def _typical(work: _Work, torso: float) -> Array:
-    """Trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
-    swatch = work.swatch
-    typical = swatch.trust * (swatch.materials == work.materials)
-    if swatch.name in _SMOOTH:
-        return np.asarray(typical * _near_median(work.log, work.materials, typical > 0.3))
-    if swatch.name not in (Part.TRUNK, "skirt", *ARMS, *LEGS):
-        return np.asarray(typical)
-    seen, (height, width) = typical > 0.3, typical.shape
-    offsets = abs(np.arange(width) + 0.5 - width / 2)
-    # The flanks are the outer parts of what each row shows.
-    extents = gaussian_filter((seen * offsets).max(1), 0.05 * torso)
-    flanks = seen & (offsets > 0.6 * extents[:, None])
-    levels = ((work.log - np.log(_BLACK)) * 2.6).astype(np.intp).clip(0, 8)
-    bins = (np.arange(height)[:, None] * 12 // round(torso), *np.moveaxis(levels, -1, 0))
-    shape = (int(bins[0].max()) + 1, 9, 9, 9)
-    cells = np.ravel_multi_index(np.broadcast_arrays(*bins), shape)
-
-    def shares(chosen: Array) -> Array:
-        counts = np.bincount(cells[chosen], minlength=np.prod(shape)).reshape(shape).astype(np.float32)
-        counts = gaussian_filter(counts, (1.2, 0.45, 0.45, 0.45), mode="nearest")
-        return np.asarray((counts / (counts.sum((1, 2, 3), keepdims=True) + 1e-6)).ravel()[cells])
-
-    rare = seen * (1 - np.minimum(2.2 * (shares(flanks) + 1e-3) / (shares(seen) + 1e-3), 1))
-    marked = grow(blur(rare, 0.015 * torso) > 0.13, 0.025 * torso)
-    if swatch.name == Part.TRUNK:
-        marked |= offsets < _PLACKET * torso
-    return np.asarray(typical * ~marked)
+def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
+    """Each material's median [256, 3], and the distance [256] from it that most of its texels keep within."""
+    seen = [work.swatch.trust[::2, ::2] > 0.3 for work in works]
+    logs, materials, is_typical = (
+        np.concatenate([getattr(work, name)[::2, ::2][chosen] for work, chosen in zip(works, seen, strict=True)])
+        for name in ("log", "materials", "typical")
+    )
+    medians = np.tile(np.median(logs, 0) if len(logs) else np.full(3, 4.5), (256, 1)).astype(np.float32)
+    medians[SHOE], spreads = np.log(np.add(_UNSEEN_SHOE, _BLACK)), np.ones(256, np.float32)
+    for material in np.unique(materials):
+        own = materials == material
+        chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]
+        medians[material] = np.median(chosen, 0)
+        spreads[material] = np.quantile(abs(chosen - medians[material]).max(1), 0.75)
+    spreads[SKIN] = min(spreads[SKIN], 0.25)
+    return medians, spreads
 
 
-def _near_median(log: Array, materials: Array, seen: Array) -> Array:
-    """[h, w]: 0 for eyes, lips, glasses and deep shadow."""
-    skin = seen & (materials == SKIN)
-    if not skin.any():
-        return np.ones(seen.shape)
-    distance = abs(log - np.quantile(log[skin], 0.55, axis=0)).max(2)
-    return np.where(materials == SKIN, ramp(distance, 0.5, 0.25), 1)
+def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Array]:
+    """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
+    distances = abs(work.log - medians[work.materials]).max(2) / (spreads[work.materials] + 0.03)
+    weight = work.typical * np.where(np.isin(work.swatch.name, FEET), 1, ramp(distances, 3.0, 1.8))
+    sums = np.dstack([work.log * weight[..., None], weight]).astype(np.float32)
+    return {material: sums * (work.materials == material)[..., None] for material in work.present()}
 
 
-def _material_means(works: list[_Work]) -> Array:
-    """[256, 3]. A material that is nowhere seen takes the mean of all."""
-    sums, weights = np.zeros((256, 3)), np.zeros(256)
-    for work in works:
-        materials, weight = work.materials.ravel(), (work.typical + 0.02 * work.swatch.trust).ravel()
-        weights += np.bincount(materials, weight, 256)
-        sums += np.stack([np.bincount(materials, weight * work.log[..., each].ravel(), 256) for each in range(3)], 1)
-    fallback = np.tile(sums.sum(0) / max(weights.sum(), 1e-6), (256, 1))
-    fallback[SHOE] = np.log(np.add(_UNSEEN_SHOE, _BLACK))
-    return np.asarray((sums + 1e-3 * fallback) / (weights[:, None] + 1e-3), np.float32)
+def _refined(coarse: Array, sums: Array, doubt: float) -> Array:
+    """The mean of `sums` [..., 4] where they have weight, and else `coarse`."""
+    return np.asarray((sums[..., :3] + np.float32(doubt) * coarse) / (sums[..., 3:] + np.float32(doubt)))
 
 
-def _base(work: _Work, means: Array, torso: float) -> Array:
-    """[h, w, 3]: the local mean where the photo shows a material, fading to the row's and then the whole's."""
-    base, width = np.empty_like(work.log), work.log.shape[1]
-    along, is_smooth = _BASE_HEIGHT * torso, work.swatch.name in _SMOOTH
-    for material in np.flatnonzero(np.bincount(work.materials.ravel())):
-        own = work.materials == material
-        weight = (work.typical * own).astype(np.float32)
-        sums = np.dstack([work.log * weight[..., None], weight])
+def _means(sums: list[dict[int, Array]], medians: Array) -> Array:
+    totals = np.zeros((256, 4), np.float32)
+    for chart in sums:
+        for material, each in chart.items():
+            totals[material] += cv2.sumElems(each)
+    return _refined(medians, totals, 1)
 
-        def refined(coarse: Array, sums: Array, doubt: float) -> Array:
-            return np.asarray((sums[..., :3] + doubt * coarse) / (sums[..., 3:] + doubt))
 
-        colour = refined(means[material], sums.mean((0, 1), keepdims=True), 0.01)
+def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], means: Array, torso: float) -> Array:
+    """[h, w, 3]: the local mean where the photo shows a material, fading to its row's and then to its whole mean.
+
+    A row's mean takes in the other limb, which cancels light from one side.
+    """
+    base, (height, width) = np.empty_like(work.log), work.materials.shape
+    along, is_featured = min(_BASE_HEIGHT * torso, height / 24), work.swatch.name in _FEATURED
+    near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
+    for material, own in sums.items():
+        colour = means[material]
+        if not is_featured or material not in (SKIN, Label.HAIR):
+            rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
+            doubt = 0.25 if material == SKIN else 0.01 if material == SHOE else 0.06
+            colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
         if work.swatch.name not in HANDS:
-            if not is_smooth:
-                rows = gaussian_filter(sums.mean(1, keepdims=True), (1.5 * along, 0, 0), mode="nearest")
-                colour = refined(colour, rows, 0.03)
-            near = 0.025 * torso if is_smooth else min(width / 18, 0.1 * torso)
-            colour = refined(colour, wrapped_blur(sums, 2 * near, 2 * min(along, near)), 0.15)
-            colour = refined(colour, wrapped_blur(sums, near, min(along, near)), 0.08)
-        np.copyto(base, colour, where=own[..., None])
+            colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
+            colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)
+        np.copyto(base, colour, where=(work.materials == material)[..., None])
     return base
 
 
-def _cloth(works: list[_Work], bases: list[Array], torso: float) -> tuple[Cloth, Array]:
-    """The detail of all charts, and each material's usual contrast [256]."""
-    width, height = Box.union(work.box for work in works)[2:]
-    shape = height, width
-    cloth = Cloth(np.zeros((*shape, 3), np.float32), np.zeros(shape, np.uint8), np.zeros(shape, bool))
-    for work, base in zip(works, bases, strict=True):
-        window = work.box.slices
-        cloth.detail[window], cloth.materials[window] = work.log - base, work.materials
-        cloth.usable[window] = (work.typical > 0.5) & (work.swatch.name not in _SMOOTH)
-    energy = blur((cloth.detail**2).mean(2) * cloth.usable, 0.012 * torso)
-    contrast = np.zeros(256, np.float32)
-    for material in np.flatnonzero(np.bincount(cloth.materials[cloth.usable])):
-        own = cloth.materials == material
-        contrast[material] = np.quantile(energy[own & cloth.usable], 0.55)
-        cloth.usable[own & (energy > 9 * contrast[material] + 0.004)] = False
-    return cloth, contrast
+def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: float) -> list[Array]:
+    """[h, w, 3] for each chart."""
+    details = [np.zeros_like(base) for base in bases]
+    for material in sorted({material for work in works for material in work.present()}):
+        users = [index for index, work in enumerate(works) if material in work.present()]
+        if material == Label.HAIR:
+            seen = np.vstack([work.log[(work.materials == material) & (work.swatch.trust > 0.3)] for work in works])
+            is_long = any(work.swatch.name == "hair" for work in works)
+            made = {index: strands(bases[index].shape, torso, seen, is_long) for index in users if len(seen)}
+        else:
+            users = [index for index in users if works[index].swatch.name not in _FEATURED]
+            made = _quilted(material, {index: (works[index], bases[index]) for index in users}, twins, torso)
+        for index, detail in made.items():
+            np.copyto(details[index], detail, where=(works[index].materials == material)[..., None])
+    return details
+
+
+def _quilted(material: int, charts: dict[int, tuple[_Work, Array]], twins: list[int], torso: float) -> dict[int, Array]:
+    usable = {index: (work.materials == material) & (work.typical > 0.5) for index, (work, _) in charts.items()}
+    if not any(each.any() for each in usable.values()):
+        return {}
+    details = {index: (work.log - base) * usable[index][..., None] for index, (work, base) in charts.items()}
+    energies = {
+        index: blur((details[index] ** 2) @ np.full(3, 1 / 3), 0.015 * torso) / (blur(seen, 0.015 * torso) + 0.01)
+        for index, seen in usable.items()
+    }
+    contrast = float(np.median(np.concatenate([energies[index][seen] for index, seen in usable.items()]))) + 1e-5
+    contrast = min(contrast, _STRONGEST_SKIN) if material == SKIN else contrast
+    samples, bands = {}, {}
+    for index, seen in usable.items():
+        loud = seen & (energies[index] > _BAND * contrast + 0.01) & (material != SKIN)
+        bands[index] = _bands(details[index], seen, loud, charts[index][0].materials == material, torso)
+        calming = np.minimum(1, np.sqrt(_LOUDEST * contrast / (energies[index] + 1e-9)))
+        copied = seen & np.isnan(bands[index][:, :1, 0]) & ~(loud & (energies[index] > 3 * _BAND * contrast))
+        samples[index] = Sample(details[index] * calming[..., None], distance_to(~copied).clip(0, 0.1 * torso), False)
+    # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
+    feather = float(np.clip(0.003 / np.sqrt(contrast), 0.008, 0.06) * torso)
+    results = {}
+    for index, (work, _) in charts.items():
+        sources = [sample._replace(is_level=other in (index, twins[index])) for other, sample in samples.items()]
+        is_plain = np.isnan(bands[index])
+        detail = quilt(samples[index], (work.materials == material) & is_plain[..., 0], sources, contrast, feather)
+        results[index] = np.where(is_plain, detail, bands[index])
+    return results
+
+
+def _bands(detail: Array, seen: Array, loud: Array, own: Array, torso: float) -> Array:
+    """[h, 1, 3]: the stripes of a cuff or a hem, which go all the way round; NaN in other rows."""
+    bands, rows = np.full((len(detail), 1, 3), np.nan, np.float32), np.flatnonzero(own.any(1))
+    is_band = loud.sum(1) > 0.75 * np.maximum(seen.sum(1), 0.05 * torso)
+    is_band &= np.arange(len(own)) > rows[-1] - _BAND_REACH * torso
+    for start, end in runs(maximum_filter1d(is_band, round(0.03 * torso))):
+        # From the one narrow strip that shows most of it, since across a wide one it is not level.
+        column = gaussian_filter(loud[start:end].sum(0, float), 0.02 * torso).argmax()
+        strip = np.s_[start:end, max(column - round(0.012 * torso), 0) : column + round(0.012 * torso) + 1]
+        bands[start:end, 0] = detail[strip].sum(1) / np.maximum(seen[strip].sum(1), 1)[:, None]
+    return bands
+
+
+def _level(works: list[_Work], bases: list[Array], seams: list[Seam], torso: float) -> None:
+    """Shift the smooth colours until they meet, wherever one material goes on from one chart into another."""
+    pulls = [np.zeros((*base.shape[:2], 4), np.float32) for base in bases]
+    for seam in seams:
+        places = [
+            (uv % (1, 2) * bases[chart].shape[1::-1] - 0.5) for chart, uv in zip(seam.charts, seam.uv, strict=True)
+        ]
+        sides = list(zip(seam.charts, places, strict=True))
+        colours = [at(bases[chart], place) for chart, place in sides]
+        trusts = [at(works[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
+        same = np.equal(*(at(works[chart].materials, place) for chart, place in sides))
+        meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
+        for (chart, place), colour in zip(sides, colours, strict=True):
+            x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T
+            np.add.at(pulls[chart], (y, x), np.column_stack([meeting - colour, np.ones(len(same))])[same])
+    reach = _SEAM_REACH * torso
+    for base, pull in zip(bases, pulls, strict=True):
+        if pull.any():
+            wide = _refined(np.zeros(3, np.float32), wrapped_blur(pull, reach, reach), 0.5 / reach**2 / 6)
+            base += _refined(wide, wrapped_blur(pull, reach / 3, reach / 3), 0.5 / reach**2)

@@ -1,12 +1,14 @@
 """A chart for each part of the body, in which a row is a ring round the part, such as a hem or a cuff."""
 
+from itertools import combinations
+
 import numpy as np
 
 from ..common.arrays import Array
 from ..common.rotations import frame
 from . import bones
 from .bones import Part
-from .surface import Chart
+from .surface import Chart, Seam
 from .template import Template, bone_axes
 
 # The share of a part's length at its top and at its bottom that is a dome, where rows fan out from the axis.
@@ -26,6 +28,17 @@ def unwrap(template: Template, vertices: Array, joints: Array, scale: float) -> 
         local = scale * vertices[used] @ frame(np.array([1.0, 0, 0]), down[part])
         charts.append(_capsule(local, corners.reshape(-1, 3), *_DOMES.get(part, (0, 0))))
     return charts
+
+
+def seams_of(template: Template, charts: list[Chart]) -> list[Seam]:
+    corners = [template.faces[template.face_parts == part].ravel() for part in Part]
+    seams = []
+    for pair in combinations(Part, 2):
+        _, *chosen = np.intersect1d(corners[pair[0]], corners[pair[1]], return_indices=True)
+        if len(chosen[0]):
+            uv = [charts[part].uv.reshape(-1, 2)[own] for part, own in zip(pair, chosen, strict=True)]
+            seams.append(Seam(pair, np.stack(uv)))
+    return seams
 
 
 def _capsule(points: Array, faces: Array, top_dome: float, bottom_dome: float) -> Chart:

@@ -12,6 +12,7 @@ _FORWARD = np.array([0.0, 0, -1])
 _HEAD_RANGE = np.radians(80)  # against the chest
 _FOOT_RANGE = np.radians(60)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
+_TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
 
 
@@ -81,15 +82,18 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, twisted(0.25 * twist)
     rotations[:, side.forearm] = elbow_turn @ twisted(0.6 * twist + 0.6 * pronation)
     rotations[:, [side.hand, *side.fingers]] = (elbow_turn @ twisted(twist + pronation))[:, None]
+    rotations[:, side.hold] = frame(rotations[:, bones.HIPS, :, 0], np.broadcast_to([0.0, 1, 0], lower.shape))
 
 
 def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
     hip, knee, ankle = body[:, side.joints.leg].swapaxes(0, 1)
     thigh = _swung(rotations[:, bones.HIPS], axes[side.thigh], np.array([0.15 * side.sign, 1, -0.3]), knee - hip)
     shin = swing(knee - hip, ankle - knee) @ thigh
-    forward = unit(body[:, side.joints.toe] - body[:, side.joints.heel]) + 0.25 * apply(shin, _FORWARD)
+    forward = unit(body[:, side.joints.toe] - body[:, side.joints.heel]) + 0.25 * apply(shin, _FORWARD) * (1, 0, 1)
     sole = unit(ankle - knee) + np.array([0, 0.8, 0])  # a foot stays flatter than its shin leans
-    foot = _limited(_facing(np.cross(forward, sole), forward), shin, _FOOT_RANGE)
+    foot = _limited(
+        _facing(np.cross(forward, sole), forward) @ from_vector(np.array([-_TOE_DIP, 0, 0])), shin, _FOOT_RANGE
+    )
     twist = dot(to_vector(inverse(shin) @ foot), axes[side.shin])[:, None]
     rotations[:, side.thigh] = thigh @ from_vector(0.25 * twist * axes[side.thigh])
     rotations[:, side.shin] = shin @ from_vector(0.5 * twist * axes[side.shin])

@@ -9,8 +9,8 @@ from ..body import bones
 from ..body.armature import Armature
 from ..body.markers import CARRIERS
 from ..body.skinning import Posture
-from ..common.arrays import Array, length, lerp, to_complex, unit
-from ..common.rotations import apply, from_vector, inverse, swing, to_vector
+from ..common.arrays import Array, length, lerp, ramp, to_complex, unit
+from ..common.rotations import apply, dot, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import bones as offsets_of
@@ -22,7 +22,9 @@ from .orientation import orient
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
-_SHOULDER_PLAY, _HEAD_PLAY = 0.13, 0.16  # how far each may leave its place on the chest
+_FOOT_LENGTH = 0.48
+_SHRUG = 0.1
+_SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
@@ -31,7 +33,9 @@ _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
-_CARRIED = [bone for side in bones.SIDES for bone in (side.toes, *side.fingers)]  # no keypoint says where they are
+_CARRIED = [
+    bone for side in bones.SIDES for bone in (side.toes, side.hold, *side.fingers)
+]  # no keypoint says where they are
 _SPINE = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
 
 
@@ -51,6 +55,9 @@ class _Track:
         offsets, lengths = offsets_of(upright(keypoints)), length(offsets_of(armature.markers))
         for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
             offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint])
+        for side in sk.SIDES:
+            foot = offsets[:, side.toe] - offsets[:, side.heel]
+            offsets[:, side.toe] = offsets[:, side.heel] + at_length(foot, _FOOT_LENGTH * scales)
         offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
@@ -100,6 +107,7 @@ class Motion:
         memory = np.exp(-((turned / _MEMORY) ** 2))
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
+        memory[:, [side.hold for side in bones.SIDES]] = 1
         rotations = rotations @ from_vector(memory[..., None] * errors)
         misses = (fitted.joints - self._photo_joints[0]) / fitted.strains[0, 0, 0]
         shifts = np.zeros_like(joints)
@@ -124,16 +132,24 @@ class Motion:
             step = (wanted - place) * (1, 1, 0.3)
             return np.asarray(place + unit(step) * play * scales * np.tanh(length(step)[:, None] / (play * scales)))
 
+        # Raised arms lift the shoulders, and the neck's keypoint with them, but not the chest.
+        down = rotations[:, bones.CHEST, :, 1]
+        heights = [dot(unit(keypoints[:, side.elbow] - keypoints[:, side.shoulder]), -down) for side in sk.SIDES]
+        shrugs = _SHRUG * scales * down * ramp(np.stack(heights), -0.5, 1)[..., None]
+
+        def on_chest(bone: int) -> Array:
+            return np.asarray(beside(sk.NECK, bone, bones.CHEST) + shrugs.mean(0))
+
         for bone, share in zip(_SPINE, (0, 0.3, 0.65, 1), strict=True):
-            joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), beside(sk.NECK, bone, bones.CHEST), share)
-        joints[:, bones.NECK] = beside(sk.NECK, bones.NECK, bones.CHEST)
+            joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), on_chest(bone), share)
+        joints[:, bones.NECK] = on_chest(bones.NECK)
         on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
         joints[:, bones.HEAD] = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
-        for side, bend in zip(bones.SIDES, track.wrist_bends.T, strict=True):
+        for side, shrug, bend in zip(bones.SIDES, shrugs, track.wrist_bends.T, strict=True):
             points = side.joints
-            joints[:, side.clavicle] = beside(sk.NECK, side.clavicle, bones.CHEST)
+            joints[:, side.clavicle] = on_chest(side.clavicle) - 0.2 * shrug
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST)
-            joints[:, side.upper_arm] = within(beside(sk.NECK, side.upper_arm, bones.CHEST), shoulder, _SHOULDER_PLAY)
+            joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot
             for bone, marker in zip(limbs, points.arm[1:] + points.leg[1:], strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, Size
-from ..common.kernels import inlined, kernel
+from ..common.kernels import inlined, kernel, pixel_kernel
 
 CENTRE = np.float32([0])
 ROTATED_GRID = np.float32([-0.125, 0.375, -0.375, 0.125])
@@ -62,7 +62,7 @@ def at_corners(values: Array, face: int, channel: int, second: float, third: flo
     return first + second * (values[face, 1, channel] - first) + third * (values[face, 2, channel] - first)  # type: ignore[no-any-return]
 
 
-@kernel
+@pixel_kernel
 def _scan(
     points: Array,
     faces: Array,
@@ -74,7 +74,7 @@ def _scan(
     depth: Array,
     shown: Array,
 ) -> None:
-    samples = len(pattern)
+    samples, row_height = len(pattern), 1 / len(pattern)
     rows, columns = depth.shape
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -98,7 +98,7 @@ def _scan(
         upper_slope, lower_slope = _slope(points, top, middle), _slope(points, middle, bottom)
 
         for row in range(_row_at(points[top, 1], samples, rows), _row_at(points[bottom, 1], samples, rows)):
-            y, offset = (row + 0.5) / samples - 0.5, pattern[row & (samples - 1)]
+            y, offset = (row + 0.5) * row_height - 0.5, pattern[row & (samples - 1)]
             long_x = points[top, 0] + (y - points[top, 1]) * long_slope
             short_x = points[middle, 0] + (y - points[middle, 1]) * (
                 upper_slope if y < points[middle, 1] else lower_slope
@@ -106,7 +106,7 @@ def _scan(
             start = int(np.ceil(max(min(long_x, short_x) - offset - 1e-3, 0.0)))
             end = int(np.ceil(min(max(long_x, short_x) - offset + 1e-3, columns)))
             row_depth = corner_depth + (y - points[a, 1]) * depth_per_y + (offset - points[a, 0]) * depth_per_x
-            for column in range(start, end):
+            for column in range(np.uint32(start), np.uint32(max(end, 0))):
                 z = row_depth + column * depth_per_x
                 if z >= depth[row, column]:
                     continue
@@ -130,8 +130,12 @@ def _row_at(y: float, samples: int, rows: int) -> int:
 
 
 @inlined
-def _alpha_at(alpha: Array, u: float, v: float) -> int:
-    return alpha[min(max(int(v + 0.5), 0), alpha.shape[0] - 1), min(max(int(u + 0.5), 0), alpha.shape[1] - 1)]  # type: ignore[no-any-return]
+def _alpha_at(alpha: Array, u: float, v: float) -> float:
+    """Bilinear."""
+    x, y = min(max(int(u), 0), alpha.shape[1] - 2), min(max(int(v), 0), alpha.shape[0] - 2)
+    upper = alpha[y, x] + (u - x) * (np.float32(alpha[y, x + 1]) - alpha[y, x])
+    lower = alpha[y + 1, x] + (u - x) * (np.float32(alpha[y + 1, x + 1]) - alpha[y + 1, x])
+    return upper + (v - y) * (lower - upper)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -11,7 +11,7 @@ from ..common.meshes import vertex_normals
 from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import shader
-from .light import shading
+from .light import photo_shading, shading
 from .maps import Maps, Rendering
 from .raster import ROTATED_GRID, Stencil, rasterise
 
@@ -27,6 +27,7 @@ class Renderer:
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
         self._photo_light, self._photo_facing = shading(body.photo_normals), -body.photo_normals[:, 2]
+        self._assumed_light = photo_shading(body.photo_normals)
 
     def __call__(self, frame: int) -> Rendering | None:
         """None if the person is absent or off the canvas."""
@@ -59,7 +60,8 @@ class Renderer:
         planes = np.zeros((plane_count, *box.size[::-1]), np.float32)
         textures = tuple(body.atlas.colours), tuple(body.photo), body.atlas.labels
         step = max(_EDGE_STEP * scale, 2.0)
-        shader.shade(points, body.faces, body.uv, values, *buffers, *textures, likeness, step, pixels, planes)
+        ramps = shader.ramps_of(points, body.faces, body.uv, values, buffers.face, body.photo.zoom)
+        shader.shade(ramps, *buffers, *textures, likeness, step, pixels, planes)
         return box, pixels, planes
 
     def _vertex_values(self, normals: Array, likeness: float) -> Array:
@@ -70,6 +72,10 @@ class Renderer:
         values = np.empty((len(normals), shader.VALUES), np.float32)
         values[:, [shader.PHOTO_X, shader.PHOTO_Y]] = body.photo_places
         values[:, shader.PHOTO_SHARE] = np.maximum(share, likeness)
-        values[:, shader.PHOTO_LIGHT] = light / self._photo_light
-        values[:, shader.ATLAS_LIGHT] = light * body.tone * HEADROOM
+        values[:, shader.PHOTO_LIGHT] = np.minimum(
+            light / self._photo_light, np.maximum(light / self._assumed_light, 1)
+        )
+        # Skin is translucent, so a hand's shade is redder than its light.
+        values[:, shader.ATLAS_RED] = light * body.tone[:, 0] * HEADROOM
+        values[:, shader.ATLAS_LIGHT] = light * (1 - 0.7 * body.is_hand * (1 - light)) * body.tone[:, 1] * HEADROOM
         return values

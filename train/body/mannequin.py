@@ -1,5 +1,7 @@
 """From anny's nude figure to a dressed mannequin, in the template's pose and units."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from scipy.spatial import ConvexHull
@@ -13,9 +15,11 @@ from motion_core.common.rotations import from_vector, inverse, swing, to_vector
 from motion_core.rendering.raster import rasterise
 
 # The mean, then one change of it for each direction of shape. Anny's gender runs from male to female.
-_MEAN = {"gender": 0.5, "age": 0.7, "muscle": 0.5, "weight": 0.5, "height": 0.5, "proportions": 0.5}
-_CHANGES = ({}, {"gender": 1.0}, {"weight": 1.0})
-_FINGER_CURL = 0.2  # radians at each joint of a hand at ease
+_MEAN = {"gender": 0.4, "age": 0.7, "muscle": 0.5, "weight": 0.5, "height": 0.5, "proportions": 0.5}
+_CHANGES = ({}, {"gender": 0.9}, {"weight": 1.0})
+_FINGER_CLOSING = (0.4, 1.1, 0, 1.15, 1.05)  # the share of its angle to the middle finger that each gives up
+_FINGER_CURL = 0.1  # radians at each joint of a hand at ease
+_FLATTEST = 0.002  # the height of a vertex over its neighbours on a bulge that clothes leave alone
 _ARM_SLOPE = np.radians(45)
 
 
@@ -26,7 +30,7 @@ def anny_figures() -> tuple[Array, Array, Array, Array]:
     model = anny.Anny(rig="mixamo", topology="notoes", skinning_method="lbs")
     settings = {name: torch.tensor([(_MEAN | change)[name] for change in _CHANGES]).double() for name in _MEAN}
     output = model(phenotype_kwargs=settings)
-    order = [model.bone_labels.index(f"mixamorig:{name}") for name in bones.NAMES]
+    order = [model.bone_labels.index(f"mixamorig:{name.replace('Hold', 'HandMiddle1')}") for name in bones.NAMES]
     vertices, joints = (
         output[name].detach().numpy()[..., [0, 2, 1]] * (1, -1, 1) for name in ("rest_vertices", "rest_bone_heads")
     )
@@ -35,6 +39,7 @@ def anny_figures() -> tuple[Array, Array, Array, Array]:
     shoulders = joints[:, [side.upper_arm for side in bones.SIDES]].mean(1, keepdims=True)
     torso = length(shoulders - hips)[..., None]
     weights = model.dense_vertex_bone_weights.numpy()[:, order]
+    weights[:, [side.hold for side in bones.SIDES]] = 0
     return (vertices - hips) / torso, (joints - hips) / torso, model.faces.numpy().astype(np.int32), weights
 
 
@@ -49,13 +54,13 @@ def straightened(vertices: Array, joints: Array, weights: Array) -> tuple[Array,
             ([side.thigh, side.shin, side.foot], leg),
         ):
             so_far = np.eye(3)
-            for bone, child in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+            for bone, child in pairwise(chain):
                 turns[bone] = swing(joints[child] - joints[bone], inverse(so_far) @ direction)
                 so_far = so_far @ turns[bone]
         turns[side.foot] = inverse(so_far)
-        middle = joints[side.knuckle + 1] - joints[side.knuckle]
-        for first, share in zip(side.fingers[::3], (0.3, 0.7, 0, 0.7, 0.7), strict=True):
-            turns[first] = from_vector(share * to_vector(swing(joints[first + 1] - joints[first], middle)))
+        middle = joints[side.knuckle + 2] - joints[side.knuckle]
+        for first, share in zip(side.fingers[::3], _FINGER_CLOSING, strict=True):
+            turns[first] = from_vector(share * to_vector(swing(joints[first + 2] - joints[first], middle)))
     turns = from_vector(_FINGER_CURL * finger_curls(joints).sum(0)) @ turns
     posture = Posture.chained(joints, turns, np.tile(np.eye(3), (bones.COUNT, 1, 1)), joints[0])
     return blend_linearly(posture.matrices(joints), weights, vertices), posture.joints
@@ -88,6 +93,10 @@ def dressed(vertices: Array, faces: Array, covered: Array, draped: Array) -> Arr
     for _ in range(60):  # Taubin's alternating steps keep the volume
         for step in (0.6, -0.62):
             vertices = vertices + step * covered[:, None] * (mean @ vertices - vertices)
+    for _ in range(60):  # clothes flatten the bust and the seat
+        normals = vertex_normals(vertices, faces)
+        bulge = -((mean @ vertices - vertices) * normals).sum(1) - _FLATTEST
+        vertices = vertices - (draped * normals[:, 2] ** 2 * np.maximum(bulge, 0))[:, None] * normals
     for _ in range(400):
         normals = vertex_normals(vertices, faces)
         hollow = ((mean @ vertices - vertices) * normals).sum(1)

@@ -18,6 +18,7 @@ from ..options import Output
 from .landmarks import face_landmarks
 from .mannequin import anny_figures, dressed, openness, sealed, shod, straightened
 from .remeshing import collapse_short_edges, split_long_edges
+from .tone import skin_tone
 
 _HANDS = [bone for side in bones.SIDES for bone in (side.hand, *side.fingers)]
 _FINE = [bones.HEAD, *_HANDS]
@@ -44,6 +45,8 @@ class BakeBody:
         covered = 1 - ramp(weights[:, _FINE].sum(1) + 0.5 * weights[:, bones.NECK], 0, 0.5)
         draped = np.maximum(ramp(weights[:, _TRUNK].sum(1), 0.5, 0.9), ramp(abs(figures[0, :, 1]), 0.2, 0.1) * covered)
         draped *= ramp(figures[0, :, 1], -1.05, -0.9) * ramp(abs(figures[0, :, 0]), 0.45, 0.4)
+        parts = _parts(figures[0], joints[0], weights)
+        face_parts = np.median(parts[faces], 1).astype(np.uint8)
         figures = np.stack(
             [
                 shod(dressed(figure, faces, covered, draped), own, faces)
@@ -51,12 +54,11 @@ class BakeBody:
             ]
         )
 
-        vertices = figures[0]
-        parts = _parts(vertices, joints[0], weights)
+        figures, weights = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
+        vertices, weights = figures[0], weights[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]
         ears = _ears(vertices, marks) * (parts == Part.HEAD)
-        creased = np.maximum(ears, weights[:, _HANDS].sum(1))
         arrays = {
             "vertices": _as_changes(figures),
             "joints": _as_changes(joints),
@@ -64,7 +66,8 @@ class BakeBody:
             "faces": faces.astype(np.int32),
             "weights": (255 * _loosened(weights, faces, covered)).round().astype(np.uint8),
             "parts": parts,
-            "tone": (1 - 0.5 * creased * (1 - openness(vertices, faces))).astype(np.float16),
+            "face_parts": face_parts,
+            "tone": skin_tone(vertices, joints[0], faces, weights, ears).astype(np.float16),
             "scalp": np.minimum(_scalp(vertices, marks), 0.2 * (0.5 - ears)).astype(np.float16),
             "ears": ears.astype(np.float16),
         }
@@ -95,9 +98,23 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
 def _loosened(weights: Array, faces: Array, covered: Array) -> Array:
     """Cloth bends over a longer stretch than skin does."""
     mean = averaging(edges_of(faces))
-    for _ in range(8):
+    for _ in range(4):
         weights = weights + 0.5 * covered[:, None] * (mean @ weights - weights)
     return weights
+
+
+def _with_even_seams(values: Array, faces: Array, face_parts: Array) -> Array:
+    """Values [N, V, C] with the zigzag taken out of the borders between parts, which may become cuffs and collars."""
+    sides = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), 1)
+    order = np.lexsort(sides.T)
+    parts = np.repeat(face_parts, 3)[order].reshape(-1, 2)  # of the two faces at each edge
+    border = sides[order][::2][(parts[:, 0] != parts[:, 1]) & (parts != Part.HEAD).all(1)]
+    on_border, along = np.unique(border), averaging(border)
+    values = values.copy()
+    for each in values:
+        for step in (0.5, -0.3) * 8:
+            each[on_border] += step * (along @ each[: along.shape[0]] - each[: along.shape[0]])[on_border]
+    return values
 
 
 def _parts(vertices: Array, joints: Array, weights: Array) -> Array:
@@ -119,8 +136,7 @@ def _parts(vertices: Array, joints: Array, weights: Array) -> Array:
 def _ears(vertices: Array, landmarks: Array) -> Array:
     x, y, z = (abs(vertices[:, 0]), *vertices[:, 1:].T) - landmarks[face.LEFT_EAR, :, None]
     return np.asarray(
-        ramp(x - 0.25 * np.minimum(y, 0) * -1, -0.012, 0.004)
-        * ramp(np.hypot(y - 0.01, 1.4 * (z - 0.035)), 0.085, 0.065)
+        ramp(x + 0.25 * np.minimum(y, 0), -0.012, 0.004) * ramp(np.hypot(y - 0.01, 1.3 * (z - 0.065)), 0.09, 0.07)
     )
 
 
@@ -131,18 +147,18 @@ def _scalp(vertices: Array, landmarks: Array) -> Array:
         top[2] + 0.06,
         ear[2] - 0.07,
         ear[2] - 0.035,
-        ear[2] - 0.01,
-        ear[2] + 0.01,
-        ear[2] + 0.06,
-        ear[2] + 0.1,
-        ear[2] + 0.17,
+        ear[2] + 0.005,
+        ear[2] + 0.03,
+        ear[2] + 0.08,
+        ear[2] + 0.12,
+        ear[2] + 0.18,
     ]
     heights = [
         top[1] - 0.035,
         top[1] + 0.03,
         ear[1] - 0.01,
         ear[1] - 0.01,
-        ear[1] - 0.06,
+        ear[1] - 0.045,
         ear[1] - 0.05,
         ear[1] + 0.09,
         chin[1] - 0.05,

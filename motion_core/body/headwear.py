@@ -1,0 +1,157 @@
+"""The shells of long hair and of hats."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..common.arrays import Array, lerp, ramp, unit
+from ..common.imaging import at, blur, grow
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from . import bones
+from .bones import ARMS, Part
+from .figure import TORSO
+from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .mannequin import Mannequin
+from .surface import Shell
+
+_ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
+_BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
+# In torso lengths.
+_THICKNESS = (0.012, 0.05)  # of hair behind the skull
+_DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
+
+
+def _head_down(body: Mannequin) -> Array:
+    return unit(body.fit.posture.rotations[bones.HEAD][:2, 1])
+
+
+def _domed_levels(top: float, bottom: float, radius: float, count: int) -> Array:
+    """Levels that are evenly spaced over a dome of `radius` and the sides below it."""
+    radius = max(min(radius, bottom - top), 1e-3)
+    along = np.linspace(0, bottom - top + radius * (np.pi / 2 - 1), count)
+    dome = radius * (1 - np.cos(np.minimum(along / radius, np.pi / 2)))
+    return np.asarray(top + dome + np.maximum(along - radius * np.pi / 2, 0) + 1e-3 * np.arange(count))
+
+
+def _domed_spans(points: Array, levels: Array) -> tuple[Array, Array]:
+    """The outline's left and right, which meet at the top."""
+    rows = np.arange(levels[0], levels[-1] + 2)
+    left, right = spans(points, rows)
+    middles, half_widths = soft((left + right) / 2, 2), np.sqrt(soft(((right - left) / 2 + 0.5) ** 2, 1.5))
+    middles, half_widths = (np.interp(levels, rows, each) for each in (middles, half_widths))
+    half_widths *= np.sqrt(np.minimum((levels - levels[0]) / 2, 1))
+    # A parting or a stray lock would make a peak of the whole crown.
+    drop, radius = levels - levels[0], np.interp(levels[0] + 0.12 * TORSO, levels, half_widths)
+    dome = np.sqrt(np.maximum(drop * (2 * radius - drop), 0)) * (drop < 0.5 * radius)
+    half_widths = np.maximum(half_widths, 0.92 * dome)
+    return middles - half_widths, middles + half_widths
+
+
+def hair(body: Mannequin) -> Shell:
+    """Over the skull, down the back, and over the chest where the photo shows it there."""
+    garments, upright = body.garments, Upright(unit(_head_down(body) + 2 * body.figure.down))
+    head = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.ears < 0.1)])
+    locks = upright.pixels(garments.long_hair)
+    (_, crown, _), (_, chin, _) = head.min(0), head.max(0)
+    half_width, (middle, _, centre) = np.ptp(head[:, 0]) / 2, (head.min(0) + head.max(0)) / 2
+    is_on_back = bool(locks[:, 1].max(initial=chin) > chin + 0.04 * TORSO)
+    end = max(locks[:, 1].max(initial=crown + 1), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
+    top = locks[:, 1].min(initial=crown) if not garments.hat.any() else crown + 0.25 * (chin - crown)
+    levels = _domed_levels(top - 0.5, max(end, top) + 2, half_width * (not garments.hat.any()), 48)
+    left, right = _domed_spans(np.vstack([locks, head]), levels)
+    curtain = half_width * is_on_back * ramp(levels, chin - 0.25 * TORSO, chin - 0.05 * TORSO)
+    falling = ramp(levels, chin - 0.2 * TORSO, chin)
+    left = lerp(left, soft(np.minimum(left, middle - curtain)), falling)
+    right = lerp(right, soft(np.maximum(right, middle + curtain)), falling)
+
+    brow = crown + 0.4 * (chin - crown)
+    near, far = mesh_spans(head, np.maximum(levels, lerp(crown, brow, 0.8)), 2)
+    thickness = np.clip((right - left) / 2 - half_width, *np.multiply(_THICKNESS, TORSO))
+    near = lerp(
+        near - 0.2 * thickness, centre - 0.3 * half_width, ramp(levels, brow - 0.04 * TORSO, brow + 0.1 * TORSO)
+    )
+    far = np.maximum.accumulate(far + 0.7 * thickness) - 0.04 * TORSO * ramp(levels, brow, chin)
+    dome = np.where(levels < brow, np.minimum(1, (right - left) / np.interp(brow, levels, right - left)), 1)
+    near, far = (centre + dome * (soft(each, 1.5) - centre) for each in (near, far))
+    rings = upright.in_figure(ellipses(levels, left, right, near, far))
+    shown = at(blur(grow(garments.long_hair, 2), 2), rings)
+    rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), shown)
+
+    weights = body.weights_near(rings, Part.TRUNK) / 2
+    weights[..., bones.CHEST] += 0.5
+    hanging = ramp(levels, chin - 0.12 * TORSO, chin + 0.15 * TORSO) * is_on_back
+    weights = lerp(_ON_HEAD, weights, hanging[:, None, None])
+    alpha = _hair_alpha(body, rings, upright, end, max(end - chin, 0))
+    return lofted(
+        "hair",
+        Label.HAIR,
+        rings,
+        weights,
+        alpha,
+        garments.long_hair,
+        -0.4 * ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back,
+    )
+
+
+def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, drop: float) -> Array:
+    """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
+    (places, angles), garments, person = finely(rings), body.garments, body.figure.person
+    is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
+    front = ramp(at(blur(is_hair & grow(person, 4), 1.5), places), 0.15, 0.85)
+    noise = np.random.default_rng(0).normal(size=len(angles))
+    wisps = gaussian_filter1d(noise, 1.5, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
+    tips = end - (0.3 * drop + 0.02 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
+    back = ramp(upright.local(places)[..., 1], tips, tips - 0.05 * TORSO) * at(blur(grow(person, 5), 1.5), places)
+    return lerp(back, front, ramp(np.cos(angles), -0.1, 0.25))
+
+
+def hat(body: Mannequin) -> Shell:
+    """A crown as deep as the skull, and a brim that is a tilted disc."""
+    garments, upright = body.garments, Upright(_head_down(body))
+    head = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.scalp > 0)])
+    felt, (skull_width, _, skull_depth) = upright.pixels(garments.hat), np.ptp(head, axis=0)
+    top, bottom, centre = felt[:, 1].min() - 0.5, felt[:, 1].max() + 1, (head[:, 2].min() + head[:, 2].max()) / 2
+    has_brim = np.ptp(felt[:, 0]) > _BRIMMED * skull_width
+    tips = np.stack([felt[sign * felt[:, 0] > (sign * felt[:, 0]).max() - 2].mean(0) for sign in (-1, 1)])
+    if has_brim:
+        upright = Upright(upright.in_figure(np.cross([0, 0, 1], unit(tips[1] - tips[0])))[:2])
+        felt = upright.pixels(garments.hat)
+        tips = felt[[felt[:, 0].argmin(), felt[:, 0].argmax()]]
+        top, bottom = felt[:, 1].min() - 0.5, max(tips[:, 1].mean(), felt[:, 1].min() + 2)
+    levels = _domed_levels(top, bottom, skull_width / 2, 24)
+    left, right = _domed_spans(felt, levels)
+    if has_brim:
+        middle = tips[:, 0].mean()
+        left, right = np.maximum(left, middle - 0.62 * skull_width), np.minimum(right, middle + 0.62 * skull_width)
+    radii = (right - left) / 2 * np.clip(skull_depth / skull_width, 1, 1.25)
+    rings = ellipses(levels, left, right, centre - radii, centre + radii)
+    if has_brim:
+        rings = _with_brim(rings, felt, tips)
+    rings = upright.in_figure(rings)
+    places, angles = finely(rings)
+    if has_brim:
+        return lofted("hat", Label.HAT, rings, _ON_HEAD, np.ones(places.shape[:2]), garments.hat, -0.25)
+    rings = clear_of(rings, *body.depths(Part.HEAD), at(blur(grow(garments.hat, 2), 1.5), rings))
+    front = at(blur((garments.labels == Label.HAT) & grow(garments.hat, 4), 0.8), places)
+    alpha = lerp(at(blur(grow(body.figure.person, 3), 1), places), front, ramp(np.cos(angles), -0.1, 0.2))
+    return lofted("hat", Label.HAT, rings, _ON_HEAD, alpha, garments.hat)
+
+
+def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
+    """Rings out to the brim's edge and back under it. The photo sees that edge as an ellipse between its `tips`."""
+    (middle, level, _), radius = tips.mean(0), np.ptp(tips[:, 0]) / 2 + 0.5
+    centre = crown[-1, :, 2].mean()
+    in_middle = felt[abs(felt[:, 0] - middle) < 0.15 * radius, 1]
+    # Before the face the brim's edge shows above the tips if the hat is tipped back, and else below.
+    drop = np.clip(in_middle.max(initial=felt[:, 1].min()) - level, -0.5 * radius, 0.5 * radius)
+    if drop < 0:
+        drop = -np.clip(1.1 * (felt[:, 1].max() - level), -drop, 0.6 * radius)
+    edge = np.column_stack(
+        [middle + radius * np.sin(ANGLES), np.full(len(ANGLES), level), centre - radius * np.cos(ANGLES)]
+    )
+    shares = np.linspace(0, 1, 7)[1:, None, None]
+    above, thickness = lerp(crown[-1], edge, shares), np.array([0, 0.008 * TORSO, 0])
+    rings = np.concatenate([crown, above, lerp(edge, lerp(crown[-1].mean(0), crown[-1], 0.6), shares) + thickness])
+    tilt = ramp(np.arange(len(rings)), 0, len(crown))[:, None]
+    rings[..., 1] += tilt * drop * (centre - rings[..., 2]) / radius
+    return rings

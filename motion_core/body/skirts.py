@@ -1,0 +1,103 @@
+"""The shell of a skirt, or of the lower part of a dress or coat."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
+
+from ..common.arrays import Array, lerp, ramp, unit
+from ..common.imaging import at, blur, from_nearest, grow
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from ..pose import skeleton as sk
+from . import bones
+from .bones import LEGS, Part
+from .figure import TORSO
+from .lofting import FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .mannequin import Mannequin
+from .surface import Shell
+
+_RINGS = 44
+_ROUNDNESS = 0.72  # its depth over its width, once it hangs free
+# In torso lengths.
+_WAIST = -0.34  # below the hips, where it leaves the body
+_SLEEVE = 0.045  # round an arm, within which the outline may be its sleeve's
+
+
+def skirt(body: Mannequin) -> Shell:
+    """From the waist to the hem, round both legs."""
+    figure, garments, points = body.figure, body.garments, body.figure.keypoints
+    knees = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0)
+    upright = Upright(unit(unit(knees - points[sk.MID_HIP, :2]) + figure.down))
+    in_front = grow(body.arms_shown, 0.02 * TORSO) | figure.showing(*lb.ARMS) | garments.bag | garments.long_hair
+    pixels = garments.skirt & ~in_front
+    hips = upright.local(points[sk.MID_HIP])[1]
+    levels = np.linspace(hips + _WAIST * TORSO, upright.pixels(pixels)[:, 1].max(initial=hips) + 2, _RINGS)
+    below = (levels - hips) / TORSO
+
+    core = upright.local(body.vertices[body.template.within(Part.TRUNK, *LEGS)])
+    left, right = _outline(body, upright, levels, core, in_front)
+    near, far = mesh_spans(core, levels, 2)
+    near, far, hanging = np.minimum.accumulate(near), np.maximum.accumulate(far), ramp(below, -0.1, 0.5)
+    spare = np.maximum(_ROUNDNESS * (right - left) - (far - near), 0) * hanging / 2
+    rings = ellipses(levels, left, right, soft(near - spare, 2), soft(far + spare, 2), lerp(1.1, 1.05, hanging))
+    rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
+
+    counts = np.bincount(garments.labels[pixels & (figure.below_hips > 0)], minlength=Label.SKIRT + 1)
+    label = Label.UPPER_CLOTHES if garments.is_coat else Label(counts.argmax())
+    return lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
+
+
+def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:
+    """The left and the right edge [R]. Behind an arm or a bag, cloth runs straight from what is seen above to below."""
+    doubtful = in_front | grow(body.arms_around, _SLEEVE * TORSO)
+    sure = upright.pixels(body.garments.skirt & ~doubtful)
+    shown = spans(sure, levels) if len(sure) else mesh_spans(core, levels)
+    middle, edges = np.mean(mesh_spans(core, levels), 0), []
+    for sign, edge, trunk in zip((-1, 1), shown, mesh_spans(core, levels), strict=True):
+        across = lerp(middle[:, None], edge[:, None] + 3 * sign, np.linspace(0.5, 1, 12))
+        row = upright.in_figure(np.dstack(np.broadcast_arrays(across, levels[:, None], 0)))
+        seen = ~at(doubtful, row).any(1)
+        reach, at_waist = sign * edge, levels < levels[0] + 0.12 * TORSO
+        reach[at_waist] = sign * trunk[at_waist]
+        seen |= at_waist | (levels == levels[-1])
+        reach = np.interp(levels, levels[seen], reach[seen])
+        # The outline narrows where the hem curves, but the cloth does not.
+        near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
+        reach[near_hem] = np.maximum.accumulate(reach[near_hem])
+        reach = np.maximum(reach, np.where(levels < levels[0] + 0.65 * TORSO, sign * trunk, -np.inf))
+        edges.append(sign * (soft(reach, 0.03 * TORSO / (levels[1] - levels[0])) + 0.5))
+    return edges
+
+
+def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
+    """Cut the hem, and a coat's opening."""
+    (places, angles), figure = finely(rings), body.figure
+    cloth = from_nearest(body.garments.skirt, ~in_front)
+    inside = at(cloth, lerp(places.mean(1, keepdims=True), places, 0.95)) & (abs(np.sin(angles)) < 0.95)
+    rows = np.arange(len(places))[:, None]
+    hem = (inside * rows).max(0).astype(float)
+    if hem.any():
+        hem = median_filter(np.interp(angles, angles[hem > 0], hem[hem > 0], period=2 * np.pi), 15, mode="wrap")
+    # An opening or a slit is in the front only.
+    closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
+    hem = lerp(closed, gaussian_filter1d(hem, 2, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
+    alpha = ramp(hem - rows, -1.5, 1.5) * ramp(rows, 0, 3 * FINE)
+    if body.garments.is_coat:
+        opening = blur(~cloth & figure.person & (figure.below_hips > -0.1), 2.5)
+        alpha *= 1 - ramp(at(opening, places), 0.2, 0.4) * (np.cos(angles) > 0.5)
+    return np.asarray(alpha)
+
+
+def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> Array:
+    """The waist moves as the body does. Further down, each side follows its own leg."""
+    at_waist, joints = body.weights_near(rings, Part.TRUNK), body.fit.posture.joints
+    leftward = unit(joints[bones.SIDES[0].thigh] - joints[bones.SIDES[1].thigh])
+    across = (rings - rings.mean(1, keepdims=True)) @ leftward
+    across /= abs(across).max(1, keepdims=True) + 1e-6
+    hanging = np.zeros_like(at_waist)
+    for side in bones.SIDES:
+        knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
+        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.75 * ramp(below, knee - 0.2, knee + 0.3)[:, None]
+        hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
+    hanging[..., bones.HIPS] = 0.4 * ramp(below, 0.4, -0.1)[:, None]
+    hanging /= hanging.sum(-1, keepdims=True)
+    return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

@@ -1,0 +1,40 @@
+"""Which of the texels that the photo shows may stand for those that it does not."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from ..common.arrays import Array
+from ..common.imaging import blur, grow
+from .bones import ARMS, LEGS, Part
+from .projection import SKIN, Swatch
+
+_PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
+_LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and along the chart
+
+
+def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
+    """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
+    trust = swatch.trust * (swatch.materials == materials)
+    if swatch.name not in (Part.TRUNK, "skirt", *ARMS, *LEGS):
+        return np.asarray(trust)
+    seen, (height, width) = trust > 0.3, trust.shape
+    offsets = abs(np.arange(width) + 0.5 - width / 2)
+    # The flanks are the outer parts of what each row shows.
+    extents = gaussian_filter((seen * offsets).max(1), 0.05 * torso)
+    flanks = seen & (offsets > 0.6 * extents[:, None])
+    levels = ((log - log.min()) * 2.6).astype(np.intp).clip(0, _LEVELS - 1)
+    bands = np.arange(height)[:, None] * _BANDS_PER_TORSO // round(torso)
+    cells = ((bands * _LEVELS + levels[..., 0]) * _LEVELS + levels[..., 1]) * _LEVELS + levels[..., 2]
+    shape = (int(bands.max()) + 1, _LEVELS, _LEVELS, _LEVELS)
+
+    def shares(chosen: Array) -> Array:
+        """[h, w]: how common each texel's colour is among the `chosen` ones at about its height."""
+        counts = np.bincount(cells[chosen], minlength=np.prod(shape)).reshape(shape).astype(np.float32)
+        counts = gaussian_filter(counts, (1.2, 0.45, 0.45, 0.45), mode="nearest")
+        return np.asarray((counts / (counts.sum((1, 2, 3), keepdims=True) + 1e-6)).ravel()[cells] + 1e-3)
+
+    rare = seen * (materials != SKIN) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
+    marked = grow(blur(rare, 0.015 * torso) > (0.13 if swatch.name == Part.TRUNK else 0.25), 0.025 * torso)
+    if swatch.name == Part.TRUNK:
+        marked |= offsets < _PLACKET * torso
+    return np.asarray(trust * ~marked)

@@ -1,0 +1,36 @@
+"""The markings that make one flat colour read as skin on hands and ears."""
+
+import numpy as np
+
+from motion_core.body import bones
+from motion_core.common.arrays import Array, length, ramp, unit
+from motion_core.common.meshes import vertex_normals
+
+from .mannequin import openness
+
+# Factors on red, and on green and blue.
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.55, 0.3), (0.95, 0.87), (1.1, 1.14), (1.06, 1.03)
+
+
+def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:
+    """[V, 2]"""
+    tone, normals = np.ones((len(vertices), 2)), vertex_normals(vertices, faces)
+
+    def mark(share: Array, factors: tuple[float, float]) -> None:
+        tone[:] *= 1 + share[:, None] * (np.array(factors) - 1)
+
+    creased = ears.copy()
+    for side in bones.SIDES:
+        hand = ramp(weights[:, [side.hand, *side.fingers]].sum(1), 0.5, 1)
+        creased += hand
+        index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
+        backward = normals @ unit(side.sign * np.cross(little, index))
+        mark(hand * ramp(backward, 0, -0.6), _PALM)
+        nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
+        mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
+        for last in side.fingers[2::3]:
+            past = (vertices - joints[last]) @ unit(joints[last] - joints[last - 1])
+            mark(ramp(weights[:, last], 0.5, 0.9) * ramp(past, 0.015, 0.03) * ramp(backward, 0, 0.4), _NAIL)
+    mark(creased * (1 - openness(vertices, faces)), _CREASE)
+    mark(ears, _KNUCKLE)
+    return tone
