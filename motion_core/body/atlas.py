@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, to_bytes
-from ..common.imaging import Box, resize, size_of
+from ..common.imaging import Box, at, grow, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
 from . import bones
@@ -24,6 +24,12 @@ class Atlas:
     colours: Texture  # its alpha says where the photo shows that surface
     stencil: Array  # uint8 [H, W]: the shells' alpha
     labels: Array  # uint8 [H, W]
+    owned: Array  # bool [H, W]: well inside what the photo shows
+
+    def shows(self, uv: Array) -> Array:
+        """[F]: whether the photo shows all of the faces at `uv` [F, 3, 2]."""
+        probes = np.concatenate([uv, (uv + np.roll(uv, 1, 1)) / 2, uv.mean(1, keepdims=True)], 1)
+        return np.asarray(at(self.owned, probes).all(1))
 
 
 def atlas_uv(chart: Chart, box: Box) -> Array:
@@ -44,7 +50,7 @@ def assemble(
         labels[window] = _with_gutter(_labels(swatch, materials))
         if swatch.name in alphas:
             stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))  # type: ignore[index]
-    return Atlas(Texture.of(rgba), stencil, labels)
+    return Atlas(Texture.of(rgba), stencil, labels, grow(rgba[..., 3] > 252, -3))
 
 
 def _with_gutter(texels: Array) -> Array:

@@ -14,13 +14,15 @@ from ..subject import Subject
 from . import headwear, skirts
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv
-from .bones import FEET, HANDS, LEGS, TWINS, Part
+from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
+from .draping import Drape
 from .figure import TORSO, Figure, cropped
 from .fitting import fit
 from .garments import Garments
+from .lofting import ANGLES
 from .mannequin import Mannequin
 from .outline import Outline
-from .projection import Projector, Swatch
+from .projection import Projector, Swatch, keep_to_sleeve_and_skin
 from .props import props
 from .skinning import Posture, Skin
 from .surface import Chart, Shell
@@ -46,8 +48,10 @@ class Body:
     faces: Array  # int32 [F, 3]
     first_shell_face: int
     skin: Skin
+    drape: Drape | None
     armature: Armature
     uv: Array  # float32 [F, 3, 2] in the atlas
+    face_kinds: Array  # uint8 [F, 2]: whether the photo shows all of it; and 0, or its shell's number from 1
     atlas: Atlas
     photo: Texture  # the person's box of the source picture
     photo_corner: tuple[int, int]
@@ -89,7 +93,9 @@ class _View:
 
     def swatches(self, density: float) -> list[Swatch]:
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
-        return [projector.part(part, self.charts[part], sizes[part]) for part in Part] + [
+        parts = [projector.part(part, self.charts[part], sizes[part]) for part in Part]
+        keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
+        return parts + [
             projector.shell(shell, size) for shell, size in zip(self.shells, sizes[len(Part) :], strict=True)
         ]
 
@@ -137,14 +143,27 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         faces[kept],
         int(kept[: len(template.faces)].sum()),
         view.skin,
+        skirt
+        and Drape.of(
+            template,
+            np.flatnonzero(in_skirt).reshape(-1, len(ANGLES)),
+            view.vertices,
+            posed,
+            mannequin.fit.posture.strains[0, 0, 0],
+        ),
         _armature(view, view.vertices[in_skirt | (padded(template.within(Part.TRUNK)) > 0)], has_feet),
         uv[kept],
+        np.column_stack([atlas.shows(uv), np.searchsorted(starts, faces[:, 0], "right")]).astype(np.uint8)[kept],
         atlas,
         _photo(subject, figure, torso),
         figure.box[:2],
         (figure.in_source(posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
         vertex_normals(posed, faces),
-        np.pad(template.tone, ((0, len(posed) - len(template.tone)), (0, 0)), constant_values=1),
+        np.pad(
+            template.tone ** ~(template.within(Part.HEAD) & mannequin.garments.creature_head.any())[:, None],
+            ((0, len(posed) - len(template.tone)), (0, 0)),
+            constant_values=1,
+        ),
         padded(template.within(*HANDS)),
         np.concatenate(
             [_tucked(mannequin), *(np.broadcast_to(shell.tucked, len(shell.vertices)) for shell in view.shells)]

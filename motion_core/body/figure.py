@@ -13,12 +13,14 @@ from ..parsing.labels import Label
 from ..parsing.snapping import snapped
 from ..pose import skeleton as sk
 from ..pose.estimators.face import FaceModel
+from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
 
 TORSO = 200
 """The torso's length in the working copy, in pixels."""
 
+_VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _MARGIN = 0.3  # torso lengths
 
 
@@ -92,6 +94,13 @@ class Figure:
     def showing(self, *labels: Label) -> Array:
         """[H, W] bool"""
         return np.asarray(np.isin(self.labels, labels, kind="table") & self.person)
+
+    @property
+    def faces_away(self) -> bool:
+        return bool(abs(torso_yaw(self.keypoints)) > np.pi / 2)
+
+    def shows_arm(self, side: sk.Side) -> bool:
+        return bool(self.scores[side.elbow] > _VISIBLE)
 
     def in_source(self, points: Array) -> Array:
         """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at
 from ..common.meshes import vertex_normals
 from ..common.rotations import apply, from_vector, inverse
 from ..motion.depth import at_length
@@ -124,7 +123,7 @@ class _Model:
         swinging, twisting = np.array(list(_FREEDOM.values())).T[..., None, None]
         self.freedom = swinging * (np.eye(3) - along[_POSED]) + twisting * along[_POSED]
         self.start = np.zeros((bones.COUNT, 3))
-        self.start[bones.HEAD], self.start[_HANDS], self.start[_FEET, 0] = _head_growth(figure), -0.05, -0.06
+        self.start[_HANDS], self.start[_FEET, 0] = -0.05, -0.06
 
     def _standing(self, figure: Figure) -> Array:
         """The keypoints with only such depth as foreshortening bears out."""
@@ -193,7 +192,7 @@ def _in_plane(points: Array, carriers: Array, targets: Array, firmness: Array) -
 
 def _keypoint_anchors(model: _Model, figure: Figure) -> _Anchors:
     trust = np.maximum(figure.scores**3, 0.05)
-    trust[sk.HEAD] *= 0.5 if figure.face is None and not _head_growth(figure) else 0.05
+    trust[sk.HEAD] *= 0.5 if figure.face is None else 0.05
     for side in sk.SIDES:
         trust[side.foot] *= (0.3, 0, 0.2)
         trust[[side.hip, side.knee, side.ankle]] *= (0.3, 0.7, 0.7)
@@ -225,14 +224,6 @@ def _outline_anchors(template: Template, vertices: Array, outline: Outline, leni
     inside = vertices[sampled[out], :2] - excess[out, None] * slopes[out]
     firmness = 1 / np.hypot(1, excess[out] / (0.1 * TORSO)) / (_TOLERANCES.overhang * TORSO)
     return [reaching, anchors(sampled[out], slopes[out], inside, firmness)]
-
-
-def _head_growth(figure: Figure) -> float:
-    """The log size to start from for a head that is no human's, from the width of the picture at its nose."""
-    row = round(np.clip(figure.keypoints[sk.NOSE, 1], 0, len(figure.matte) - 1))
-    width = np.count_nonzero(figure.person[row] & ~lb.select(figure.labels[row], (Label.HAIR, Label.HAT, *lb.ARMS)))
-    is_large = figure.face is None and width > 0.6 * TORSO and at(figure.person, figure.keypoints[sk.NOSE])
-    return float(np.log(width / (0.45 * TORSO))) if is_large else 0.0
 
 
 def _finished(model: _Model, parameters: Array) -> Fit:

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..common.arrays import Array
-from ..common.imaging import at, from_nearest, touching
+from ..common.arrays import Array, length
+from ..common.imaging import at, blur, from_nearest, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..parsing.snapping import colour_bins, colour_shares
 from ..pose import skeleton as sk
+from ..pose.estimators import face
 from .figure import TORSO, Figure
 
-_COAT_LENGTH = 0.14  # torso lengths below the hips, from which a top hangs free of the legs
+_WIDEST_HEAD = 0.7  # torso lengths
+_SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.3  # torso lengths below the hips, from which each hangs free of the legs
 _SMALLEST = 0.012  # square torso lengths; a smaller patch of a label is the parser's mistake
 
 
@@ -25,11 +28,14 @@ class Garments:
     is_coat: bool  # the skirt may stand open, over other clothes
     long_hair: Array
     hat: Array
+    ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
+    creature_head: Array  # a head that is too large to be human
 
     @classmethod
     def of(cls, figure: Figure) -> "Garments":
-        labels = _plausible(figure)
+        creature_head = _creature_head(figure)
+        labels = _plausible(figure, creature_head)
 
         def showing(*wanted: Label) -> Array:
             return _without_specks(lb.select(labels, wanted) & figure.person)
@@ -38,8 +44,18 @@ class Garments:
         head = limb_mask(figure, [sk.L_EAR, sk.NOSE, sk.R_EAR], 0.4)
         hair = touching(showing(Label.HAIR), head)
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()
-        is_long = _area(hair & (figure.below_hips > ear_level + 0.08)) > 0.006
-        return cls(labels, skirt, is_coat, hair & is_long, touching(showing(Label.HAT), head), showing(Label.BAG))
+        is_long = _area(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
+        hat, ornaments = touching(showing(Label.HAT), head), _ornaments(figure, hair, ear_level)
+        return cls(
+            labels,
+            skirt,
+            is_coat,
+            hair & ~ornaments & (is_long and not creature_head.any()),
+            hat,
+            ornaments,
+            showing(Label.BAG),
+            creature_head,
+        )
 
 
 def limb_mask(figure: Figure, joints: list[int], radius: float) -> Array:
@@ -58,7 +74,21 @@ def _without_specks(mask: Array) -> Array:
     return np.asarray((stats[:, cv2.CC_STAT_AREA] > _SMALLEST * TORSO**2)[patches] & mask)
 
 
-def _plausible(figure: Figure) -> Array:
+def _creature_head(figure: Figure) -> Array:
+    """Neither the face model nor the parser knows an animal's or a robot's head, so it is found by its colours."""
+    below, nose = figure.below_hips, limb_mask(figure, [sk.NOSE] * 2, 0.05)
+    neck, level = at(below, figure.keypoints[[sk.NECK, sk.NOSE]])
+    across = figure.person & (abs(below - level) < 0.01) & ~figure.showing(Label.HAIR, Label.HAT, *lb.ARMS)
+    if figure.face is not None or _area(touching(across, nose)) / 0.02 < _WIDEST_HEAD:
+        return np.zeros_like(nose)
+    bins = colour_bins(figure.colours)
+    above, chest = (figure.person & (below > start) & (below < start + 0.5) for start in (level - 0.4, neck + 0.2))
+    is_like = blur(colour_shares(bins[above])[bins] > colour_shares(bins[chest])[bins], 0.02 * TORSO) > 0.5
+    head = figure.person & ((below < (neck + level) / 2) | is_like & (below < neck + 0.15))
+    return touching(grow(grow(head, -0.08 * TORSO), 0.12 * TORSO) & head, nose)
+
+
+def _plausible(figure: Figure, creature_head: Array) -> Array:
     """A label that cannot be where it is gives way to its neighbours."""
     labels, below = figure.labels.copy(), figure.below_hips
     legs = np.any([limb_mask(figure, side.leg, 0.08) for side in sk.SIDES], 0)
@@ -67,11 +97,11 @@ def _plausible(figure: Figure) -> Array:
         if _area(patch & legs) > 0.3 * _area(legs):
             labels[patch] = Label.TROUSERS
     neck = float(at(below, figure.keypoints[sk.NECK]))
-    if figure.face is None:  # the parser knows no animal's or robot's head
-        nose = float(at(below, figure.keypoints[sk.NOSE]))
-        head = touching((below < neck + 0.1 * (nose - neck)) & figure.person, limb_mask(figure, [sk.NOSE] * 2, 0.05))
-        clothed = head & lb.select(labels, (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF))
-        labels[clothed & (_area(clothed) > 0.5 * _area(head))] = Label.FACE
+    labels[creature_head] = Label.HAIR
+    # Without a brim, and with no hair beside it, a hat is as good as hair, and drawn hair is often taken for one.
+    hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
+    if _area(figure.showing(Label.HAIR)) < 0.15 * _area(hat) and hat.any(0).sum() < 1.7 * ears:
+        labels[hat] = Label.HAIR
     arms = np.any([limb_mask(figure, side.arm, 0.2) for side in sk.SIDES], 0)
     wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
     wrong |= lb.select(labels, lb.SHOES) & ~np.any(
@@ -80,20 +110,26 @@ def _plausible(figure: Figure) -> Array:
     return from_nearest(labels, figure.person & ~wrong)
 
 
+def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
+    """What stands out from the round mass of the head, above the ears."""
+    if figure.face is None:
+        return np.zeros_like(hair)
+    radius = 0.42 * length(figure.face[face.CHIN] - figure.face[face.FOREHEAD])
+    jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
+    return grow(grow(jutting, -0.012 * TORSO), 0.03 * TORSO) & jutting
+
+
 def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
     """Cloth that hangs round both legs, and whether it is a coat."""
-    below, points = figure.below_hips, figure.keypoints
-    beyond = [points[side.wrist] + 0.3 * (points[side.wrist] - points[side.elbow]) for side in sk.SIDES]
+    below = figure.below_hips
     arms = np.any([limb_mask(figure, side.arm, 0.14) for side in sk.SIDES], 0)
     thighs = [limb_mask(figure, side.leg[:2], 0.17) & figure.in_picture for side in sk.SIDES]
-    flanks = [thigh & ~arms & (below > _COAT_LENGTH - 0.04) & (below < _COAT_LENGTH + 0.04) for thigh in thighs]
-    del beyond
-    reaches = [
-        max(_area(cloth & flank) / max(_area(flank & figure.person), 1e-3) for flank in flanks)
-        for cloth in (skirt, top)
-    ]
-    is_coat = reaches[0] < 0.3 and reaches[1] > 0.3
-    if not is_coat and _area(skirt & (below > _COAT_LENGTH)) < 0.03:
-        return np.zeros_like(skirt), False
-    cloth = (top | skirt) & (below > -0.45)
+
+    def covers_a_thigh(cloth: Array, level: float) -> bool:
+        flanks = [thigh & figure.person & ~arms & (abs(below - level) < 0.04) for thigh in thighs]
+        return any(_area(cloth & flank) > 0.35 * _area(flank) + 0.001 for flank in flanks)
+
+    is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or _area(skirt & (below > _SKIRT_LENGTH)) > 0.15
+    is_coat = not is_skirt and covers_a_thigh(top, _COAT_LENGTH)
+    cloth = (top | skirt) & (below > -0.45) & (is_skirt or is_coat)
     return touching(cloth, thighs[0] | thighs[1]), is_coat

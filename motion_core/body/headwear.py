@@ -18,6 +18,7 @@ _ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
+_SHOULDER_LOCKS = 0.012  # the area of hair below the chin, from which it lies on the back
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
 
@@ -54,10 +55,9 @@ def hair(body: Mannequin) -> Shell:
     locks = upright.pixels(garments.long_hair)
     (_, crown, _), (_, chin, _) = head.min(0), head.max(0)
     half_width, (middle, _, centre) = np.ptp(head[:, 0]) / 2, (head.min(0) + head.max(0)) / 2
-    is_on_back = bool(locks[:, 1].max(initial=chin) > chin + 0.04 * TORSO)
-    end = max(locks[:, 1].max(initial=crown + 1), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
-    top = locks[:, 1].min(initial=crown) if not garments.hat.any() else crown + 0.25 * (chin - crown)
-    levels = _domed_levels(top - 0.5, max(end, top) + 2, half_width * (not garments.hat.any()), 48)
+    is_on_back = bool((locks[:, 1] > chin + 0.03 * TORSO).sum() > _SHOULDER_LOCKS * TORSO**2)
+    end = max(locks[:, 1].max(), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
+    levels = _domed_levels(min(locks[:, 1].min(), crown) - 0.5, end + 2, half_width, 48)
     left, right = _domed_spans(np.vstack([locks, head]), levels)
     curtain = half_width * is_on_back * ramp(levels, chin - 0.25 * TORSO, chin - 0.05 * TORSO)
     falling = ramp(levels, chin - 0.2 * TORSO, chin)
@@ -73,7 +73,11 @@ def hair(body: Mannequin) -> Shell:
     far = np.maximum.accumulate(far + 0.7 * thickness) - 0.04 * TORSO * ramp(levels, brow, chin)
     dome = np.where(levels < brow, np.minimum(1, (right - left) / np.interp(brow, levels, right - left)), 1)
     near, far = (centre + dome * (soft(each, 1.5) - centre) for each in (near, far))
-    rings = upright.in_figure(ellipses(levels, left, right, near, far))
+    rings = ellipses(levels, left, right, near, far)
+    # The outline's kinks belong to the sides. Behind, hair falls straight.
+    falling_straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, crown, brow)[:, None])
+    rings[..., 0] = lerp(rings[..., 0], falling_straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
+    rings = upright.in_figure(rings)
     shown = at(blur(grow(garments.long_hair, 2), 2), rings)
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), shown)
 
@@ -99,9 +103,10 @@ def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, dro
     is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
     front = ramp(at(blur(is_hair & grow(person, 4), 1.5), places), 0.15, 0.85)
     noise = np.random.default_rng(0).normal(size=len(angles))
-    wisps = gaussian_filter1d(noise, 1.5, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
+    wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
     tips = end - (0.3 * drop + 0.02 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
-    back = ramp(upright.local(places)[..., 1], tips, tips - 0.05 * TORSO) * at(blur(grow(person, 5), 1.5), places)
+    back = ramp(upright.local(places)[..., 1], tips, tips - 0.025 * TORSO) * at(blur(grow(person, 5), 1.5), places)
+    back *= ramp(np.cos(angles), -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     return lerp(back, front, ramp(np.cos(angles), -0.1, 0.25))
 
 

@@ -17,7 +17,6 @@ from .fitting import Fit
 from .garments import Garments
 from .template import Template
 
-_VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
 
@@ -48,7 +47,7 @@ class Mannequin:
         """Arms behind the body, and hands in pockets or sleeves."""
         hidden, skin = [], self.figure.showing(*lb.SKIN)
         for side in bones.SIDES:
-            if self.figure.scores[side.joints.elbow] < _VISIBLE:
+            if not self.figure.shows_arm(side.joints):
                 hidden.append(side.arm_part)
             if at(skin, self.vertices[self.template.within(side.hand_part)]).mean() < 0.25:
                 hidden.append(side.hand_part)

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array
-from ..common.imaging import blur, scaled, size_of
+from ..common.imaging import scaled, size_of
 from ..parsing.labels import Label
 from .bones import HANDS, LEGS, Part
 from .projection import SKIN, Swatch
@@ -27,7 +27,8 @@ def wrapped_blur(planes: Array, across: float, along: float) -> Array:
 
 def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | None) -> Array:
     """[h, w]: each texel's material. `torso` is its length in texels."""
-    known = swatch.trust > 0.3
+    # A collar shows only at the very sides of the neck.
+    known = swatch.owned > 0.9 if swatch.name == Part.NECK else swatch.trust > 0.3
     if swatch.name in HANDS or not known.any():
         materials = np.full(known.shape, swatch.default, np.uint8)
     else:
@@ -39,8 +40,8 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
             seen_hair = wrapped_blur(
                 known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso
             )
-            ragged = blur(np.random.default_rng(0).normal(size=known.shape), 0.004 * torso)
-            materials[swatch.scalp + 0.15 * seen_hair + 0.02 * ragged > 0] = Label.HAIR
+            ragged = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
+            materials[swatch.scalp + 0.15 * seen_hair + 0.008 * ragged / ragged.std() > 0] = Label.HAIR
     if swatch.name in LEGS and skirt:  # what a lifted skirt shows is its own cloth
         rows_seen = np.flatnonzero(known.sum(1) > 0.05 * known.shape[1])
         hidden_to = rows_seen.min(initial=len(known)) - round(0.2 * torso)
@@ -57,7 +58,9 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     # The flanks say more about the back than the middle does, where garments open.
     rows = gaussian_filter1d((shown * (1.15 - swatch.facing**2)).sum(2), 0.006 * torso, axis=1)
     nearby = np.stack([wrapped_blur(each, *np.multiply(_REACH, torso)) for each in shown])
-    if swatch.name == Part.TRUNK and Label.UPPER_CLOTHES in present:  # a jacket hangs over the belt that it opens on
+    if (
+        swatch.name in (Part.TRUNK, Part.NECK) and Label.UPPER_CLOTHES in present
+    ):  # a jacket hangs over the belt that it opens on
         rows[present.index(Label.UPPER_CLOTHES)] *= 2.5
     if swatch.name == Part.TRUNK and SKIN in present:  # clothed stays clothed
         skin = present.index(SKIN)

@@ -15,6 +15,7 @@ from .figure import TORSO, Figure
 from .garments import Garments
 
 _RIM = 0.3  # the most that a rim's normal points along the line of sight
+_ARMPITS = -0.75  # torso lengths below the hips
 _NORMAL_WEIGHT = 0.12 * TORSO  # pixels of distance that count as much as a radian between two normals
 
 _UPPER = (Part.TRUNK, Part.NECK, *ARMS)
@@ -47,7 +48,8 @@ class Outline:
             table[list(labels)] = _bits(parts)
         wearers = table[garments.labels]
         wearers[garments.skirt & (figure.below_hips > -0.05)] &= _bits(ARMS)
-        wearers[garments.long_hair | garments.hat] = 0
+        wearers[garments.long_hair | garments.hat | grow(garments.ornaments, 2)] = 0
+        wearers[lb.select(garments.labels, lb.ARMS) & (figure.below_hips > _ARMPITS)] &= ~_bits((Part.TRUNK,))
         wearers[~grow(figure.in_picture, -1)] = 0
         points, normals = _edge_of(figure.matte)
         # A bare arm has an edge against the clothes too.

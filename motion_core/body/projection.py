@@ -17,9 +17,9 @@ from ..subject import Subject
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, cropped
+from .heads import scalp_of
 from .mannequin import Mannequin
 from .surface import Chart, Shell
-from .swelling import ears_are_covered
 
 SKIN, SHOE = Label.FACE, Label.LEFT_SHOE
 MATERIALS = np.arange(256, dtype=np.uint8)
@@ -60,13 +60,11 @@ class Projector:
         self._colours = resize(cropped(subject.colours, figure.box), scaled(figure.size, density))
         self._materials = MATERIALS[garments.labels]
         self._in_view = figure.in_picture & grow(figure.person, 1.5)
-        self._props = np.any([shell.pixels for shell in shells if shell.is_flat] + [garments.hat], 0)
-        self._normals = vertex_normals(body.vertices, body.template.faces)
-        scalp = body.template.scalp
-        covered = ears_are_covered(body.template, garments, body.vertices)
-        self._scalp = (
-            np.maximum(scalp, 0.1 * body.template.ears - 0.01 - (body.template.ears == 0)) if covered else scalp
+        self._props = np.any(
+            [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments], 0
         )
+        self._normals = vertex_normals(body.vertices, body.template.faces)
+        self._scalp = scalp_of(body.template, garments, body.vertices)
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
@@ -78,8 +76,6 @@ class Projector:
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
         default = SHOE if part in FEET else Label.UPPER_CLOTHES if part == Part.TRUNK else SKIN
         swatch = self._swatch(part, texels, owned, default)
-        if part in ARMS:
-            _keep_to_sleeve_and_skin(swatch, _CUFF_SLANT * TORSO * self.density)
         if part in body.hidden_parts:
             swatch.trust *= 0
             swatch.owned *= part in ARMS
@@ -118,6 +114,8 @@ class Projector:
         """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""
         figure, garments, body = self.figure, self.body.garments, self.body
         if part == Part.HEAD:
+            if garments.creature_head.any():
+                return ~grow(garments.creature_head | ~figure.person, 1)
             return np.asarray(self._props | figure.showing(*lb.ARMS) & body.arms_shown)
         foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
         if part in HANDS:
@@ -131,7 +129,7 @@ class Projector:
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt
         if part != Part.NECK:
-            foreign |= body.view[1] == Part.HEAD
+            foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
         return grow(foreign, _RIM * TORSO)
 
 
@@ -147,16 +145,24 @@ def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:
     return from_nearest(interpolate(values, points, faces, shown), covered), grow(covered, 2)
 
 
-def _keep_to_sleeve_and_skin(swatch: Swatch, slant: float) -> None:
-    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against."""
-    cloth, skin = lb.select(swatch.materials, _SLEEVES), swatch.materials == SKIN
-    weight = swatch.trust * np.maximum(swatch.facing, 0) ** 4
-    cuff = np.cumsum((weight * cloth - 1.5 * weight * skin).sum(1) + 1e-3).argmax()
-    past_cuff = np.arange(len(cloth))[:, None] - cuff
-    fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
-    fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
-    swatch.owned *= fitting
-    swatch.trust *= fitting
+def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
+    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against.
+
+    The two cuffs are at about one height. `torso` is in texels.
+    """
+    slant, rows = _CUFF_SLANT * torso, np.arange(len(arms[0].trust))
+    kinds = [(lb.select(arm.materials, _SLEEVES), arm.materials == SKIN) for arm in arms]
+    gains = [
+        np.cumsum((arm.trust * np.maximum(arm.facing, 0) ** 4 * (cloth - 1.5 * skin)).sum(1) + 1e-3)
+        for arm, (cloth, skin) in zip(arms, kinds, strict=True)
+    ]
+    near_both = abs(rows - np.sum(gains, 0).argmax()) < 2 * slant
+    for arm, gain, (cloth, skin) in zip(arms, gains, kinds, strict=True):
+        past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
+        fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
+        fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
+        arm.owned *= fitting
+        arm.trust *= fitting
 
 
 def _unlike(colours: Array, pixels: Array) -> Array:

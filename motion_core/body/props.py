@@ -20,7 +20,7 @@ from .surface import Chart, Shell
 
 # In torso lengths, or their squares.
 _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
-_SMALLEST, _CAPE_AREA = 0.006, 0.12
+_SMALLEST, _CAPE_AREA = 0.003, 0.12
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SLIVER = 0.07  # half the width of a bag of which too little shows for it to leave the body
@@ -61,7 +61,9 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         yield from _bag(f"bag {index}", body, support, bag)
     left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
     left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
-    patches = _patches(grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over)
+    patches = _patches(
+        grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over | garments.ornaments
+    )
     large = [patch.sum() > _CAPE_AREA * TORSO**2 for patch in patches]
     if sum(large) > 1:
         yield _cape(body, support, np.any(np.compress(large, patches, 0), 0))
@@ -70,7 +72,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         # What lies between two parts is a gap in their cloth, and what lies at a hand or a foot is a misfit.
         if (sum(large) < 2 or not large[index]) and touched.max() > 0.75 * touched.sum():
             piece = int(touched.argmax())
-            if piece not in (*HANDS, *FEET) and (piece not in ARMS or patch.sum() > 4 * _SMALLEST * TORSO**2):
+            if piece not in (*HANDS, *FEET) and (piece not in ARMS or patch.sum() > 8 * _SMALLEST * TORSO**2):
                 yield _fixed(f"prop {index}", body, support, patch, piece)
 
 

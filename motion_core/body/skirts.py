@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, blur, from_nearest, grow
+from ..common.imaging import at, blur, distance_to, from_nearest, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -48,7 +48,10 @@ def skirt(body: Mannequin) -> Shell:
 
 def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:
     """The left and the right edge [R]. Behind an arm or a bag, cloth runs straight from what is seen above to below."""
-    doubtful = in_front | grow(body.arms_around, _SLEEVE * TORSO)
+    is_top = (body.garments.labels == Label.UPPER_CLOTHES) & (not body.garments.is_coat)
+    doubtful = (
+        in_front | (distance_to(body.arms_around) < np.where(is_top, 4, 1) * _SLEEVE * TORSO) & body.figure.person
+    )
     sure = upright.pixels(body.garments.skirt & ~doubtful)
     shown = spans(sure, levels) if len(sure) else mesh_spans(core, levels)
     middle, edges = np.mean(mesh_spans(core, levels), 0), []
@@ -60,10 +63,10 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         reach[at_waist] = sign * trunk[at_waist]
         seen |= at_waist | (levels == levels[-1])
         reach = np.interp(levels, levels[seen], reach[seen])
+        reach = np.maximum(reach, np.where(levels < levels[-1] - 0.1 * TORSO, sign * trunk, -np.inf))
         # The outline narrows where the hem curves, but the cloth does not.
         near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
         reach[near_hem] = np.maximum.accumulate(reach[near_hem])
-        reach = np.maximum(reach, np.where(levels < levels[0] + 0.65 * TORSO, sign * trunk, -np.inf))
         edges.append(sign * (soft(reach, 0.03 * TORSO / (levels[1] - levels[0])) + 0.5))
     return edges
 
@@ -96,7 +99,7 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
     hanging = np.zeros_like(at_waist)
     for side in bones.SIDES:
         knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
-        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.75 * ramp(below, knee - 0.2, knee + 0.3)[:, None]
+        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.85 * ramp(below, knee - 0.2, knee + 0.25)[:, None]
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
     hanging[..., bones.HIPS] = 0.4 * ramp(below, 0.4, -0.1)[:, None]
     hanging /= hanging.sum(-1, keepdims=True)

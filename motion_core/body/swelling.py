@@ -2,11 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from ..common.arrays import Array, length, ramp, unit
 from ..common.imaging import at
-from ..common.meshes import adjacency, averaging, diffuse, vertex_normals
+from ..common.meshes import adjacency, diffuse, smoothed, vertex_normals
 from ..common.rotations import apply
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -16,6 +15,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, Figure
 from .fitting import Fit
 from .garments import Garments
+from .heads import shaped_head
 from .outline import Outline
 from .skinning import Skin
 from .template import Template, bone_axes
@@ -23,7 +23,6 @@ from .template import Template, bone_axes
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
-_FACE_WARP_WIDTH = 0.035
 
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
 _ROUNDS = 3
@@ -32,44 +31,27 @@ _ROUNDS = 3
 def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outline: Outline) -> Array:
     """[V, 3] in the photo's pose."""
     vertices = Skin.of(template.weights, fit.joints).pose(fit.vertices, fit.posture).astype(np.float64)
-    head_size = float(np.ptp(fit.landmarks[:, 1]) / np.ptp(template.landmarks[0, :, 1]))
-    vertices = _with_face(template, fit, figure, vertices, head_size)
-    if ears_are_covered(template, garments, vertices):
-        vertices = _smoothed(template, vertices, template.ears, 60)
-    if figure.face is None and head_size > 1.6:  # an animal's or a toy's head has no human features
-        vertices = _smoothed(template, vertices, template.within(Part.HEAD), 300)
-    vertices = _inflated(template, fit, figure, garments, outline, vertices, head_size)
-    return _snapped(template, outline, vertices)
+    vertices = shaped_head(template, fit, figure, garments, vertices)
+    freedom = _freedom(template, fit, figure, garments, vertices)
+    vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
+    return _snapped(template, outline, vertices, freedom)
 
 
-def ears_are_covered(template: Template, garments: Garments, vertices: Array) -> bool:
-    return bool(lb.select(at(garments.labels, vertices[template.ears > 0.5]), (Label.HAIR, Label.HAT)).mean() > 0.6)
-
-
-def _smoothed(template: Template, values: Array, share: Array, steps: int) -> Array:
-    chosen = np.flatnonzero(share)
-    mean, values = averaging(template.edges)[chosen], values.copy()
-    for _ in range(steps):
-        values[chosen] += share[chosen, None] * (mean @ values - values[chosen])
-    return values
-
-
-def _with_face(template: Template, fit: Fit, figure: Figure, vertices: Array, head_size: float) -> Array:
-    """Warp the head smoothly, so that the photo's eyes, nose, mouth and jaw lie on their own geometry."""
-    if figure.face is None:
-        return vertices
-    matrix = fit.posture.matrices(fit.joints)[bones.HEAD]
-    landmarks = fit.landmarks @ matrix[:, :3].T + matrix[:, 3]
-    head, width = template.weights[:, bones.HEAD] > 0.05, _FACE_WARP_WIDTH * TORSO * head_size
-
-    def closeness(points: Array) -> Array:
-        squares = cdist(points, landmarks, "sqeuclidean") / width**2
-        return np.asarray(np.exp(-squares / 2) + 2 * np.exp(-squares / 18))
-
-    pulls = np.linalg.solve(closeness(landmarks) + 0.5 * np.eye(len(landmarks)), (figure.face - landmarks)[:, :2])
-    vertices = vertices.copy()
-    vertices[head, :2] += template.weights[head, bones.HEAD, None] * (closeness(vertices[head]) @ pulls)
-    return vertices
+def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
+    """[V] in 0–1: how far the outline is believed. A limb's is not if it is bare, hidden or points at the camera."""
+    in_depth = abs(apply(fit.posture.rotations, bone_axes(fit.joints))[:, 2])
+    belief = ramp(in_depth, 0.85, 0.5)
+    for side in bones.SIDES:
+        belief[[side.upper_arm, side.forearm]] *= 0.55 * figure.shows_arm(side.joints)
+        belief[[side.foot, side.toes]] = 0.3
+    bare = smoothed(
+        template.edges,
+        1.0 * lb.select(at(garments.labels, vertices), lb.SKIN)[:, None],
+        template.within(*ARMS, *LEGS),
+        6,
+    )
+    limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
+    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.08), 1)
 
 
 def _stiffness(template: Template, fit: Fit, along_limb: float) -> sparse.csr_array:
@@ -88,22 +70,30 @@ def _inflated(
     garments: Garments,
     outline: Outline,
     vertices: Array,
-    head_size: float,
+    freedom: Array,
 ) -> Array:
     """Move along the normals, so that what the outline says of a limb's width holds for its depth too."""
     neighbours, count = _stiffness(template, fit, _ALONG_LIMB), len(vertices)
-    directions = unit(_smoothed(template, vertex_normals(vertices, template.faces), np.ones(count), 12))
+    directions = unit(smoothed(template.edges, vertex_normals(vertices, template.faces), np.ones(count), 12))
     head = template.within(Part.HEAD)
-    is_face = head * ramp(template.scalp, 0.0, -0.04) * (figure.face is not None or head_size < 1.6)
-    pinned = 0.004 + 3 * is_face + 3 * template.within(*HANDS)
-    most = _MOST_SWELL * TORSO * np.where(head, head_size, 1)
+    is_face = (
+        head
+        * ramp(
+            template.scalp + 0.1 * (fit.vertices[:, 2] < fit.joints[bones.HEAD, 2] - 0.1) * (template.scalp > 0),
+            0.04,
+            -0.04,
+        )
+        ** 3
+    )
+    pinned = 0.004 + 3 * is_face + 3 * (template.within(*HANDS) | head & garments.creature_head.any())
+    most, least = _MOST_SWELL * TORSO * freedom, -_MOST_SHRINK * TORSO * np.minimum(2.5 * freedom, 1)
     ease = _ease(template, fit, garments, vertices, directions)
     heights = np.zeros(count)
     for _ in range(_ROUNDS):
         swollen = vertices + heights[:, None] * directions
         matched, edge = outline.matches(swollen, directions, template.parts)
         gaps = ((edge.points - swollen[matched, :2]) * edge.normals).sum(1)
-        near = length(edge.points - swollen[matched, :2]) + heights[matched] < 1.2 * most[matched]
+        near = length(edge.points - swollen[matched, :2]) + heights[matched] < 1.2 * most[matched] + 0.02 * TORSO
         excess = outline.excess(swollen)[0]
         outside, (beside, room) = np.flatnonzero(excess > 0.5), _gaps(template, figure, garments, swollen, directions)
         eased = np.flatnonzero(ease > 0)
@@ -115,7 +105,7 @@ def _inflated(
         ]
         hold = pinned + sum(firmness * np.bincount(chosen, minlength=count) for chosen, _, firmness in pulls)
         total = sum(firmness * np.bincount(chosen, wanted, count) for chosen, wanted, firmness in pulls)
-        heights = diffuse(neighbours, total / hold, hold).clip(-_MOST_SHRINK * TORSO, most)
+        heights = diffuse(neighbours, total / hold, hold).clip(least, most)
     # Cloth stands off the flanks further than off the chest and back.
     flatter = np.where(template.within(Part.TRUNK), 0.6, 0.9)
     steps = heights[:, None] * directions
@@ -156,19 +146,20 @@ def _gaps(
     return rim[closed], (share * (free + 2) + 1)[closed]
 
 
-def _snapped(template: Template, outline: Outline, vertices: Array) -> Array:
+def _snapped(template: Template, outline: Outline, vertices: Array, freedom: Array) -> Array:
     """Move within the picture's plane, and only near the rim."""
     neighbours, count = adjacency(template.edges), len(vertices)
+    reach = _SNAP_REACH * TORSO * np.minimum(0.3 + 1.5 * freedom, 1)
     for _ in range(2):
         normals = vertex_normals(vertices, template.faces)
         matched, edge = outline.matches(vertices, normals, template.parts)
         gaps = ((edge.points - vertices[matched, :2]) * edge.normals).sum(1)
-        near = length(edge.points - vertices[matched, :2]) < 1.5 * _SNAP_REACH * TORSO
+        near = (length(edge.points - vertices[matched, :2]) < 1.5 * _SNAP_REACH * TORSO) & (abs(gaps) < reach[matched])
         excess, slopes = outline.excess(vertices)
-        outside = np.flatnonzero((excess > 0.3) & (excess < _SNAP_REACH * TORSO))
+        outside = np.flatnonzero((excess > 0.3) & (excess < reach))
         chosen = np.concatenate([matched[near], outside])
         moves = np.vstack([(gaps[:, None] * edge.normals)[near], -(excess[:, None] * slopes)[outside]])
-        hold = 0.3 + 1e3 * template.within(*HANDS) + np.bincount(chosen, minlength=count)
-        total = np.stack([np.bincount(chosen, axis, count) for axis in moves.T], 1)
+        hold = 0.12 + 1e3 * template.within(*HANDS) + 0.4 * np.bincount(chosen, minlength=count)
+        total = np.stack([0.4 * np.bincount(chosen, axis, count) for axis in moves.T], 1)
         vertices = vertices + np.pad(diffuse(neighbours, total / hold[:, None], hold), ((0, 0), (0, 1)))
     return vertices

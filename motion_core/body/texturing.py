@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, maximum_filter1d
 
-from ..common.arrays import Array, lerp, ramp, runs
+from ..common.arrays import Array, length, lerp, ramp, runs
 from ..common.imaging import at, blur, distance_to
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, TWINS, Part
@@ -18,17 +18,19 @@ from .materials import carried_round, wrapped_blur
 from .projection import SHOE, SKIN, Swatch
 from .quilting import Sample, quilt
 from .surface import Seam
-from .typicality import typical
+from .typicality import opponent, typical
 
 _BLACK = 12.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN_SHOE = (45, 42, 42)
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
 _LOUDEST = 1.4  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
-_BAND = 5.0  # times that, from which a whole row is a cuff or a hem
+_BAND = 7.0  # times that, from which a whole row is a cuff or a hem
 _STRONGEST_SKIN = 0.0012  # contrast; more is a knee, a tattoo or a watch
+_SHOULDERS = 0.25  # of the trunk's chart
 # In torso lengths.
 _BASE_HEIGHT = 0.05
 _BAND_REACH = 0.2  # from a garment's lower edge
+_HAIRLINE = 0.007
 _SEAM_REACH = 0.07
 
 
@@ -59,11 +61,13 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     means = _means(sums, medians)
     bases = [_base(work, own, sums[twin], means, torso) for work, own, twin in zip(works, sums, twins, strict=True)]
     details = _details(works, bases, twins, torso)
-    _level(works, bases, seams, torso)
+    _level(works, bases, details, seams, torso)
 
     results = []
     for work, base, detail in zip(works, bases, details, strict=True):
-        made_up = cv2.GaussianBlur(np.exp(base), (0, 0), 0.8) * np.exp(detail) - _BLACK
+        # A hairline is soft, and a hem is not.
+        softness = _HAIRLINE * torso if work.swatch.name == Part.HEAD else 0.8
+        made_up = np.exp(cv2.GaussianBlur(base, (0, 0), softness) + detail) - _BLACK
         trust = work.swatch.trust * (work.swatch.name not in HANDS)
         results.append((lerp(made_up, work.swatch.colours, trust[..., None]), work.materials))
     return results
@@ -125,7 +129,7 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
     near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
     for material, own in sums.items():
         colour = means[material]
-        if not is_featured or material not in (SKIN, Label.HAIR):
+        if material != Label.HAIR and not (is_featured and material == SKIN):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
             doubt = 0.25 if material == SKIN else 0.01 if material == SHOE else 0.06
             colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
@@ -164,15 +168,23 @@ def _quilted(material: int, charts: dict[int, tuple[_Work, Array]], twins: list[
     }
     contrast = float(np.median(np.concatenate([energies[index][seen] for index, seen in usable.items()]))) + 1e-5
     contrast = min(contrast, _STRONGEST_SKIN) if material == SKIN else contrast
+    hues = {index: length(opponent(detail)[..., 1:]) for index, detail in details.items()}
+    odd_hue = 3 * np.quantile(np.concatenate([hues[index][seen] for index, seen in usable.items()]), 0.8) + 0.1
     samples, bands = {}, {}
     for index, seen in usable.items():
-        loud = seen & (energies[index] > _BAND * contrast + 0.01) & (material != SKIN)
-        bands[index] = _bands(details[index], seen, loud, charts[index][0].materials == material, torso)
+        loud = seen & (
+            (energies[index] > _BAND * contrast + 0.01) | (blur(hues[index] > odd_hue, 0.012 * torso) > 0.12)
+        )
+        bands[index] = _bands(
+            details[index], seen, loud & (material != SKIN), charts[index][0].materials == material, torso
+        )
         calming = np.minimum(1, np.sqrt(_LOUDEST * contrast / (energies[index] + 1e-9)))
-        copied = seen & np.isnan(bands[index][:, :1, 0]) & ~(loud & (energies[index] > 3 * _BAND * contrast))
+        copied = seen & np.isnan(bands[index][:, :1, 0]) & ~(loud & (material != SHOE))
+        if charts[index][0].swatch.name == Part.TRUNK:  # its chart is distorted over the shoulders
+            copied[: round(_SHOULDERS * len(copied))] = False
         samples[index] = Sample(details[index] * calming[..., None], distance_to(~copied).clip(0, 0.1 * torso), False)
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
-    feather = float(np.clip(0.003 / np.sqrt(contrast), 0.008, 0.06) * torso)
+    feather = float(np.clip(0.002 / np.sqrt(contrast), 0.008, 0.05) * torso)
     results = {}
     for index, (work, _) in charts.items():
         sources = [sample._replace(is_level=other in (index, twins[index])) for other, sample in samples.items()]
@@ -185,7 +197,7 @@ def _quilted(material: int, charts: dict[int, tuple[_Work, Array]], twins: list[
 def _bands(detail: Array, seen: Array, loud: Array, own: Array, torso: float) -> Array:
     """[h, 1, 3]: the stripes of a cuff or a hem, which go all the way round; NaN in other rows."""
     bands, rows = np.full((len(detail), 1, 3), np.nan, np.float32), np.flatnonzero(own.any(1))
-    is_band = loud.sum(1) > 0.75 * np.maximum(seen.sum(1), 0.05 * torso)
+    is_band = loud.sum(1) > 0.6 * np.maximum(seen.sum(1), 0.05 * torso)
     is_band &= np.arange(len(own)) > rows[-1] - _BAND_REACH * torso
     for start, end in runs(maximum_filter1d(is_band, round(0.03 * torso))):
         # From the one narrow strip that shows most of it, since across a wide one it is not level.
@@ -195,7 +207,7 @@ def _bands(detail: Array, seen: Array, loud: Array, own: Array, torso: float) ->
     return bands
 
 
-def _level(works: list[_Work], bases: list[Array], seams: list[Seam], torso: float) -> None:
+def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:
     """Shift the smooth colours until they meet, wherever one material goes on from one chart into another."""
     pulls = [np.zeros((*base.shape[:2], 4), np.float32) for base in bases]
     for seam in seams:
@@ -211,7 +223,11 @@ def _level(works: list[_Work], bases: list[Array], seams: list[Seam], torso: flo
             x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T
             np.add.at(pulls[chart], (y, x), np.column_stack([meeting - colour, np.ones(len(same))])[same])
     reach = _SEAM_REACH * torso
-    for base, pull in zip(bases, pulls, strict=True):
+    for base, detail, pull in zip(bases, details, pulls, strict=True):
         if pull.any():
             wide = _refined(np.zeros(3, np.float32), wrapped_blur(pull, reach, reach), 0.5 / reach**2 / 6)
             base += _refined(wide, wrapped_blur(pull, reach / 3, reach / 3), 0.5 / reach**2)
+            # Folds would end abruptly at the seam, so they fade out before it. A pattern may end there.
+            near = ramp(wrapped_blur(pull[..., 3], 0.5 * reach, 0.4 * reach) * reach**2, 0.1, 1.2)
+            is_plain = ramp(wrapped_blur(abs(detail[..., 1]), reach, reach), 0.25, 0.12)
+            detail *= (1 - 0.8 * near * is_plain)[..., None]

@@ -9,20 +9,37 @@ from .bones import ARMS, LEGS, Part
 from .projection import SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
+_LEAST_STEPS = (0.35, 0.05, 0.05)  # between the histograms' levels of lightness and hue
 _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and along the chart
+
+
+def opponent(log: Array) -> Array:
+    """Log RGB [..., 3] as lightness and two hues, which shade does not change."""
+    return np.asarray(log @ np.float32([[1 / 3, 1, 0], [1 / 3, -1, -1], [1 / 3, 0, 1]]))
 
 
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
     """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
     trust = swatch.trust * (swatch.materials == materials)
-    if swatch.name not in (Part.TRUNK, "skirt", *ARMS, *LEGS):
+    if swatch.name not in (Part.TRUNK, Part.NECK, "skirt", *ARMS, *LEGS):
         return np.asarray(trust)
     seen, (height, width) = trust > 0.3, trust.shape
     offsets = abs(np.arange(width) + 0.5 - width / 2)
+    if swatch.name == Part.NECK:  # a collar's back is like its sides
+        return np.asarray(
+            np.where(
+                materials == SKIN, trust, swatch.owned * (swatch.materials == materials) * (swatch.facing < 0.6) / 2
+            )
+        )
     # The flanks are the outer parts of what each row shows.
     extents = gaussian_filter((seen * offsets).max(1), 0.05 * torso)
     flanks = seen & (offsets > 0.6 * extents[:, None])
-    levels = ((log - log.min()) * 2.6).astype(np.intp).clip(0, _LEVELS - 1)
+    if not flanks.any():
+        return np.asarray(trust)
+    shades = opponent(log)
+    middle = np.median(shades[flanks], 0)
+    steps = np.maximum(_LEAST_STEPS, np.quantile(abs(shades[flanks] - middle), 0.9, axis=0) / 3)
+    levels = ((shades - middle) / steps + _LEVELS / 2).astype(np.intp).clip(0, _LEVELS - 1)
     bands = np.arange(height)[:, None] * _BANDS_PER_TORSO // round(torso)
     cells = ((bands * _LEVELS + levels[..., 0]) * _LEVELS + levels[..., 1]) * _LEVELS + levels[..., 2]
     shape = (int(bands.max()) + 1, _LEVELS, _LEVELS, _LEVELS)
@@ -34,7 +51,7 @@ def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array
         return np.asarray((counts / (counts.sum((1, 2, 3), keepdims=True) + 1e-6)).ravel()[cells] + 1e-3)
 
     rare = seen * (materials != SKIN) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
-    marked = grow(blur(rare, 0.015 * torso) > (0.13 if swatch.name == Part.TRUNK else 0.25), 0.025 * torso)
+    marked = grow(blur(rare, 0.015 * torso) > (0.2 if swatch.name == Part.TRUNK else 0.3), 0.025 * torso)
     if swatch.name == Part.TRUNK:
         marked |= offsets < _PLACKET * torso
     return np.asarray(trust * ~marked)

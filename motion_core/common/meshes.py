@@ -48,6 +48,15 @@ def averaging(edges: Array) -> sparse.csr_array:
     return sparse.diags_array(1 / np.maximum(neighbours.sum(1), 1)) @ neighbours
 
 
+def smoothed(edges: Array, values: Array, share: Array, steps: int) -> Array:
+    """Values [V, C] that have moved `share` [V] of the way to their neighbours' mean, that many times."""
+    chosen = np.flatnonzero(share)
+    mean, values = averaging(edges)[chosen], values.copy()
+    for _ in range(steps):
+        values[chosen] += share[chosen, None] * (mean @ values - values[chosen])
+    return values
+
+
 def diffuse(neighbours: sparse.csr_array, values: Array, hold: Array) -> Array:
     """The smoothest field over a mesh that keeps to `values` [V, ...] as firmly as `hold` [V] says."""
     system = sparse.diags_array(neighbours.sum(1) + hold) - neighbours

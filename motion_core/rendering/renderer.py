@@ -47,6 +47,8 @@ class Renderer:
             return None
         body, scale = self.body, float(self.motion.scales[frame])
         points = body.skin.pose(body.vertices, self.motion.posture(frame))
+        if body.drape:
+            body.drape.apply(points, scale)
         box = Box.around(points[body.faces[::2, 0]], 0.1 * scale).inside(self.canvas)
         if box.empty:
             return None
@@ -60,7 +62,7 @@ class Renderer:
         planes = np.zeros((plane_count, *box.size[::-1]), np.float32)
         textures = tuple(body.atlas.colours), tuple(body.photo), body.atlas.labels
         step = max(_EDGE_STEP * scale, 2.0)
-        ramps = shader.ramps_of(points, body.faces, body.uv, values, buffers.face, body.photo.zoom)
+        ramps = shader.ramps_of(points, body.faces, body.uv, values, body.face_kinds, buffers.face, body.photo.zoom)
         shader.shade(ramps, *buffers, *textures, likeness, step, pixels, planes)
         return box, pixels, planes
 
@@ -77,5 +79,5 @@ class Renderer:
         )
         # Skin is translucent, so a hand's shade is redder than its light.
         values[:, shader.ATLAS_RED] = light * body.tone[:, 0] * HEADROOM
-        values[:, shader.ATLAS_LIGHT] = light * (1 - 0.7 * body.is_hand * (1 - light)) * body.tone[:, 1] * HEADROOM
+        values[:, shader.ATLAS_LIGHT] = light * (1 - 0.3 * body.is_hand * (1 - light)) * body.tone[:, 1] * HEADROOM
         return values

@@ -18,10 +18,10 @@ PLANES = 4
 _U, _V = VALUES, VALUES + 1
 # A face's row of the table of ramps: every value at its first corner, their slopes in x and in y, and then these.
 _PER_X, _PER_Y = 8, 16
-_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP = range(24, 29)
+_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _PIECE = range(24, 31)
 
 _LINING_LIGHT = 0.6
-_SHARPNESS = 0.35  # mip levels by which a lookup is finer than its pixel
+_SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
@@ -29,8 +29,13 @@ Texels = tuple[Array, Array, float]
 
 
 @kernel
-def ramps_of(points: Array, faces: Array, uv: Array, values: Array, shown: Array, photo_zoom: float) -> Array:
-    """[F, 32]: how the values vary across each face that is `shown`, and its mip levels."""
+def ramps_of(
+    points: Array, faces: Array, uv: Array, values: Array, kinds: Array, shown: Array, photo_zoom: float
+) -> Array:
+    """[F, 32]: how the values vary across each face that is `shown`, and its mip levels.
+
+    `kinds` [F, 2] says whether the photo shows all of a face, and which shell it is of.
+    """
     ramps, used = np.empty((len(faces), 32), np.float32), np.zeros(len(faces) + 1, np.bool_)
     for face in shown.ravel():
         used[np.uint32(face + 1)] = True
@@ -54,7 +59,9 @@ def ramps_of(points: Array, faces: Array, uv: Array, values: Array, shown: Array
         # An enlarged level holds no finer detail than the next, so it serves until that one would.
         level = np.log2(photo_step * photo_zoom) - _SHARPNESS
         ramps[face, _PHOTO_LEVEL] = level if photo_zoom == 1 or level > 1 else 0
-        ramps[face, _IS_STEEP] = atlas_step > _STEEP
+        ramps[face, _IS_STEEP], ramps[face, _PIECE] = atlas_step > _STEEP, kinds[face, 1]
+        least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
+        ramps[face, _IS_PHOTO] = kinds[face, 0] and least_share > 0.995
     return ramps
 
 
@@ -91,7 +98,15 @@ def shade(
             if nearest > 1e8:
                 continue
             farthest = max(max(depth[4 * y, x], depth[4 * y + 1, x]), max(depth[4 * y + 2, x], depth[4 * y + 3, x]))
-            samples = 4 if farthest - nearest > step or ramps[shown[4 * y, x], _IS_STEEP] else 1
+            samples = 4
+            if farthest - nearest < step:
+                first, middle, last = (
+                    np.uint32(shown[4 * y, x]),
+                    np.uint32(shown[4 * y + 1, x]),
+                    np.uint32(shown[4 * y + 2, x]),
+                )
+                if ramps[first, _PIECE] == ramps[middle, _PIECE] == ramps[last, _PIECE] and not ramps[first, _IS_STEEP]:
+                    samples = 1
             red = green = blue = covered = _ZERO
             for sample in range(samples):
                 if shown[4 * y + sample, x] < 0:
@@ -103,12 +118,14 @@ def shade(
                     dy += np.float32(0.25 * sample - 0.375)
                 u, v = _value(ramps, face, _U, dx, dy), _value(ramps, face, _V, dx, dy)
                 photo_x, photo_y = _value(ramps, face, PHOTO_X, dx, dy), _value(ramps, face, PHOTO_Y, dx, dy)
-                texel = _lookup(atlas, u, v, ramps[face, _ATLAS_LEVEL])
-                owned = least_owned + (_ONE - least_owned) * _channel(texel, _ALPHA) * np.float32(1 / 255)
-                share = min(max(_value(ramps, face, PHOTO_SHARE, dx, dy) * owned, _ZERO), _ONE)
-                light = (_ONE - share) * _value(ramps, face, ATLAS_LIGHT, dx, dy)
-                red += (_ONE - share) * _value(ramps, face, ATLAS_RED, dx, dy) * _channel(texel, _RED)
-                green, blue = green + light * _channel(texel, _GREEN), blue + light * _channel(texel, _BLUE)
+                share = _ONE
+                if not ramps[face, _IS_PHOTO]:
+                    texel = _lookup(atlas, u, v, ramps[face, _ATLAS_LEVEL])
+                    owned = least_owned + (_ONE - least_owned) * _channel(texel, _ALPHA) * np.float32(1 / 255)
+                    share = min(max(_value(ramps, face, PHOTO_SHARE, dx, dy) * owned, _ZERO), _ONE)
+                    light = (_ONE - share) * _value(ramps, face, ATLAS_LIGHT, dx, dy)
+                    red += (_ONE - share) * _value(ramps, face, ATLAS_RED, dx, dy) * _channel(texel, _RED)
+                    green, blue = green + light * _channel(texel, _GREEN), blue + light * _channel(texel, _BLUE)
                 if share > 0.004:
                     texel = _lookup(photo, photo_x, photo_y, ramps[face, _PHOTO_LEVEL])
                     light = share * _value(ramps, face, PHOTO_LIGHT, dx, dy)

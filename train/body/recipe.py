@@ -11,7 +11,7 @@ from motion_core.body import bones
 from motion_core.body.bones import Part
 from motion_core.common.arrays import Array, ramp
 from motion_core.common.files import staged
-from motion_core.common.meshes import averaging, edges_of
+from motion_core.common.meshes import averaging, edges_of, vertex_normals
 from motion_core.pose.estimators import face
 
 from ..options import Output
@@ -108,12 +108,16 @@ def _with_even_seams(values: Array, faces: Array, face_parts: Array) -> Array:
     sides = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), 1)
     order = np.lexsort(sides.T)
     parts = np.repeat(face_parts, 3)[order].reshape(-1, 2)  # of the two faces at each edge
-    border = sides[order][::2][(parts[:, 0] != parts[:, 1]) & (parts != Part.HEAD).all(1)]
+    border = sides[order][::2][(parts[:, 0] != parts[:, 1])]
     on_border, along = np.unique(border), averaging(border)
     values = values.copy()
     for each in values:
+        before = each.copy()
         for step in (0.5, -0.3) * 8:
             each[on_border] += step * (along @ each[: along.shape[0]] - each[: along.shape[0]])[on_border]
+        if each.shape[1] == 3:  # positions slide within the surface
+            normals = vertex_normals(before, faces)
+            each -= normals * ((each - before) * normals).sum(1, keepdims=True)
     return values
 
 
@@ -141,26 +145,17 @@ def _ears(vertices: Array, landmarks: Array) -> Array:
 
 
 def _scalp(vertices: Array, landmarks: Array) -> Array:
-    """The hairline's height goes by depth: over the forehead, down the temple, round the ear and to the nape."""
-    top, ear, chin = landmarks[[face.FOREHEAD, face.LEFT_EAR, face.CHIN]]
-    depths = [
-        top[2] + 0.06,
-        ear[2] - 0.07,
-        ear[2] - 0.035,
-        ear[2] + 0.005,
-        ear[2] + 0.03,
-        ear[2] + 0.08,
-        ear[2] + 0.12,
-        ear[2] + 0.18,
+    """The distance above the hairline, whose height goes by depth."""
+    top, ear, chin = landmarks[[face.FOREHEAD, face.LEFT_EAR, face.CHIN], 1:]
+    hairline = [
+        top + (-0.04, 0.07),  # the forehead
+        ear + (-0.125, -0.05),  # the temple
+        ear + (-0.05, -0.02),
+        ear + (0.0, 0.005),  # the sideburn
+        ear + (-0.045, 0.03),  # over the ear
+        ear + (-0.04, 0.09),
+        ear + (0.08, 0.12),
+        (chin[0] - 0.075, ear[1] + 0.16),  # the nape
     ]
-    heights = [
-        top[1] - 0.035,
-        top[1] + 0.03,
-        ear[1] - 0.01,
-        ear[1] - 0.01,
-        ear[1] - 0.045,
-        ear[1] - 0.05,
-        ear[1] + 0.09,
-        chin[1] - 0.05,
-    ]
+    heights, depths = np.array(hairline).T
     return np.asarray(np.interp(vertices[:, 2], depths, heights) - vertices[:, 1])

@@ -9,7 +9,7 @@ from motion_core.common.meshes import vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_CREASE, _KNUCKLE, _NAIL, _PALM = (0.55, 0.3), (0.95, 0.87), (1.1, 1.14), (1.06, 1.03)
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.55, 0.4), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
 
 
 def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:

@@ -1,0 +1,80 @@
+"""Giving the fitted head its own face, or its own shape if it is no human's. All in the figure's pixels."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.distance import cdist
+
+from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.imaging import at
+from ..common.meshes import smoothed
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from . import bones
+from .bones import Part
+from .figure import TORSO, Figure
+from .fitting import Fit
+from .garments import Garments
+from .template import Template
+
+_WARP_WIDTH = 0.035  # torso lengths
+_DIRECTIONS = 72
+
+
+def shaped_head(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
+    """The posed `vertices` [V, 3] with the head changed."""
+    if garments.creature_head.any():
+        return _inflated(template, garments.creature_head, vertices)
+    if figure.face is not None:
+        vertices = _warped(template, fit, figure.face, vertices)
+    if _ears_are_covered(template, garments, vertices):
+        vertices = smoothed(template.edges, vertices, template.ears, 60)
+    return vertices
+
+
+def scalp_of(template: Template, garments: Garments, vertices: Array) -> Array:
+    """[V]: the distance inside this head's hairline."""
+    if garments.creature_head.any():
+        return np.asarray(template.scalp + template.within(Part.HEAD, Part.NECK))
+    covered = (template.ears > 0) & _ears_are_covered(template, garments, vertices)
+    return np.where(covered, np.maximum(template.scalp, 0.1 * template.ears - 0.01), template.scalp)
+
+
+def _ears_are_covered(template: Template, garments: Garments, vertices: Array) -> bool:
+    return bool(lb.select(at(garments.labels, vertices[template.ears > 0.5]), (Label.HAIR, Label.HAT)).mean() > 0.6)
+
+
+def _warped(template: Template, fit: Fit, face: Array, vertices: Array) -> Array:
+    """Smoothly, so that the photo's eyes, nose, mouth and jaw lie on their own geometry."""
+    matrix = fit.posture.matrices(fit.joints)[bones.HEAD]
+    landmarks = fit.landmarks @ matrix[:, :3].T + matrix[:, 3]
+    size = np.ptp(fit.landmarks[:, 1]) / np.ptp(template.landmarks[0, :, 1])
+    head, width = template.weights[:, bones.HEAD] > 0.05, _WARP_WIDTH * TORSO * size
+
+    def closeness(points: Array) -> Array:
+        squares = cdist(points, landmarks, "sqeuclidean") / width**2
+        return np.asarray(np.exp(-squares / 2) + 2 * np.exp(-squares / 18))
+
+    pulls = np.linalg.solve(closeness(landmarks) + 0.5 * np.eye(len(landmarks)), (face - landmarks)[:, :2])
+    vertices = vertices.copy()
+    vertices[head, :2] += template.weights[head, bones.HEAD, None] * (closeness(vertices[head]) @ pulls)
+    return vertices
+
+
+def _inflated(template: Template, pixels: Array, vertices: Array) -> Array:
+    """A ball with the outline of `pixels` [H, W]."""
+    places = np.argwhere(pixels)[:, ::-1]
+    centre, radii = places.mean(0), np.zeros(_DIRECTIONS)
+    angles = np.arctan2(*(places - centre).T[::-1])
+    np.maximum.at(radii, np.rint(angles * _DIRECTIONS / (2 * np.pi)).astype(int), length(places - centre))
+    radii = gaussian_filter1d(radii, 0.8, mode="wrap")
+
+    head = template.within(Part.HEAD)
+    vertices = smoothed(template.edges, vertices, head, 300)
+    low, high = vertices[head].min(0), vertices[head].max(0)
+    rays = unit((vertices[head] - (low + high) / 2) / (high - low))
+    known = np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS
+    outline = np.interp(np.arctan2(rays[:, 1], rays[:, 0]), known, radii, period=2 * np.pi)
+    reach = lerp(outline, 0.85 * radii.mean(), ramp(abs(rays[:, 2]), 0, 1) ** 2)
+    neck_depth = vertices[template.within(Part.NECK), 2].mean()
+    vertices[head] = np.append(centre, neck_depth - 0.15 * radii.mean()) + rays * reach[:, None]
+    return vertices
