@@ -78,7 +78,7 @@ class _View:
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
-        fitted = fit(template, figure, outline)
+        fitted = fit(template, figure, garments, outline)
         mannequin = Mannequin(template, figure, garments, fitted, swell(template, fitted, figure, garments, outline))
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
@@ -207,5 +207,5 @@ def _tucked(body: Mannequin) -> Array:
     below = at(figure.below_hips, body.vertices)
     hem = np.quantile(figure.below_hips[skirt], 0.97)
     return np.asarray(
-        body.template.within(Part.TRUNK, *LEGS) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
+        body.template.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
     )

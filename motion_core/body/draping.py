@@ -9,7 +9,7 @@ from ..common.rotations import dot
 from . import bones
 from .template import Template
 
-_LEG_SAMPLES = 16  # vertices round a leg at the height of each ring
+_LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.02  # in the template's units
 
 
@@ -24,7 +24,7 @@ class Drape:
         """`bind` and `posed` are all vertices [V, 3], the latter in the photo's pose at `scale`."""
         heights, legs = bind[rings, 1].mean(1), []
         for side in bones.SIDES:
-            own = np.flatnonzero(template.within(side.leg_part))
+            own = np.flatnonzero(template.within(side.leg_part, side.foot_part))
             legs.append(own[np.argsort(abs(bind[own, 1] - heights[:, None]), 1)[:, : 2 * _LEG_SAMPLES : 2]])
         hanging = heights > bind[np.hstack(legs), 1].min() - 0.05
         drape = cls(rings[hanging], np.hstack(legs)[hanging])

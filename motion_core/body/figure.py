@@ -10,7 +10,7 @@ from ..common.arrays import Array, Size, unit
 from ..common.imaging import Box, distance_to, resize, scaled, size_of
 from ..motion.depth import upright
 from ..parsing.labels import Label
-from ..parsing.snapping import snapped
+from ..parsing.snapping import colour_bins, snapped
 from ..pose import skeleton as sk
 from ..pose.estimators.face import FaceModel
 from ..pose.facing import torso_yaw
@@ -78,6 +78,10 @@ class Figure:
     def depth_inside(self) -> Array:
         """[H, W]: each pixel's distance from the background."""
         return distance_to(~self.person)
+
+    @cached_property
+    def colour_bins(self) -> Array:
+        return colour_bins(self.colours)
 
     @cached_property
     def down(self) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, length
+from ..common.imaging import at
 from ..common.meshes import vertex_normals
 from ..common.rotations import apply, from_vector, inverse
 from ..motion.depth import at_length
@@ -17,6 +18,7 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import from_bones
 from . import bones
 from .figure import TORSO, Figure
+from .garments import Garments
 from .markers import CARRIERS, usual_markers
 from .outline import Outline
 from .skinning import Posture, blend_linearly
@@ -30,6 +32,7 @@ class Tolerances:
     keypoint: float = 0.012
     landmark: float = 0.012  # each of about a hundred
     outline: float = 0.04  # each of a few hundred points that the body falls short of
+    extremity: float = 0.016  # the same, on a hand or a foot
     overhang: float = 0.025  # each of as many vertices outside the matte
     outlier: float = 0.04  # beyond this, a point of the outline is taken to be loose cloth
 
@@ -69,14 +72,14 @@ _PROPORTIONS = [
     (_both("thigh") + _both("shin"), (1, 0, 0), 0.08),
     (_both("thigh"), (0, 1, 1), 0.04),
     (_both("shin"), (0, 1, 1), 0.05),
-    (_FEET, (0.3, 1, 1), 0.03),
+    (_FEET, (0.6, 1, 1), 0.03),
 ]
 # How far a bone may leave the pose that the keypoints give, in radians: swinging, and twisting about itself.
 _FREEDOM = {bones.HIPS: (0.04, 0.08), bones.SPINE1: (0.03, 0.04), bones.CHEST: (0.03, 0.04)}
 _FREEDOM |= {bones.NECK: (0.08, 0.1), bones.HEAD: (0.15, 0.2)}
 for _side in bones.SIDES:
     _FREEDOM |= {_side.clavicle: (0.05, 0.01), _side.upper_arm: (0.12, 0.02), _side.forearm: (0.15, 0.02)}
-    _FREEDOM |= {_side.thigh: (0.06, 0.02), _side.shin: (0.08, 0.02), _side.foot: (0.15, 0.1), _side.hand: (0.3, 0.4)}
+    _FREEDOM |= {_side.thigh: (0.06, 0.02), _side.shin: (0.08, 0.02), _side.foot: (0.25, 0.1), _side.hand: (0.4, 0.4)}
 _POSED = list(_FREEDOM)
 
 
@@ -154,11 +157,11 @@ class _Model:
         return blend_linearly(matrices, weights, np.tensordot(mixture, points, 1).astype(np.float32))
 
 
-def fit(template: Template, figure: Figure, outline: Outline) -> Fit:
+def fit(template: Template, figure: Figure, garments: Garments, outline: Outline) -> Fit:
     """Gauss–Newton steps, with the outline matched anew before each."""
     model = _Model(template, figure)
     parameters = np.zeros(model.sizes.sum())
-    fixed = [_keypoint_anchors(model, figure), *_face_anchors(template, figure)]
+    fixed = [*_keypoint_anchors(model, figure, garments), *_face_anchors(template, figure)]
     sparse_outline = outline.subset(~lb.select(outline.labels, (Label.HAIR, Label.HAT))).subset(slice(0, None, 8))
     for step in range(sum(_STEPS)):
         anchors = fixed
@@ -190,13 +193,19 @@ def _in_plane(points: Array, carriers: Array, targets: Array, firmness: Array) -
     return _Anchors(np.repeat(points, 2, 1), weights, directions, np.repeat(targets, 2, 0))
 
 
-def _keypoint_anchors(model: _Model, figure: Figure) -> _Anchors:
+def _keypoint_anchors(model: _Model, figure: Figure, garments: Garments) -> list[_Anchors]:
     trust = np.maximum(figure.scores**3, 0.05)
     trust[sk.HEAD] *= 0.5 if figure.face is None else 0.05
     for side in sk.SIDES:
-        trust[side.foot] *= (0.3, 0, 0.2)
+        trust[side.foot] *= (0.15, 0, 0.1)
         trust[[side.hip, side.knee, side.ankle]] *= (0.3, 0.7, 0.7)
-    return _in_plane(model.markers, CARRIERS, figure.keypoints, trust / (_TOLERANCES.keypoint * TORSO))
+    targets = figure.keypoints.copy()
+    if at(garments.skirt, targets[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off:
+        # Under a gown the feet are a guess, but they stand on the floor.
+        feet = [joint for side in sk.SIDES for joint in (side.ankle, *side.foot)]
+        floor = np.quantile(np.nonzero(figure.person)[0], 0.996)
+        targets[feet, 1] += floor - targets[feet, 1].max()
+    return [_in_plane(model.markers, CARRIERS, targets, trust / (_TOLERANCES.keypoint * TORSO))]
 
 
 def _face_anchors(template: Template, figure: Figure) -> list[_Anchors]:
@@ -216,7 +225,11 @@ def _outline_anchors(template: Template, vertices: Array, outline: Outline, leni
 
     matched, edge = outline.matches(vertices, normals, template.parts)
     gaps = length(edge.points - vertices[matched, :2]) / (leniency * _TOLERANCES.outlier * TORSO)
-    reaching = anchors(matched, edge.normals, edge.points, 1 / np.hypot(1, gaps) / (_TOLERANCES.outline * TORSO))
+    # Hands and feet do not swell afterwards, so they must reach their outline here.
+    tolerances = np.where(
+        template.within(*bones.HANDS, *bones.FEET)[matched], _TOLERANCES.extremity, _TOLERANCES.outline
+    )
+    reaching = anchors(matched, edge.normals, edge.points, 1 / np.hypot(1, gaps) / (tolerances * TORSO))
 
     sampled = np.flatnonzero(np.arange(len(vertices)) % np.where(template.within(*bones.HANDS), 16, 4) == 0)
     excess, slopes = outline.excess(vertices[sampled])

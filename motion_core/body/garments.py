@@ -9,10 +9,11 @@ from ..common.arrays import Array, length
 from ..common.imaging import at, blur, from_nearest, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..parsing.snapping import colour_bins, colour_shares
+from ..parsing.snapping import colour_shares
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .figure import TORSO, Figure
+from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.3  # torso lengths below the hips, from which each hangs free of the legs
@@ -81,7 +82,7 @@ def _creature_head(figure: Figure) -> Array:
     across = figure.person & (abs(below - level) < 0.01) & ~figure.showing(Label.HAIR, Label.HAT, *lb.ARMS)
     if figure.face is not None or _area(touching(across, nose)) / 0.02 < _WIDEST_HEAD:
         return np.zeros_like(nose)
-    bins = colour_bins(figure.colours)
+    bins = figure.colour_bins
     above, chest = (figure.person & (below > start) & (below < start + 0.5) for start in (level - 0.4, neck + 0.2))
     is_like = blur(colour_shares(bins[above])[bins] > colour_shares(bins[chest])[bins], 0.02 * TORSO) > 0.5
     head = figure.person & ((below < (neck + level) / 2) | is_like & (below < neck + 0.15))
@@ -116,7 +117,7 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
         return np.zeros_like(hair)
     radius = 0.42 * length(figure.face[face.CHIN] - figure.face[face.FOREHEAD])
     jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
-    return grow(grow(jutting, -0.012 * TORSO), 0.03 * TORSO) & jutting
+    return grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO) & jutting
 
 
 def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
@@ -132,4 +133,5 @@ def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
     is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or _area(skirt & (below > _SKIRT_LENGTH)) > 0.15
     is_coat = not is_skirt and covers_a_thigh(top, _COAT_LENGTH)
     cloth = (top | skirt) & (below > -0.45) & (is_skirt or is_coat)
-    return touching(cloth, thighs[0] | thighs[1]), is_coat
+    cloth = touching(cloth, thighs[0] | thighs[1])
+    return cloth & ~strays(figure, cloth, grow(~cloth, 2) & (below > 0)), is_coat

@@ -107,7 +107,7 @@ def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, dro
     tips = end - (0.3 * drop + 0.02 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
     back = ramp(upright.local(places)[..., 1], tips, tips - 0.025 * TORSO) * at(blur(grow(person, 5), 1.5), places)
     back *= ramp(np.cos(angles), -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
-    return lerp(back, front, ramp(np.cos(angles), -0.1, 0.25))
+    return lerp(np.maximum(back, front * (np.cos(angles) > -0.75)), front, ramp(np.cos(angles), -0.1, 0.25))
 
 
 def hat(body: Mannequin) -> Shell:

@@ -10,7 +10,6 @@ from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signe
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..parsing.snapping import colour_bins, colour_shares
 from ..rendering.light import photo_shading
 from ..rendering.raster import interpolate, rasterise
 from ..subject import Subject
@@ -19,6 +18,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, cropped
 from .heads import scalp_of
 from .mannequin import Mannequin
+from .strays import strays
 from .surface import Chart, Shell
 
 SKIN, SHOE = Label.FACE, Label.LEFT_SHOE
@@ -34,6 +34,7 @@ _GRAZING = (
 # In torso lengths.
 _DEPTH_SLACK = 0.04
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
+_CHEST = -0.7  # below the hips
 _CUFF_SLANT = 0.07
 
 
@@ -63,6 +64,7 @@ class Projector:
         self._props = np.any(
             [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments], 0
         )
+        self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
         self._normals = vertex_normals(body.vertices, body.template.faces)
         self._scalp = scalp_of(body.template, garments, body.vertices)
 
@@ -89,7 +91,7 @@ class Projector:
         texels, covered = _texels(shell.chart, size, values[shell.faces])
         pixels = shell.pixels | (grow(shell.pixels, 2) & ~self.figure.person)
         if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
-            pixels &= ~(grow(self.body.arms_around, _RIM * TORSO) & _unlike(self.figure.colours, pixels))
+            pixels &= ~strays(self.figure, shell.pixels, grow(self._beside_arms, _RIM * TORSO))
         owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
         swatch = self._swatch(shell.name, texels, owned, shell.label)
         if shell.name != "skirt":
@@ -123,14 +125,26 @@ class Projector:
         if part in ARMS:
             side = bones.SIDES[ARMS.index(part)]
             hands = np.isin(body.view[1], HANDS) & (body.view[1] != side.hand_part)
-            return grow(foreign | hands, 0.5 * _RIM * TORSO)
+            return np.asarray(grow(foreign | hands, 0.5 * _RIM * TORSO) | self._strays_on_arm(side))
         armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
         foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt
         if part != Part.NECK:
             foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
-        return grow(foreign, _RIM * TORSO)
+        foreign = grow(foreign, _RIM * TORSO)
+        shown = (body.view[1] == part) & figure.person & ~foreign
+        for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
+            foreign |= strays(figure, shown & (self._materials == material), grow(self._beside_arms, 2 * _RIM * TORSO))
+        return foreign
+
+    def _strays_on_arm(self, side: bones.Side) -> Array:
+        """But for the cuff, which may be of another colour."""
+        arm = (self.body.view[1] == side.arm_part) & self.figure.person
+        sleeve, skin = (arm & lb.select(self._materials, each) for each in (_SLEEVES, (SKIN,)))
+        cuff = grow(grow(skin, -2) | (self.body.view[1] == side.hand_part), 0.14 * TORSO)
+        edge = grow(~arm, 3)
+        return np.asarray(strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge))
 
 
 def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:
@@ -163,10 +177,3 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
         arm.owned *= fitting
         arm.trust *= fitting
-
-
-def _unlike(colours: Array, pixels: Array) -> Array:
-    """[H, W]: on or beside a colour that is rare among `pixels`."""
-    bins = colour_bins(colours)
-    shares = colour_shares(bins[pixels])[bins]
-    return grow(shares < np.quantile(shares[pixels], 0.04), 2) if pixels.any() else pixels

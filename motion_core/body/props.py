@@ -64,16 +64,23 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     patches = _patches(
         grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over | garments.ornaments
     )
+    touches = [support.touched_by(patch) for patch in patches]
     large = [patch.sum() > _CAPE_AREA * TORSO**2 for patch in patches]
-    if sum(large) > 1:
-        yield _cape(body, support, np.any(np.compress(large, patches, 0), 0))
-    for index, patch in enumerate(patches):
-        touched = support.touched_by(patch)
+    is_cape = any(
+        big and touched[list(ARMS)].sum() < 0.9 * touched.sum() for big, touched in zip(large, touches, strict=True)
+    )
+    in_cape = [
+        is_cape and patch.sum() > 0.15 * _CAPE_AREA * TORSO**2 and not (patch & garments.ornaments).any()
+        for patch in patches
+    ]
+    if is_cape:
+        yield _cape(body, support, np.any(np.compress(in_cape, patches, 0), 0))
+    for index, (patch, touched) in enumerate(zip(patches, touches, strict=True)):
+        piece = int(touched.argmax())
         # What lies between two parts is a gap in their cloth, and what lies at a hand or a foot is a misfit.
-        if (sum(large) < 2 or not large[index]) and touched.max() > 0.75 * touched.sum():
-            piece = int(touched.argmax())
-            if piece not in (*HANDS, *FEET) and (piece not in ARMS or patch.sum() > 8 * _SMALLEST * TORSO**2):
-                yield _fixed(f"prop {index}", body, support, patch, piece)
+        is_misfit = piece in (*HANDS, *FEET) or (piece in ARMS and patch.sum() < 8 * _SMALLEST * TORSO**2)
+        if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
+            yield _fixed(f"prop {index}", body, support, patch, piece)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -101,8 +108,8 @@ def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterat
         return
     touched = support.touched_by(pixels)
     touched[list(HANDS)] = 0
-    touched[list(ARMS)] //= 4
-    if touched.any():
+    touched[list(ARMS)] //= 2
+    if touched.any() and touched.argmax() not in ARMS:
         yield _fixed(name, body, support, pixels, int(touched.argmax()))
 
 

@@ -23,7 +23,7 @@ class Sample(NamedTuple):
 
     detail: Array  # float32 [h, w, 3]: log colour less its local mean
     depth: Array  # float32 [h, w]: the distance inside what may be copied, 0 outside
-    is_level: bool  # its rows are at the heights of the chart that is being covered
+    is_level: bool  # it is copied at its own height only, and otherwise at any
 
 
 def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, feather: float) -> Array:
@@ -32,19 +32,19 @@ def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, fe
     result, depth = own.detail * (own.depth > 0)[..., None], own.depth.copy()
     samples = [each for each in samples if each.depth.max() > _OVERLAP]
     cores = [np.argwhere(each.depth[::2, ::2] > _OVERLAP) * 2 for each in samples]
-    areas = np.array([len(core) for core in cores], float)
-    for _ in range(_MOST_COPIES if areas.any() else 0):
+    areas = np.array([len(core) * (not each.is_level) for core, each in zip(cores, samples, strict=True)], float)
+    for _ in range(_MOST_COPIES):
         bare, laid = _probes(wanted, depth, random.integers(1 << 30))
         if len(bare) < 4:
             break
-        trials = [(index, 0) for index, each in enumerate(samples) if each.is_level and areas[index]]
-        for index in random.choice(len(samples), _OTHER_HEIGHTS, p=areas / areas.sum()):
+        trials = [(index, 0) for index, each in enumerate(samples) if each.is_level]
+        for index in random.choice(len(samples), _OTHER_HEIGHTS, p=areas / areas.sum()) if areas.any() else ():
             trials.append((index, int(random.choice(cores[index])[0] - random.choice(bare)[0])))
         best, placement = 0.0, None
         for index, rise in trials:
             sample = samples[index]
             worth, shift = _best_shift(result, bare, laid, sample.detail, sample.depth, rise, contrast)
-            worth *= 1 if rise == 0 and sample.is_level else _OTHER_HEIGHT_WORTH
+            worth *= 1 if sample.is_level else _OTHER_HEIGHT_WORTH
             if worth > best:
                 best, placement = worth, (sample.detail, sample.depth, rise, shift)
         if placement is None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import at, blur, distance_to, from_nearest, grow
@@ -11,15 +12,15 @@ from ..pose import skeleton as sk
 from . import bones
 from .bones import LEGS, Part
 from .figure import TORSO
-from .lofting import FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .lofting import Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
 from .mannequin import Mannequin
 from .surface import Shell
 
 _RINGS = 44
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 # In torso lengths.
-_WAIST = -0.34  # below the hips, where it leaves the body
-_SLEEVE = 0.045  # round an arm, within which the outline may be its sleeve's
+_WAIST = -0.38  # below the hips, where it leaves the body
+_SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
 def skirt(body: Mannequin) -> Shell:
@@ -41,6 +42,11 @@ def skirt(body: Mannequin) -> Shell:
     rings = ellipses(levels, left, right, soft(near - spare, 2), soft(far + spare, 2), lerp(1.1, 1.05, hanging))
     rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
 
+    # The first rings lie inside the waist, so that the shell grows out of the body.
+    inward = 0.3 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
+    rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
+    pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
+
     counts = np.bincount(garments.labels[pixels & (figure.below_hips > 0)], minlength=Label.SKIRT + 1)
     label = Label.UPPER_CLOTHES if garments.is_coat else Label(counts.argmax())
     return lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
@@ -54,36 +60,41 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
     )
     sure = upright.pixels(body.garments.skirt & ~doubtful)
     shown = spans(sure, levels) if len(sure) else mesh_spans(core, levels)
+    bounds = spans(upright.pixels(body.figure.person), levels)
     middle, edges = np.mean(mesh_spans(core, levels), 0), []
-    for sign, edge, trunk in zip((-1, 1), shown, mesh_spans(core, levels), strict=True):
+    for sign, edge, trunk, bound in zip((-1, 1), shown, mesh_spans(core, levels), bounds, strict=True):
         across = lerp(middle[:, None], edge[:, None] + 3 * sign, np.linspace(0.5, 1, 12))
         row = upright.in_figure(np.dstack(np.broadcast_arrays(across, levels[:, None], 0)))
         seen = ~at(doubtful, row).any(1)
         reach, at_waist = sign * edge, levels < levels[0] + 0.12 * TORSO
         reach[at_waist] = sign * trunk[at_waist]
         seen |= at_waist | (levels == levels[-1])
-        reach = np.interp(levels, levels[seen], reach[seen])
+        reach = np.minimum(np.interp(levels, levels[seen], reach[seen]), sign * bound)
         reach = np.maximum(reach, np.where(levels < levels[-1] - 0.1 * TORSO, sign * trunk, -np.inf))
         # The outline narrows where the hem curves, but the cloth does not.
         near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
         reach[near_hem] = np.maximum.accumulate(reach[near_hem])
-        edges.append(sign * (soft(reach, 0.03 * TORSO / (levels[1] - levels[0])) + 0.5))
+        edges.append(sign * (soft(reach, 0.02 * TORSO / (levels[1] - levels[0])) + 0.2))
     return edges
 
 
 def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     """Cut the hem, and a coat's opening."""
     (places, angles), figure = finely(rings), body.figure
-    cloth = from_nearest(body.garments.skirt, ~in_front)
+    cloth = from_nearest(body.garments.skirt, ~in_front | ~figure.person)
     inside = at(cloth, lerp(places.mean(1, keepdims=True), places, 0.95)) & (abs(np.sin(angles)) < 0.95)
     rows = np.arange(len(places))[:, None]
     hem = (inside * rows).max(0).astype(float)
     if hem.any():
         hem = median_filter(np.interp(angles, angles[hem > 0], hem[hem > 0], period=2 * np.pi), 15, mode="wrap")
+    in_person = at(
+        figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
+    )
+    lowest = gaussian_filter1d((in_person * rows).max(0).astype(float), 2, mode="wrap")
     # An opening or a slit is in the front only.
     closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
-    hem = lerp(closed, gaussian_filter1d(hem, 2, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
-    alpha = ramp(hem - rows, -1.5, 1.5) * ramp(rows, 0, 3 * FINE)
+    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 2, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
+    alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
         opening = blur(~cloth & figure.person & (figure.below_hips > -0.1), 2.5)
         alpha *= 1 - ramp(at(opening, places), 0.2, 0.4) * (np.cos(angles) > 0.5)
@@ -101,6 +112,8 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
         knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
         own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.85 * ramp(below, knee - 0.2, knee + 0.25)[:, None]
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
-    hanging[..., bones.HIPS] = 0.4 * ramp(below, 0.4, -0.1)[:, None]
-    hanging /= hanging.sum(-1, keepdims=True)
+    # Cloth that stands far from the legs is less moved by them.
+    gaps = KDTree(body.vertices[body.template.within(Part.TRUNK, *LEGS)]).query(rings)[0] / TORSO
+    left_behind = np.maximum(0.3 * ramp(below, 0.4, -0.1)[:, None], 0.45 * ramp(gaps, 0.04, 0.3))
+    hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], left_behind[..., None])
     return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

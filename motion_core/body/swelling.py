@@ -22,6 +22,7 @@ from .template import Template, bone_axes
 
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
+_CUFF = 0.02  # a long sleeve's distance from the wrist
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
@@ -42,8 +43,8 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
     in_depth = abs(apply(fit.posture.rotations, bone_axes(fit.joints))[:, 2])
     belief = ramp(in_depth, 0.85, 0.5)
     for side in bones.SIDES:
-        belief[[side.upper_arm, side.forearm]] *= 0.55 * figure.shows_arm(side.joints)
-        belief[[side.foot, side.toes]] = 0.3
+        belief[[side.upper_arm, side.forearm]] *= 0.65 * figure.shows_arm(side.joints)
+        belief[[side.foot, side.toes]] = 0.4
     bare = smoothed(
         template.edges,
         1.0 * lb.select(at(garments.labels, vertices), lb.SKIN)[:, None],
@@ -51,16 +52,19 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
         6,
     )
     limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
-    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.08), 1)
+    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), 1)
 
 
-def _stiffness(template: Template, fit: Fit, along_limb: float) -> sparse.csr_array:
+def _stiffness(template: Template, fit: Fit) -> sparse.csr_array:
     """Edge weights that do not depend on how finely a region is meshed."""
     first, second = template.edges.T
     steps = fit.vertices[first] - fit.vertices[second]
     along = (unit(steps) * unit(template.weights[first] @ bone_axes(fit.joints))).sum(1) ** 2
     along *= ~template.within(Part.HEAD, *FEET)[first]
-    return adjacency(template.edges, np.clip(0.035 / (length(steps) + 1e-6), 0.6, 2) * along_limb**along)
+    at_wrist = template.within(*HANDS)[template.edges].sum(1) == 1  # a cuff is wider than the hand that leaves it
+    return adjacency(
+        template.edges, np.clip(0.035 / (length(steps) + 1e-6), 0.6, 2) * _ALONG_LIMB**along * ~at_wrist + 1e-3
+    )
 
 
 def _inflated(
@@ -73,7 +77,7 @@ def _inflated(
     freedom: Array,
 ) -> Array:
     """Move along the normals, so that what the outline says of a limb's width holds for its depth too."""
-    neighbours, count = _stiffness(template, fit, _ALONG_LIMB), len(vertices)
+    neighbours, count = _stiffness(template, fit), len(vertices)
     directions = unit(smoothed(template.edges, vertex_normals(vertices, template.faces), np.ones(count), 12))
     head = template.within(Part.HEAD)
     is_face = (
@@ -89,19 +93,23 @@ def _inflated(
     most, least = _MOST_SWELL * TORSO * freedom, -_MOST_SHRINK * TORSO * np.minimum(2.5 * freedom, 1)
     ease = _ease(template, fit, garments, vertices, directions)
     heights = np.zeros(count)
+    at_wrist = template.weights[:, [side.hand for side in bones.SIDES]].sum(1) > 0.01
+    cuffs = np.flatnonzero(at_wrist & template.within(*ARMS) & (freedom > 0.3))
+    eased = np.flatnonzero(ease > 0)
+    lasting = [(eased, ease[eased], 0.03), (cuffs, np.full(len(cuffs), _CUFF * TORSO), 0.04)]
     for _ in range(_ROUNDS):
         swollen = vertices + heights[:, None] * directions
         matched, edge = outline.matches(swollen, directions, template.parts)
         gaps = ((edge.points - swollen[matched, :2]) * edge.normals).sum(1)
         near = length(edge.points - swollen[matched, :2]) + heights[matched] < 1.2 * most[matched] + 0.02 * TORSO
         excess = outline.excess(swollen)[0]
-        outside, (beside, room) = np.flatnonzero(excess > 0.5), _gaps(template, figure, garments, swollen, directions)
-        eased = np.flatnonzero(ease > 0)
+        outside = np.flatnonzero(excess > 0.5)
+        beside, room = _gaps(template, figure, garments, swollen, directions)
+        lasting.append((beside, heights[beside] + room, 0.4))  # a closed gap no longer shows, and must stay closed
         pulls = [
-            (matched[near], heights[matched[near]] + gaps[near], 0.3),
+            *lasting,
+            (matched[near], (heights[matched] + gaps)[near], 0.3),
             (outside, (heights - excess)[outside], 0.5),
-            (beside, heights[beside] + room, 0.2),
-            (eased, ease[eased], 0.03),
         ]
         hold = pinned + sum(firmness * np.bincount(chosen, minlength=count) for chosen, _, firmness in pulls)
         total = sum(firmness * np.bincount(chosen, wanted, count) for chosen, wanted, firmness in pulls)
@@ -112,7 +120,7 @@ def _inflated(
     steps[:, 2] *= flatter
     for side in bones.SIDES:  # a wide shoe is not a long one
         forward, foot = fit.posture.rotations[side.foot, :, 2], template.within(side.foot_part)
-        steps[foot] -= 0.7 * np.outer(steps[foot] @ forward, forward)
+        steps[foot] -= 0.5 * np.outer(steps[foot] @ forward, forward)
     return np.asarray(vertices + steps)
 
 
@@ -134,16 +142,16 @@ def _gaps(
     """Rim vertices beside cloth that nothing covers, as between an arm and the waist; and how far each should go."""
     solid = template.faces[~np.isin(template.face_parts, HANDS)]
     covered = rasterise(vertices, solid, figure.size).face >= 0
-    loose = garments.long_hair | garments.bag | (garments.skirt & (figure.below_hips > 0))
+    loose = garments.long_hair | garments.bag | (garments.skirt & (figure.below_hips > -0.15))
     bare = figure.person & ~covered & ~loose & ~lb.select(garments.labels, lb.ARMS)
     rim = np.flatnonzero((abs(directions[:, 2]) < 0.2) & template.within(Part.TRUNK, *ARMS, *LEGS))
     steps = np.arange(2, _MOST_SWELL * TORSO)
     rays = vertices[rim, None, :2] + steps[:, None] * unit(directions[rim, :2])[:, None]
     free = np.cumprod(at(bare, rays), 1).sum(1)
     far_end = rays[np.arange(len(rim)), np.minimum(free, len(steps) - 1)]
-    closed = (free > 0) & at(covered, far_end)
-    share = np.where(template.within(*ARMS)[rim], 0.35, 0.8)
-    return rim[closed], (share * (free + 2) + 1)[closed]
+    closed = (free > 0) & (at(covered | loose, far_end))
+    share = np.where(template.within(*ARMS)[rim], 0.4, 0.8)
+    return rim[closed], (share * (free + 2) + 2)[closed]
 
 
 def _snapped(template: Template, outline: Outline, vertices: Array, freedom: Array) -> Array:

@@ -7,29 +7,24 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter, maximum_filter1d
+from scipy.ndimage import gaussian_filter
 
-from ..common.arrays import Array, length, lerp, ramp, runs
-from ..common.imaging import at, blur, distance_to
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import at
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, TWINS, Part
+from .cloth import Piece, cloth_detail
 from .hair import strands
 from .materials import carried_round, wrapped_blur
 from .projection import SHOE, SKIN, Swatch
-from .quilting import Sample, quilt
 from .surface import Seam
-from .typicality import opponent, typical
+from .typicality import typical
 
-_BLACK = 12.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
+_BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN_SHOE = (45, 42, 42)
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
-_LOUDEST = 1.4  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
-_BAND = 7.0  # times that, from which a whole row is a cuff or a hem
-_STRONGEST_SKIN = 0.0012  # contrast; more is a knee, a tattoo or a watch
-_SHOULDERS = 0.25  # of the trunk's chart
 # In torso lengths.
 _BASE_HEIGHT = 0.05
-_BAND_REACH = 0.2  # from a garment's lower edge
 _HAIRLINE = 0.007
 _SEAM_REACH = 0.07
 
@@ -40,6 +35,11 @@ class _Work:
     materials: Array
     log: Array
     typical: Array  # [h, w]: how far a texel may stand for the unseen ones
+
+    def piece(self, material: int, base: Array) -> Piece:
+        own = self.materials == material
+        shown = own & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
+        return Piece(self.log - base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
 
     def present(self) -> list[int]:
         return np.flatnonzero(np.bincount(self.materials.ravel())).tolist()
@@ -59,6 +59,7 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     medians, spreads = _material_colours(works)
     sums = [_weighted_sums(work, medians, spreads) for work in works]
     means = _means(sums, medians)
+    means[Label.HAIR] -= 0.45 * min(spreads[Label.HAIR], 0.8)  # the photo sees its lit top, and the back is darker
     bases = [_base(work, own, sums[twin], means, torso) for work, own, twin in zip(works, sums, twins, strict=True)]
     details = _details(works, bases, twins, torso)
     _level(works, bases, details, seams, torso)
@@ -151,60 +152,12 @@ def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: fl
             made = {index: strands(bases[index].shape, torso, seen, is_long) for index in users if len(seen)}
         else:
             users = [index for index in users if works[index].swatch.name not in _FEATURED]
-            made = _quilted(material, {index: (works[index], bases[index]) for index in users}, twins, torso)
+            made = cloth_detail(
+                material, {index: works[index].piece(material, bases[index]) for index in users}, twins, torso
+            )
         for index, detail in made.items():
             np.copyto(details[index], detail, where=(works[index].materials == material)[..., None])
     return details
-
-
-def _quilted(material: int, charts: dict[int, tuple[_Work, Array]], twins: list[int], torso: float) -> dict[int, Array]:
-    usable = {index: (work.materials == material) & (work.typical > 0.5) for index, (work, _) in charts.items()}
-    if not any(each.any() for each in usable.values()):
-        return {}
-    details = {index: (work.log - base) * usable[index][..., None] for index, (work, base) in charts.items()}
-    energies = {
-        index: blur((details[index] ** 2) @ np.full(3, 1 / 3), 0.015 * torso) / (blur(seen, 0.015 * torso) + 0.01)
-        for index, seen in usable.items()
-    }
-    contrast = float(np.median(np.concatenate([energies[index][seen] for index, seen in usable.items()]))) + 1e-5
-    contrast = min(contrast, _STRONGEST_SKIN) if material == SKIN else contrast
-    hues = {index: length(opponent(detail)[..., 1:]) for index, detail in details.items()}
-    odd_hue = 3 * np.quantile(np.concatenate([hues[index][seen] for index, seen in usable.items()]), 0.8) + 0.1
-    samples, bands = {}, {}
-    for index, seen in usable.items():
-        loud = seen & (
-            (energies[index] > _BAND * contrast + 0.01) | (blur(hues[index] > odd_hue, 0.012 * torso) > 0.12)
-        )
-        bands[index] = _bands(
-            details[index], seen, loud & (material != SKIN), charts[index][0].materials == material, torso
-        )
-        calming = np.minimum(1, np.sqrt(_LOUDEST * contrast / (energies[index] + 1e-9)))
-        copied = seen & np.isnan(bands[index][:, :1, 0]) & ~(loud & (material != SHOE))
-        if charts[index][0].swatch.name == Part.TRUNK:  # its chart is distorted over the shoulders
-            copied[: round(_SHOULDERS * len(copied))] = False
-        samples[index] = Sample(details[index] * calming[..., None], distance_to(~copied).clip(0, 0.1 * torso), False)
-    # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
-    feather = float(np.clip(0.002 / np.sqrt(contrast), 0.008, 0.05) * torso)
-    results = {}
-    for index, (work, _) in charts.items():
-        sources = [sample._replace(is_level=other in (index, twins[index])) for other, sample in samples.items()]
-        is_plain = np.isnan(bands[index])
-        detail = quilt(samples[index], (work.materials == material) & is_plain[..., 0], sources, contrast, feather)
-        results[index] = np.where(is_plain, detail, bands[index])
-    return results
-
-
-def _bands(detail: Array, seen: Array, loud: Array, own: Array, torso: float) -> Array:
-    """[h, 1, 3]: the stripes of a cuff or a hem, which go all the way round; NaN in other rows."""
-    bands, rows = np.full((len(detail), 1, 3), np.nan, np.float32), np.flatnonzero(own.any(1))
-    is_band = loud.sum(1) > 0.6 * np.maximum(seen.sum(1), 0.05 * torso)
-    is_band &= np.arange(len(own)) > rows[-1] - _BAND_REACH * torso
-    for start, end in runs(maximum_filter1d(is_band, round(0.03 * torso))):
-        # From the one narrow strip that shows most of it, since across a wide one it is not level.
-        column = gaussian_filter(loud[start:end].sum(0, float), 0.02 * torso).argmax()
-        strip = np.s_[start:end, max(column - round(0.012 * torso), 0) : column + round(0.012 * torso) + 1]
-        bands[start:end, 0] = detail[strip].sum(1) / np.maximum(seen[strip].sum(1), 1)[:, None]
-    return bands
 
 
 def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:

@@ -1,0 +1,94 @@
+"""Detail for one material all over the body: its pattern, weave, folds and cuffs. Detail is in log colour."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ..common.arrays import Array, length, lerp, ramp, runs
+from ..common.imaging import blur, distance_to
+from ..parsing.labels import Label
+from .projection import SHOE, SKIN
+from .quilting import Sample, quilt
+from .typicality import opponent
+
+# Contrast is mean squared detail.
+_LOUDEST = 1.5  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
+_MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
+_STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
+_EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
+_FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
+_SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
+_HEM = 0.2  # torso lengths from a garment's lower edge
+
+
+class Piece(NamedTuple):
+    """One chart's share of a material. Masks are [h, w]."""
+
+    detail: Array  # [h, w, 3]
+    own: Array
+    shown: Array
+    typical: Array
+    is_trunk: bool
+
+
+def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], torso: float) -> dict[int, Array]:
+    """[h, w, 3] by chart. `torso` is its length in texels."""
+    if not any(piece.typical.any() for piece in pieces.values()):
+        return {}
+
+    def gathered(planes: dict[int, Array]) -> Array:
+        return np.concatenate([planes[index][piece.typical][::3] for index, piece in pieces.items()])
+
+    contrasts = {index: _local_contrast(piece, torso) for index, piece in pieces.items()}
+    hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
+    quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
+    usual = min(usual, _STRONGEST_SKIN) if material == SKIN else usual
+    folds = 1.0 if material == SHOE else float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
+    odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
+
+    level, movable, bands = {}, [], {}
+    for index, piece in pieces.items():
+        marked = (contrasts[index] > _MARKING * usual + 0.01) | (
+            blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
+        )
+        at_hem = np.arange(len(marked)) > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
+        bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), material == Label.BELT, torso)
+        copied = piece.typical & np.isnan(bands[index][..., 0]) & ~(marked & (material != SHOE))
+        copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
+        detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
+        detail *= np.minimum(1, np.sqrt(_LOUDEST * usual / (contrasts[index] + 1e-9)))[..., None]
+        level[index] = Sample(detail, _depth(copied, torso), True)
+        movable.append(Sample(detail, _depth(copied & ~at_hem[:, None], torso), False))
+
+    # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
+    feather = float(np.clip(0.002 / np.sqrt(usual), 0.008, 0.05) * torso)
+    results = {}
+    for index, piece in pieces.items():
+        is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
+        detail = quilt(level[index], piece.own & is_plain[..., 0], sources + movable, usual * folds**2, feather)
+        results[index] = np.where(is_plain, detail, bands[index])
+    return results
+
+
+def _local_contrast(piece: Piece, torso: float) -> Array:
+    squares = (piece.detail**2) @ np.full(3, 1 / 3, np.float32)
+    return np.asarray(blur(squares * piece.shown, 0.02 * torso) / (blur(piece.shown, 0.02 * torso) + 0.01))
+
+
+def _depth(mask: Array, torso: float) -> Array:
+    return distance_to(~mask).clip(0, 0.1 * torso)
+
+
+def _bands(piece: Piece, marked: Array, is_belt: bool, torso: float) -> Array:
+    """[h, 1, 3]: the stripes of a cuff, a hem or a belt, which go all the way round; NaN in other rows."""
+    bands = np.full((len(marked), 1, 3), 0 if is_belt else np.nan, np.float32)
+    seen = piece.typical if piece.is_trunk else piece.shown
+    is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
+    for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso)) & (not is_belt)):
+        # From the one narrow strip that shows most of it, since across a wide one it is not level.
+        column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
+        strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]
+        shown = piece.shown[strip][..., None]
+        bands[start:end, 0] = (piece.detail[strip] * shown).sum(1) / np.maximum(shown.sum(1), 1)
+    return bands

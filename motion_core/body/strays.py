@@ -1,0 +1,31 @@
+"""Patches that a garment's label or fit takes in, though they are something else."""
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array
+from ..common.imaging import grow
+from ..parsing.snapping import colour_shares
+from .figure import TORSO, Figure
+
+_RARE = 0.06  # of how common the garment's median pixel's colour is
+# In torso lengths, or their squares.
+_CORE = 0.03
+_LARGEST = 0.03
+
+
+def strays(figure: Figure, region: Array, edge: Array) -> Array:
+    """[H, W]: small patches of a colour that is rare in `region`, which reach `edge`.
+
+    Such are background between an arm and the waist, a shoe under a hem, and the fingers or book of the other hand.
+    """
+    core = grow(region, -_CORE * TORSO)
+    if not core.any():
+        return core
+    shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
+    odd = (region & (shares < _RARE * np.median(shares[core]))).astype(np.uint8)
+    odd = cv2.morphologyEx(odd, cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line or a thread is no patch
+    count, patches, stats, _ = cv2.connectedComponentsWithStats(odd)
+    chosen = (np.bincount(patches[edge], minlength=count) > 0) & (stats[:, cv2.CC_STAT_AREA] < _LARGEST * TORSO**2)
+    chosen[0] = False
+    return np.asarray(grow(chosen[patches], 2) & region)
