@@ -27,7 +27,7 @@ def markers_on(keypoints: Array, usual: Array, joints: Array, posture: Posture) 
     """Move the `usual` markers [25, 3] within the picture onto the photo's keypoints, which absorbs their bias."""
     matrices = posture.matrices(joints)[CARRIERS]
     error = (keypoints - apply(matrices[..., :3], usual) - matrices[..., 3]) * (1, 1, 0)
-    return np.asarray(usual + apply(inverse(posture.rotations[CARRIERS]), error) / posture.strains[0, 0, 0])
+    return np.asarray(usual + apply(inverse(posture.rotations[CARRIERS]), error) / posture.scale)
 
 
 def girths_of(vertices: Array) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import at, resize, shelved, size_of
-from ..common.meshes import vertex_normals
 from ..errors import MotionError
 from ..rendering.textures import Texture
 from ..subject import Subject
@@ -37,6 +36,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _ENLARGED_BELOW = 400  # pixels of torso, below which the photo gets an enlarged mip level
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
+_TRIM = 0.08  # torso lengths by which a shell is drawn in to the outline, in the photo's pose
 _LEAST_OVERLAP = 0.5  # of the fitted body and the matte
 
 
@@ -45,6 +45,7 @@ class Body:
     """One connected mesh and its shells, whose vertices and faces come last."""
 
     vertices: Array  # float32 [V, 3] in the bind pose
+    correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
     faces: Array  # int32 [F, 3]
     first_shell_face: int
     skin: Skin
@@ -56,7 +57,6 @@ class Body:
     photo: Texture  # the person's box of the source picture
     photo_corner: tuple[int, int]
     photo_places: Array  # float32 [V, 2] in `photo`
-    photo_normals: Array  # float32 [V, 3] in the photo's pose
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_hand: Array  # float32 [V]: its fingers are the template's, so the photo fits it in the photo's pose only
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
@@ -71,6 +71,7 @@ class _View:
     shells: list[Shell]
     skin: Skin
     vertices: Array  # of the body and the shells, in the bind pose
+    correctives: Array
     charts: list[Chart]
 
     @classmethod
@@ -79,7 +80,8 @@ class _View:
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
         fitted = fit(template, figure, garments, outline)
-        mannequin = Mannequin(template, figure, garments, fitted, swell(template, fitted, figure, garments, outline))
+        lasting, exact = swell(template, fitted, figure, garments, outline)
+        mannequin = Mannequin(template, figure, garments, fitted, exact)
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise MotionError("no body fits the source picture: its mask does not cover its pose")
@@ -87,9 +89,13 @@ class _View:
         shells = [loft(mannequin) for loft, pixels in lofts if pixels.any()]
         shells += props(mannequin, list(shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
-        vertices = skin.unpose(np.vstack([mannequin.vertices, *(shell.vertices for shell in shells)]), fitted.posture)
-        charts = unwrap(template, vertices, fitted.joints, fitted.posture.strains[0, 0, 0])
-        return cls(subject, mannequin, shells, skin, vertices, charts + [shell.chart for shell in shells])
+        vertices = skin.unpose(np.vstack([lasting, *(shell.vertices for shell in shells)]), fitted.posture)
+        trimmed = [
+            shell.vertices if shell.is_flat else outline.pushed_in(shell.vertices, _TRIM * TORSO) for shell in shells
+        ]
+        correctives = skin.unpose(np.vstack([exact, *trimmed]), fitted.posture) - vertices
+        charts = unwrap(template, vertices, fitted.joints, fitted.posture.scale)
+        return cls(subject, mannequin, shells, skin, vertices, correctives, charts + [shell.chart for shell in shells])
 
     def swatches(self, density: float) -> list[Swatch]:
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
@@ -125,7 +131,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     shell_faces = [shell.faces + start for shell, start in zip(view.shells, starts, strict=False)]
     faces = np.vstack([*(mannequin.faces_of(part) for part in Part), *shell_faces]).astype(np.int32)
     uv = np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
-    posed = view.skin.pose(view.vertices, mannequin.fit.posture)
+    posed = view.skin.pose(view.vertices + view.correctives, mannequin.fit.posture)
 
     def padded(values: Array, fill: float = 0) -> Array:
         """Values of the body's vertices, extended to the shells'."""
@@ -140,6 +146,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     in_skirt[starts[0] : starts[1] if skirt else 0] = True
     return Body(
         view.vertices,
+        view.correctives,
         faces[kept],
         int(kept[: len(template.faces)].sum()),
         view.skin,
@@ -149,7 +156,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
             np.flatnonzero(in_skirt).reshape(-1, len(ANGLES)),
             view.vertices,
             posed,
-            mannequin.fit.posture.strains[0, 0, 0],
+            mannequin.fit.posture.scale,
         ),
         _armature(view, view.vertices[in_skirt | (padded(template.within(Part.TRUNK)) > 0)], has_feet),
         uv[kept],
@@ -158,7 +165,6 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         _photo(subject, figure, torso),
         figure.box[:2],
         (figure.in_source(posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
-        vertex_normals(posed, faces),
         np.pad(
             template.tone ** ~(template.within(Part.HEAD) & mannequin.garments.creature_head.any())[:, None],
             ((0, len(posed) - len(template.tone)), (0, 0)),

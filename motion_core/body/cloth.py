@@ -26,6 +26,7 @@ class Piece(NamedTuple):
     """One chart's share of a material. Masks are [h, w]."""
 
     detail: Array  # [h, w, 3]
+    base: Array  # [h, w, 3]: what that is added to
     own: Array
     shown: Array
     typical: Array
@@ -34,7 +35,7 @@ class Piece(NamedTuple):
 
 def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], torso: float) -> dict[int, Array]:
     """[h, w, 3] by chart. `torso` is its length in texels."""
-    if not any(piece.typical.any() for piece in pieces.values()):
+    if material == Label.BELT or not any(piece.typical.any() for piece in pieces.values()):
         return {}
 
     def gathered(planes: dict[int, Array]) -> Array:
@@ -53,7 +54,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
         )
         at_hem = np.arange(len(marked)) > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
-        bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), material == Label.BELT, torso)
+        bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), torso)
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~(marked & (material != SHOE))
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
@@ -67,7 +68,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources + movable, usual * folds**2, feather)
-        results[index] = np.where(is_plain, detail, bands[index])
+        results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 
 
@@ -80,15 +81,17 @@ def _depth(mask: Array, torso: float) -> Array:
     return distance_to(~mask).clip(0, 0.1 * torso)
 
 
-def _bands(piece: Piece, marked: Array, is_belt: bool, torso: float) -> Array:
-    """[h, 1, 3]: the stripes of a cuff, a hem or a belt, which go all the way round; NaN in other rows."""
-    bands = np.full((len(marked), 1, 3), 0 if is_belt else np.nan, np.float32)
+def _bands(piece: Piece, marked: Array, torso: float) -> Array:
+    """[h, 1, 3]: the log colours of a cuff's or a hem's stripes, which go all the way round; NaN in other rows."""
+    bands = np.full((len(marked), 1, 3), np.nan, np.float32)
     seen = piece.typical if piece.is_trunk else piece.shown
     is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
-    for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso)) & (not is_belt)):
+    for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso))):
         # From the one narrow strip that shows most of it, since across a wide one it is not level.
         column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
         strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]
         shown = piece.shown[strip][..., None]
-        bands[start:end, 0] = (piece.detail[strip] * shown).sum(1) / np.maximum(shown.sum(1), 1)
+        bands[start:end, 0] = ((piece.detail + piece.base)[strip] * shown).sum(1) / np.where(
+            shown.any(1), shown.sum(1), np.nan
+        )
     return bands

@@ -6,13 +6,14 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, unit
-from ..common.imaging import Box, distance_to, resize, scaled, size_of
+from ..common.arrays import Array, Size, to_complex, unit
+from ..common.imaging import Box, at, distance_to, resize, scaled, size_of
 from ..motion.depth import upright
-from ..parsing.labels import Label
+from ..parsing.labels import SKIN, Label, select
 from ..parsing.snapping import colour_bins, snapped
 from ..pose import skeleton as sk
 from ..pose.estimators.face import FaceModel
+from ..pose.estimators.hands import HandModel
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
@@ -33,6 +34,7 @@ class Figure:
     keypoints: Array  # [25, 3]
     scores: Array  # [25]
     face: Array | None  # [468, 3]
+    hands: list[Array | None]  # the left and the right, [21, 3]
     box: Box  # in the source picture
     is_cut_off: bool  # a half body
 
@@ -49,6 +51,12 @@ class Figure:
         matte = matte if is_cut_off else matte * in_picture
         keypoints = upright(completed(subject.pose))[0]
         face = FaceModel()(subject.picture, keypoints)
+        model, flat = HandModel(), to_complex(keypoints)
+        hands = [model.search(subject.picture, flat[side.wrist], flat[side.elbow], torso) for side in sk.SIDES]
+        # The model also sees hands in pockets.
+        hands = [
+            hand if hand is not None and select(at(subject.labels, hand), SKIN).mean() > 0.6 else None for hand in hands
+        ]
 
         def local(points: Array) -> Array:
             zoom = np.divide(size, box.size)[[0, 1, 1]]
@@ -62,6 +70,7 @@ class Figure:
             local(keypoints),
             subject.pose.scores[0, sk.BODY],
             None if face is None else local(face),
+            [None if hand is None else local(hand) for hand in hands],
             box,
             is_cut_off,
         )

@@ -8,7 +8,7 @@ import numpy as np
 from ..common.arrays import Array, length
 from ..common.imaging import at
 from ..common.meshes import vertex_normals
-from ..common.rotations import apply, from_vector, inverse
+from ..common.rotations import apply, frame, from_vector, inverse, to_vector
 from ..motion.depth import at_length
 from ..motion.orientation import orient
 from ..parsing import labels as lb
@@ -19,10 +19,10 @@ from ..pose.proportions import from_bones
 from . import bones
 from .figure import TORSO, Figure
 from .garments import Garments
-from .markers import CARRIERS, usual_markers
+from .markers import CARRIERS, hand_markers, usual_markers
 from .outline import Outline
 from .skinning import Posture, blend_linearly
-from .template import Template, bone_axes, finger_curls
+from .template import Template, bone_axes, finger_moves
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Tolerances:
 
     keypoint: float = 0.012
     landmark: float = 0.012  # each of about a hundred
+    finger: float = 0.014  # each of 21 on a hand
     outline: float = 0.04  # each of a few hundred points that the body falls short of
     extremity: float = 0.016  # the same, on a hand or a foot
     overhang: float = 0.025  # each of as many vertices outside the matte
@@ -39,6 +40,7 @@ class Tolerances:
 
 _TOLERANCES = Tolerances()
 _STEPS = (4, 12)  # to the keypoints alone, then with the outline
+_LEAST_HAND = 0.015  # square torso lengths of skin
 _TEMPLATE_TORSO = 1.07  # between the keypoints
 
 _LEFT, _RIGHT = bones.SIDES
@@ -112,8 +114,16 @@ class _Model:
         self.markers[1:] -= usual_markers(0 * template.joints[0], 0 * template.landmarks[0])
         self.scale, self.root = TORSO / _TEMPLATE_TORSO, figure.keypoints[sk.MID_HIP] - (0, 0.12 * TORSO, 0)
         rotations = orient(self._standing(figure)[None], template.joints[0])[0]
+        for side, hand in zip(bones.SIDES, figure.hands, strict=True):
+            if hand is not None:
+                rotations[[side.hand, *side.fingers]] = _palm_rotation(hand_markers(template.joints[0], side)[0], hand)
+                twist = to_vector(inverse(rotations[side.forearm]) @ rotations[side.hand]) @ self.axes[side.forearm]
+                rotations[side.forearm] = rotations[side.forearm] @ from_vector(0.5 * twist * self.axes[side.forearm])
+        self.finger_moves = finger_moves(template.joints[0])
         self.turns = np.concatenate([rotations[:1], inverse(rotations[bones.PARENTS[1:]]) @ rotations[1:]])
-        self.sizes = np.array([3, len(template.vertices) - 1, len(_PROPORTIONS), 3 * len(_POSED), 2])
+        self.sizes = np.array(
+            [3, len(template.vertices) - 1, len(_PROPORTIONS), 3 * len(_POSED), len(self.finger_moves)]
+        )
 
         along = self.axes[:, :, None] * self.axes[:, None]
         deep = np.where(abs(self.axes[:, 2:, None]) > 0.9, np.diag([0, 1, 0]), np.diag([0, 0, 1]))
@@ -145,7 +155,7 @@ class _Model:
         joints = np.tensordot(mixture, self.template.joints, 1)
         growth = np.tensordot(proportions, self.proportions, 1) + self.start + 0.1 * placement[:, 2, None, None]
         strains = np.einsum("nbk,bkij->nbij", self.scale * np.exp(growth), self.projections)
-        vectors = np.tensordot(0.2 * curl, finger_curls(self.template.joints[0]), 1)
+        vectors = np.tensordot(0.2 * curl, self.finger_moves, 1)
         vectors[:, _POSED] = apply(self.freedom, pose.reshape(count, -1, 3))
         root = self.root + TORSO * placement * (0.3, 0.3, 0)
         return mixture, joints, Posture.chained(joints, self.turns @ from_vector(vectors), strains, root)
@@ -161,7 +171,11 @@ def fit(template: Template, figure: Figure, garments: Garments, outline: Outline
     """Gauss–Newton steps, with the outline matched anew before each."""
     model = _Model(template, figure)
     parameters = np.zeros(model.sizes.sum())
-    fixed = [*_keypoint_anchors(model, figure, garments), *_face_anchors(template, figure)]
+    fixed = [
+        *_keypoint_anchors(model, figure, garments),
+        *_face_anchors(template, figure),
+        *_hand_anchors(template, figure),
+    ]
     sparse_outline = outline.subset(~lb.select(outline.labels, (Label.HAIR, Label.HAT))).subset(slice(0, None, 8))
     for step in range(sum(_STEPS)):
         anchors = fixed
@@ -214,6 +228,37 @@ def _face_anchors(template: Template, figure: Figure) -> list[_Anchors]:
     chosen = np.arange(0, len(figure.face), 5)
     points, targets, firmness = template.landmarks[:, chosen], figure.face[chosen], 1 / (_TOLERANCES.landmark * TORSO)
     return [_in_plane(points, np.full(len(chosen), bones.HEAD), targets, np.full(len(chosen), firmness))]
+
+
+def _palm_rotation(markers: Array, hand: Array) -> Array:
+    """From a hand's points [21, 3] in the bind pose to the photo's."""
+    bind, seen = (frame(each[17] - each[5], each[[5, 9, 13, 17]].mean(0) - each[0]) for each in (markers, hand))
+    return np.asarray(seen @ inverse(bind))
+
+
+def _hand_anchors(template: Template, figure: Figure) -> list[_Anchors]:
+    anchors = []
+    for side, hand in zip(bones.SIDES, figure.hands, strict=True):
+        if hand is not None:
+            markers, carriers = hand_markers(template.joints, side)
+            anchors.append(
+                _in_plane(markers, np.array(carriers), hand, np.full(len(hand), 1 / (_TOLERANCES.finger * TORSO)))
+            )
+        elif len(pixels := _hand_pixels(figure, side.joints)) > _LEAST_HAND * TORSO**2:
+            middle, firmness = np.append(pixels.mean(0), 0), 1 / (_TOLERANCES.keypoint * TORSO)
+            anchors.append(
+                _in_plane(template.joints[:, [side.knuckle]], np.array([side.hand]), middle[None], np.array([firmness]))
+            )
+    return anchors
+
+
+def _hand_pixels(figure: Figure, side: sk.Side) -> Array:
+    """[N, 2]: the skin near a wrist that is nearer to a hand there than to either forearm or the other hand."""
+    pixels, points = np.argwhere(figure.showing(*lb.ARMS))[:, ::-1], figure.keypoints[:, :2]
+    forearms = np.vstack([np.linspace(points[each.elbow], points[each.wrist], 12) for each in sk.SIDES])
+    distances = length(pixels - points[side.wrist])
+    is_nearest = distances < length(pixels[:, None] - forearms).min(1, initial=np.inf) + 0.01 * TORSO
+    return np.asarray(pixels[is_nearest & (distances < 0.4 * TORSO)])
 
 
 def _outline_anchors(template: Template, vertices: Array, outline: Outline, leniency: float) -> list[_Anchors]:

@@ -16,7 +16,7 @@ from .figure import TORSO, Figure
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
-_SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.3  # torso lengths below the hips, from which each hangs free of the legs
+_SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.42  # torso lengths below the hips, from which each hangs free of the legs
 _SMALLEST = 0.012  # square torso lengths; a smaller patch of a label is the parser's mistake
 
 

@@ -46,10 +46,10 @@ class Mannequin:
     def hidden_parts(self) -> list[Part]:
         """Arms behind the body, and hands in pockets or sleeves."""
         hidden, skin = [], self.figure.showing(*lb.SKIN)
-        for side in bones.SIDES:
+        for side, hand in zip(bones.SIDES, self.figure.hands, strict=True):
             if not self.figure.shows_arm(side.joints):
                 hidden.append(side.arm_part)
-            if at(skin, self.vertices[self.template.within(side.hand_part)]).mean() < 0.25:
+            if at(skin, self.vertices[self.template.within(side.hand_part)]).mean() < 0.25 and hand is None:
                 hidden.append(side.hand_part)
         return hidden
 

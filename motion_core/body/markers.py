@@ -15,7 +15,8 @@ for _side in bones.SIDES:
     CARRIERS[_side.joints.foot] = _side.foot
 
 # BlazePose's points against the left side's joints, in the template's units.
-_SHOULDER, _HIP = np.array([-0.01, -0.04, 0]), np.array([-0.03, 0.03, 0])
+_SHOULDER, _HIP = np.array([-0.03, -0.04, 0]), np.array([-0.03, 0.03, 0])
+_FINGERTIP = 0.8  # of the bone before the last
 _TOE, _HEEL = np.array([0, 0.16, -0.4]), np.array([0, 0.12, 0.08])
 
 
@@ -33,3 +34,12 @@ def usual_markers(joints: Array, landmarks: Array) -> Array:
     markers[..., sk.NECK, :] = markers[..., [sk.L_SHOULDER, sk.R_SHOULDER], :].mean(-2)
     markers[..., sk.MID_HIP, :] = markers[..., [sk.L_HIP, sk.R_HIP], :].mean(-2)
     return markers
+
+
+def hand_markers(joints: Array, side: bones.Side) -> tuple[Array, list[int]]:
+    """[..., 21, 3] in the order of a hand's keypoints, and the bones that carry them."""
+    fingers = joints[..., side.fingers, :].reshape(*joints.shape[:-2], 5, 3, 3)
+    tips = fingers[..., 2:, :] + _FINGERTIP * (fingers[..., 2:, :] - fingers[..., 1:2, :])
+    markers = np.concatenate([fingers, tips], -2).reshape(*joints.shape[:-2], 20, 3)
+    carriers = [bone for first in side.fingers[::3] for bone in (side.hand, first, first + 1, first + 2)]
+    return np.concatenate([joints[..., [side.hand], :], markers], -2), [side.hand, *carriers]

@@ -23,7 +23,7 @@ _WEARERS = {
     (Label.HAIR, Label.HAT, Label.SUNGLASSES): (Part.HEAD,),
     (Label.FACE,): (Part.HEAD, Part.NECK, Part.TRUNK),
     (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF): (*_UPPER, *LEGS),
-    (Label.TROUSERS, Label.SKIRT, Label.BELT): (Part.TRUNK, *LEGS),
+    (Label.TROUSERS, Label.SKIRT, Label.BELT): (Part.TRUNK, *LEGS, *FEET),
     (*lb.LEGS, *lb.SHOES): (*LEGS, *FEET),
     lb.ARMS: (*ARMS, *HANDS, Part.TRUNK),
 }
@@ -84,6 +84,13 @@ class Outline:
         flat, steps = points[:, :2], 2 * np.eye(2)
         slope = unit(np.stack([at(self.outside, flat + step) - at(self.outside, flat - step) for step in steps], 1))
         return at(self.outside, flat) + (slope * (flat - np.rint(flat))).sum(1), slope
+
+    def pushed_in(self, points: Array, reach: float) -> Array:
+        """Points [N, 3] that lie outside the person by less than `reach`, moved onto the edge."""
+        excess, slopes = self.excess(points)
+        return np.asarray(
+            points - np.pad(slopes * (excess * ((excess > 0) & (excess < reach)))[:, None], ((0, 0), (0, 1)))
+        )
 
 
 def _edge_of(matte: Array) -> tuple[Array, Array]:

@@ -35,6 +35,7 @@ _GRAZING = (
 _DEPTH_SLACK = 0.04
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
 _CHEST = -0.7  # below the hips
+_TRIMMING = 0.14  # the depth of a cuff or a hem, which may be of another colour
 _CUFF_SLANT = 0.07
 
 
@@ -65,6 +66,7 @@ class Projector:
             [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments], 0
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
+        self._near_arms = grow(self._beside_arms, 2 * _RIM * TORSO)
         self._normals = vertex_normals(body.vertices, body.template.faces)
         self._scalp = scalp_of(body.template, garments, body.vertices)
 
@@ -134,15 +136,16 @@ class Projector:
             foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
         foreign = grow(foreign, _RIM * TORSO)
         shown = (body.view[1] == part) & figure.person & ~foreign
+        hem = grow(lb.select(self._materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING * TORSO)
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
-            foreign |= strays(figure, shown & (self._materials == material), grow(self._beside_arms, 2 * _RIM * TORSO))
+            found = strays(figure, shown & (self._materials == material), self._near_arms)
+            foreign |= found & ~(hem & (material == Label.UPPER_CLOTHES))
         return foreign
 
     def _strays_on_arm(self, side: bones.Side) -> Array:
-        """But for the cuff, which may be of another colour."""
         arm = (self.body.view[1] == side.arm_part) & self.figure.person
         sleeve, skin = (arm & lb.select(self._materials, each) for each in (_SLEEVES, (SKIN,)))
-        cuff = grow(grow(skin, -2) | (self.body.view[1] == side.hand_part), 0.14 * TORSO)
+        cuff = grow(grow(skin, -2) | (self.body.view[1] == side.hand_part), _TRIMMING * TORSO)
         edge = grow(~arm, 3)
         return np.asarray(strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge))
 

@@ -26,6 +26,11 @@ class Posture:
     def __getitem__(self, index: int) -> "Posture":
         return Posture(self.rotations[index], self.joints[index], self.strains[index])
 
+    @property
+    def scale(self) -> float:
+        """Pixels to one of the template's units. No posture strains the head but by that."""
+        return float(self.strains[bones.HEAD, 0, 0])
+
     @classmethod
     def chained(cls, bind_joints: Array, turns: Array, strains: Array, root: Array) -> "Posture":
         """Forward kinematics, from each bone's turn [..., B, 3, 3] against its parent."""
@@ -69,7 +74,7 @@ class Skin:
     def pose(self, vertices: Array, posture: Posture) -> Array:
         """Bind-pose vertices [V, 3] -> float32 [V, 3]."""
         # Rotating is done at the bind pose's scale, or the blend of two bones would depend on the picture's.
-        scale = float(np.cbrt(np.linalg.det(posture.strains[bones.HIPS])))
+        scale = posture.scale
         strains, joints = posture.strains / scale, (posture.joints - posture.joints[0]) / scale
         rigid = Posture(posture.rotations, joints, np.eye(3)).matrices(self.bind_joints)
         shaping = Posture(np.eye(3), self.bind_joints, strains).matrices(self.bind_joints)
@@ -79,6 +84,10 @@ class Skin:
         table = np.hstack([real, dual, rigid.reshape(-1, 12), shaping.reshape(-1, 12)]).astype(np.float32)
         moved = _skinned(np.ascontiguousarray(vertices, np.float32), self.bones, self.weights, table)
         return np.asarray(moved * np.float32(scale) + posture.joints[0].astype(np.float32))
+
+    def spread(self, values: Array) -> Array:
+        """The bones' values [B] at the vertices [V]."""
+        return np.asarray(np.einsum("vk,vk->v", values.astype(np.float32)[self.bones], self.weights))
 
     def unpose(self, posed: Array, posture: Posture) -> Array:
         """The bind-pose vertices that `pose` takes to `posed`."""

@@ -23,19 +23,26 @@ from .template import Template, bone_axes
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _CUFF = 0.02  # a long sleeve's distance from the wrist
+_POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
 _ROUNDS = 3
 
 
-def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outline: Outline) -> Array:
-    """[V, 3] in the photo's pose."""
+def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outline: Outline) -> tuple[Array, Array]:
+    """Two shapes [V, 3] in the photo's pose: one that holds in any pose, and one that meets the whole outline.
+
+    They differ where the outline says more of this pose than of the body: at fingers, bunched sleeves and bare limbs.
+    """
     vertices = Skin.of(template.weights, fit.joints).pose(fit.vertices, fit.posture).astype(np.float64)
     vertices = shaped_head(template, fit, figure, garments, vertices)
     freedom = _freedom(template, fit, figure, garments, vertices)
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
-    return _snapped(template, outline, vertices, freedom)
+    is_hand = template.within(*HANDS)
+    lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
+    reach = np.where(template.within(Part.HEAD, Part.NECK), _SNAP_REACH, _POSE_REACH)
+    return lasting, _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
 
 
 def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
@@ -154,20 +161,22 @@ def _gaps(
     return rim[closed], (share * (free + 2) + 2)[closed]
 
 
-def _snapped(template: Template, outline: Outline, vertices: Array, freedom: Array) -> Array:
-    """Move within the picture's plane, and only near the rim."""
+def _snapped(template: Template, outline: Outline, vertices: Array, reach: Array, pinned: Array) -> Array:
+    """Move within the picture's plane, only near the rim, and by at most `reach` [V] torso lengths a round."""
     neighbours, count = adjacency(template.edges), len(vertices)
-    reach = _SNAP_REACH * TORSO * np.minimum(0.3 + 1.5 * freedom, 1)
+    reach = TORSO * reach
     for _ in range(2):
         normals = vertex_normals(vertices, template.faces)
         matched, edge = outline.matches(vertices, normals, template.parts)
         gaps = ((edge.points - vertices[matched, :2]) * edge.normals).sum(1)
-        near = (length(edge.points - vertices[matched, :2]) < 1.5 * _SNAP_REACH * TORSO) & (abs(gaps) < reach[matched])
+        near = (length(edge.points - vertices[matched, :2]) < reach[matched] + 0.02 * TORSO) & (
+            abs(gaps) < reach[matched]
+        )
         excess, slopes = outline.excess(vertices)
         outside = np.flatnonzero((excess > 0.3) & (excess < reach))
         chosen = np.concatenate([matched[near], outside])
         moves = np.vstack([(gaps[:, None] * edge.normals)[near], -(excess[:, None] * slopes)[outside]])
-        hold = 0.12 + 1e3 * template.within(*HANDS) + 0.4 * np.bincount(chosen, minlength=count)
+        hold = 0.12 + 1e3 * pinned + 0.4 * np.bincount(chosen, minlength=count)
         total = np.stack([0.4 * np.bincount(chosen, axis, count) for axis in moves.T], 1)
         vertices = vertices + np.pad(diffuse(neighbours, total / hold[:, None], hold), ((0, 0), (0, 1)))
     return vertices

@@ -50,13 +50,29 @@ def bone_axes(joints: Array) -> Array:
     return unit(axes)
 
 
-def finger_curls(joints: Array) -> Array:
-    """[2, B, 3]: the rotation vectors that close the left and the right hand by a radian at each joint."""
-    curls = np.zeros((2, bones.COUNT, 3))
-    for curl, side in zip(curls, bones.SIDES, strict=True):
-        index, little = side.fingers[3], side.fingers[12]
-        curl[side.fingers[3:]] = side.sign * unit(joints[little] - joints[index])
-    return curls
+def finger_moves(joints: Array) -> Array:
+    """[N, B, 3]: the ways in which the fingers move, as rotation vectors.
+
+    A hand's fingers curl and spread together, and then each by itself. The thumb's first joint turns freely.
+    """
+    moves = []
+
+    def move(chosen: list[int], vectors: Array) -> None:
+        moves.append(np.zeros((bones.COUNT, 3)))
+        moves[-1][chosen] = vectors
+
+    for side in bones.SIDES:
+        knuckles = side.fingers[3::3]
+        across = unit(joints[knuckles[-1]] - joints[knuckles[0]])
+        normal = unit(np.cross(joints[side.knuckle] - joints[side.hand], across))
+        move(side.fingers[3:], side.sign * across)
+        move(knuckles, np.outer([-0.5, -0.1, 0.2, 0.6], normal))
+        for first in knuckles:
+            move([first, first + 1, first + 2], 0.4 * side.sign * across)
+        for axis in np.eye(3):
+            move(side.fingers[:1], 0.7 * axis)
+        move(side.fingers[1:3], 0.7 * normal)
+    return np.stack(moves)
 
 
 @cache

@@ -39,7 +39,7 @@ class _Work:
     def piece(self, material: int, base: Array) -> Piece:
         own = self.materials == material
         shown = own & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
-        return Piece(self.log - base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
+        return Piece(self.log - base, base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
 
     def present(self) -> list[int]:
         return np.flatnonzero(np.bincount(self.materials.ravel())).tolist()

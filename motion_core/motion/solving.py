@@ -30,6 +30,9 @@ _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops bein
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
 _MEMORY = np.full(bones.COUNT, 0.35)
 _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
+_SAME_TURN = 0.22  # radians
+_SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
+_MEMORY[[side.hand for side in bones.SIDES]] = 0.7
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
@@ -51,7 +54,7 @@ class _Track:
     def of(cls, armature: Armature, poses: PoseSequence) -> "_Track":
         rest, parts = completed(armature.pose)[0], shots(poses)
         keypoints = completed(poses, rest)
-        scales = scale_against(poses, keypoints, true_length(offsets_of(rest))) * armature.posture.strains[0, 0, 0]
+        scales = scale_against(poses, keypoints, true_length(offsets_of(rest))) * armature.posture.scale
         offsets, lengths = offsets_of(upright(keypoints)), length(offsets_of(armature.markers))
         for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
             offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint])
@@ -99,9 +102,15 @@ class Motion:
     def posture(self, frame: int) -> Posture:
         return self._chunk(frame // _CHUNK)[frame % _CHUNK]
 
+    def nearness(self, posture: Posture) -> Array:
+        """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
+        cosines = (np.einsum("bij,bij->b", posture.rotations, self.armature.posture.rotations) - 1) / 2
+        return np.asarray(np.exp(-((np.arccos(cosines.clip(-1, 1)) / _SAME_TURN) ** 2)))
+
     def _solved(self, chunk: int) -> Posture:
         track, fitted = self._track[chunk * _CHUNK : (chunk + 1) * _CHUNK], self.armature.posture
         rotations, joints = self._from_keypoints(track)
+        rotations = _steadied(rotations, self._photo_rotations)
         # Near the photo's pose, each bone takes on what the fit found there.
         turned = length(to_vector(inverse(self._photo_rotations) @ rotations))
         memory = np.exp(-((turned / _MEMORY) ** 2))
@@ -109,7 +118,7 @@ class Motion:
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, [side.hold for side in bones.SIDES]] = 1
         rotations = rotations @ from_vector(memory[..., None] * errors)
-        misses = (fitted.joints - self._photo_joints[0]) / fitted.strains[0, 0, 0]
+        misses = (fitted.joints - self._photo_joints[0]) / fitted.scale
         shifts = np.zeros_like(joints)
         shifts[:, 0] = memory[:, :1] * misses[0]
         for bone, parent in enumerate(bones.PARENTS[1:], 1):
@@ -174,6 +183,14 @@ class Motion:
                 rotations[:, parent], bind[bone] - bind[parent]
             )
         return Posture(rotations, joints, strains)
+
+
+def _steadied(rotations: Array, photo: Array) -> Array:
+    """A slight turn out of the picture's plane, against the photo, is mostly the estimator's noise."""
+    sight = np.array([0.0, 0, 1])
+    turn = to_vector(swing(sight, apply(rotations @ inverse(photo), sight)))
+    doubt = _DOUBT * np.exp(-((length(turn) / _SLIGHT_TURN) ** 2))
+    return np.asarray(from_vector(-doubt[..., None] * turn) @ rotations)
 
 
 def _carrier(bone: int) -> int:

@@ -1,11 +1,14 @@
 """Drawing a body in the poses of a motion, on the CPU."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
 from ..body.building import Body
-from ..common.arrays import Array, ramp
+from ..body.skinning import Posture
+from ..common.arrays import Array, Size, ramp
 from ..common.imaging import Box
 from ..common.meshes import vertex_normals
 from ..motion.solving import Motion
@@ -13,12 +16,25 @@ from ..pose.sequence import PoseSequence
 from . import shader
 from .light import photo_shading, shading
 from .maps import Maps, Rendering
-from .raster import ROTATED_GRID, Stencil, rasterise
+from .occlusion import occlusion
+from .raster import ROTATED_GRID, Buffers, Stencil, rasterise
 
 # In the template's units of depth.
 _TUCK, _LINING = 0.25, 0.3  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP = 0.02
+
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
+_PHOTO_ON_HANDS = 1.0  # its share, since its fingers are not the template's
+
+
+class _Scene(NamedTuple):
+    """A posed body in its z-buffer."""
+
+    box: Box
+    points: Array  # [V, 3] in the box's pixels
+    normals: Array  # [V, 3]
+    openness: Array  # [V]: a factor on light, for contact shadows
+    buffers: Buffers
 
 
 class Renderer:
@@ -26,8 +42,10 @@ class Renderer:
 
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
-        self._photo_light, self._photo_facing = shading(body.photo_normals), -body.photo_normals[:, 2]
-        self._assumed_light = photo_shading(body.photo_normals)
+        self._drawn = np.unique(body.faces)
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas)
+        self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
+        self._photo_light, self._assumed_light = shading(photo.normals), photo_shading(photo.normals)
 
     def __call__(self, frame: int) -> Rendering | None:
         """None if the person is absent or off the canvas."""
@@ -38,46 +56,59 @@ class Renderer:
         if (drawn := self._draw(frame, shader.PLANES)) is None:
             return None
         box, pixels, planes = drawn
-        planes[shader.ORIGIN] += np.float32(self.body.photo_corner)[:, None, None] + 0.5  # type: ignore[index]
+        planes[shader.ORIGIN] += np.array(self.body.photo_corner, np.float32)[:, None, None] + 0.5
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
+
+    def _scene(self, posture: Posture, canvas: Size) -> _Scene:
+        body, scale = self.body, posture.scale
+        nearness = body.skin.spread(self.motion.nearness(posture))
+        points = body.skin.pose(body.vertices + nearness[:, None] * body.correctives, posture)
+        if body.drape:
+            body.drape.apply(points, scale)
+        x, y = (points[self._drawn, axis] for axis in range(2))
+        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 1).inside(canvas)
+        normals = vertex_normals(points, body.faces)
+        points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
+        points[:, 2] += _TUCK * scale * body.tucked
+        stencil = Stencil(body.first_shell_face, body.uv, body.atlas.stencil, _LINING * scale)
+        buffers = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
+        return _Scene(
+            box, points, normals, occlusion(points, normals, buffers.depth, len(ROTATED_GRID), scale), buffers
+        )
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
             return None
-        body, scale = self.body, float(self.motion.scales[frame])
-        points = body.skin.pose(body.vertices, self.motion.posture(frame))
-        if body.drape:
-            body.drape.apply(points, scale)
-        box = Box.around(points[body.faces[::2, 0]], 0.1 * scale).inside(self.canvas)
-        if box.empty:
+        body, posture, likeness = self.body, self.motion.posture(frame), float(self.motion.likeness[frame])
+        scene = self._scene(posture, self.canvas)
+        if scene.box.empty:
             return None
-        likeness = float(self.motion.likeness[frame])
-        values = self._vertex_values(vertex_normals(points, body.faces), likeness)
-        points -= np.float32([box.left + 0.5, box.top + 0.5, 0])
-        points[:, 2] += _TUCK * scale * body.tucked
-        stencil = Stencil(body.first_shell_face, body.uv, body.atlas.stencil, _LINING * scale)
-        buffers = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
-        pixels = np.zeros((*box.size[::-1], 4), np.uint8)
-        planes = np.zeros((plane_count, *box.size[::-1]), np.float32)
-        textures = tuple(body.atlas.colours), tuple(body.photo), body.atlas.labels
-        step = max(_EDGE_STEP * scale, 2.0)
-        ramps = shader.ramps_of(points, body.faces, body.uv, values, body.face_kinds, buffers.face, body.photo.zoom)
-        shader.shade(ramps, *buffers, *textures, likeness, step, pixels, planes)
-        return box, pixels, planes
+        values, (width, height) = self._vertex_values(scene, likeness), scene.box.size
+        ramps = shader.ramps_of(
+            scene.points, body.faces, body.uv, values, body.face_kinds, scene.buffers.face, body.photo.zoom
+        )
+        pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
+        textures = body.atlas.colours, body.photo, body.atlas.labels
+        shader.shade(ramps, *scene.buffers, *textures, likeness, max(_EDGE_STEP * posture.scale, 2.0), pixels, planes)
+        return scene.box, pixels, planes
 
-    def _vertex_values(self, normals: Array, likeness: float) -> Array:
+    def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
         """[V, `shader.VALUES`]. The photo serves wherever this view does not stretch its pixels."""
-        body, light = self.body, shading(normals)
-        stretch = (np.maximum(-normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
-        share = ramp(stretch, _STRETCH[1], _STRETCH[0]) * (1 - body.is_hand)
-        values = np.empty((len(normals), shader.VALUES), np.float32)
-        values[:, [shader.PHOTO_X, shader.PHOTO_Y]] = body.photo_places
+        body, light = self.body, shading(scene.normals)
+        stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
+        share = ramp(stretch, _STRETCH[1], _STRETCH[0]) * (1 - (1 - _PHOTO_ON_HANDS) * body.is_hand)
+        # The photo has light and shadows of its own, so only what has changed is applied to it.
+        shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
+        shadow += likeness * (1 - shadow)
+        values = np.empty((len(light), shader.VALUES), np.float32)
+        values[:, : shader.PHOTO_Y + 1] = body.photo_places
         values[:, shader.PHOTO_SHARE] = np.maximum(share, likeness)
-        values[:, shader.PHOTO_LIGHT] = np.minimum(
+        values[:, shader.PHOTO_LIGHT] = shadow * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)
         )
+        made_up = HEADROOM * light * scene.openness
         # Skin is translucent, so a hand's shade is redder than its light.
-        values[:, shader.ATLAS_RED] = light * body.tone[:, 0] * HEADROOM
-        values[:, shader.ATLAS_LIGHT] = light * (1 - 0.3 * body.is_hand * (1 - light)) * body.tone[:, 1] * HEADROOM
+        values[:, shader.ATLAS_RED] = made_up * body.tone[:, 0]
+        values[:, shader.ATLAS_LIGHT] = made_up * body.tone[:, 1] * (1 - 0.3 * body.is_hand * (1 - light))
         return values

@@ -5,6 +5,7 @@ import numpy as np
 from ..common.arrays import Array
 from ..common.kernels import inlined, kernel, pixel_kernel
 from .raster import ROTATED_GRID
+from .textures import Texture
 
 # A vertex's values.
 PHOTO_X, PHOTO_Y = 0, 1  # its place in the photo
@@ -24,8 +25,6 @@ _LINING_LIGHT = 0.6
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _ZERO, _ONE = np.float32(0), np.float32(1)
-
-Texels = tuple[Array, Array, float]
 
 
 @kernel
@@ -78,8 +77,8 @@ def shade(
     ramps: Array,
     depth: Array,
     shown: Array,
-    atlas: Texels,
-    photo: Texels,
+    atlas: Texture,
+    photo: Texture,
     labels: Array,
     likeness: float,
     step: float,
@@ -172,7 +171,7 @@ def _mixed(first: int, second: int, share: int) -> int:
 
 
 @inlined
-def _lookup(texture: Texels, x: float, y: float, level: float) -> int:
+def _lookup(texture: Texture, x: float, y: float, level: float) -> int:
     """Trilinear."""
     texels, levels, zoom = texture
     fixed_x, fixed_y = int(x * np.float32(256 * zoom)), int(y * np.float32(256 * zoom))

@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull
 
 from motion_core.body import bones
 from motion_core.body.skinning import Posture, blend_linearly
-from motion_core.body.template import finger_curls
+from motion_core.body.template import finger_moves
 from motion_core.common.arrays import Array, length, ramp, unit
 from motion_core.common.meshes import averaging, diffuse, edges_of, vertex_normals
 from motion_core.common.rotations import from_vector, inverse, swing, to_vector
@@ -61,7 +61,7 @@ def straightened(vertices: Array, joints: Array, weights: Array) -> tuple[Array,
         middle = joints[side.knuckle + 2] - joints[side.knuckle]
         for first, share in zip(side.fingers[::3], _FINGER_CLOSING, strict=True):
             turns[first] = from_vector(share * to_vector(swing(joints[first + 2] - joints[first], middle)))
-    turns = from_vector(_FINGER_CURL * finger_curls(joints).sum(0)) @ turns
+    turns = from_vector(_FINGER_CURL * sum(each[0] for each in np.split(finger_moves(joints), 2))) @ turns
     posture = Posture.chained(joints, turns, np.tile(np.eye(3), (bones.COUNT, 1, 1)), joints[0])
     return blend_linearly(posture.matrices(joints), weights, vertices), posture.joints
 

@@ -9,7 +9,8 @@ from motion_core.common.meshes import vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_CREASE, _KNUCKLE, _NAIL, _PALM = (0.55, 0.4), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
+_HAND = (1.05, 1.05)  # makes up for the creases
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.72, 0.58), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
 
 
 def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:
@@ -23,6 +24,7 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     for side in bones.SIDES:
         hand = ramp(weights[:, [side.hand, *side.fingers]].sum(1), 0.5, 1)
         creased += hand
+        mark(hand, _HAND)
         index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
         backward = normals @ unit(side.sign * np.cross(little, index))
         mark(hand * ramp(backward, 0, -0.6), _PALM)

@@ -36,6 +36,4 @@ class FaceModel:
 
     def look(self, picture: Array, region: Region) -> tuple[Array, float]:
         landmarks, logit = self._model(region.crop(picture, _SIDE) * np.float32(1 / 255))
-        landmarks = landmarks.reshape(-1, 3) / _SIDE
-        flat = region.locate(to_complex(landmarks))
-        return np.stack([flat.real, flat.imag, landmarks[:, 2] * abs(region.up)], 1), float(expit(logit.item()))
+        return region.locate_in_depth(landmarks.reshape(-1, 3) / _SIDE), float(expit(logit.item()))

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...common.arrays import Array
+from ...common.arrays import Array, to_complex
 from ...common.imaging import Box, size_of
 from ...errors import blame
 from ...weights.store import blazepose_file
@@ -28,6 +28,11 @@ class Region:
     def locate(self, points: Array) -> Array:
         """Complex points in the unit square -> frame pixels."""
         return np.asarray(self.centre + (points - (0.5 + 0.5j)) * self.up * 1j)
+
+    def locate_in_depth(self, points: Array) -> Array:
+        """The same for real points [N, 3], whose depth is in the square's side too."""
+        flat = self.locate(to_complex(points))
+        return np.stack([flat.real, flat.imag, points[:, 2] * abs(self.up)], 1)
 
     def relative(self, points: Array) -> Array:
         """The inverse of `locate`."""
