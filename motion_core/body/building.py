@@ -8,6 +8,7 @@ import numpy as np
 from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import at, resize, shelved, size_of
 from ..errors import MotionError
+from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from ..subject import Subject
 from . import headwear, skirts
@@ -57,8 +58,9 @@ class Body:
     photo: Texture  # the person's box of the source picture
     photo_corner: tuple[int, int]
     photo_places: Array  # float32 [V, 2] in `photo`
+    softness: float  # of the photo's outline, in pixels
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
-    is_hand: Array  # float32 [V]: its fingers are the template's, so the photo fits it in the photo's pose only
+    is_hand: Array  # float32 [V]
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
 
 
@@ -165,6 +167,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         _photo(subject, figure, torso),
         figure.box[:2],
         (figure.in_source(posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
+        edge_softness(subject.picture, subject.matte),
         np.pad(
             template.tone ** ~(template.within(Part.HEAD) & mannequin.garments.creature_head.any())[:, None],
             ((0, len(posed) - len(template.tone)), (0, 0)),

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ..body.armature import Armature
-from ..common.arrays import Array, length, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, blend, dot, inverse
 from ..pose import skeleton as sk
 from .orientation import trunk_frames
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
+_NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
 _LIMB_RADIUS = 0.08  # in torso lengths
 
 
@@ -32,6 +33,23 @@ def at_length(vectors: Array, lengths: Array) -> Array:
     # Near full length a pixel of noise would be a great deal of depth.
     trust = ramp(flat / lengths, 0.95, 0.7)
     return np.column_stack([vectors[:, :2], lerp(0.6 * hint, missing, trust)])
+
+
+def fully_turned(body: Array, scales: Array, markers: Array) -> Array:
+    """Shoulders, hips and ears that look narrow have turned, by more than an estimator's depth admits."""
+    body = body.copy()
+    for left, right in ((sk.L_SHOULDER, sk.R_SHOULDER), (sk.L_HIP, sk.R_HIP), (sk.L_EAR, sk.R_EAR)):
+        span = body[:, left] - body[:, right]
+        full = at_length(span, _NARROWING * scales * length(markers[left] - markers[right]))
+        more = np.where(abs(full[:, 2]) > abs(span[:, 2]), full[:, 2] - span[:, 2], 0)
+        for sign, side, joint in zip((1, -1), sk.SIDES, (left, right), strict=True):
+            carried = side.arm if joint == side.shoulder else side.leg + side.foot if joint == side.hip else [joint]
+            body[:, carried, 2] += sign * more[:, None] / 2
+    # The nose is at right angles to the ears.
+    ears, centre = unit(body[:, sk.L_EAR] - body[:, sk.R_EAR]), body[:, [sk.L_EAR, sk.R_EAR]].mean(1)
+    askew = dot(body[:, sk.NOSE] - centre, ears) * ears[:, 2]
+    body[:, [sk.NOSE, sk.L_EYE, sk.R_EYE], 2] -= askew[:, None]
+    return body
 
 
 def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:

@@ -17,7 +17,7 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from .depth import at_length, clear_of_trunk, upright
+from .depth import at_length, clear_of_trunk, fully_turned, upright
 from .orientation import orient
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
@@ -55,7 +55,10 @@ class _Track:
         rest, parts = completed(armature.pose)[0], shots(poses)
         keypoints = completed(poses, rest)
         scales = scale_against(poses, keypoints, true_length(offsets_of(rest))) * armature.posture.scale
-        offsets, lengths = offsets_of(upright(keypoints)), length(offsets_of(armature.markers))
+        offsets, lengths = (
+            offsets_of(fully_turned(upright(keypoints), scales, armature.markers)),
+            length(offsets_of(armature.markers)),
+        )
         for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
             offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint])
         for side in sk.SIDES:

@@ -18,13 +18,13 @@ from .light import photo_shading, shading
 from .maps import Maps, Rendering
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Buffers, Stencil, rasterise
+from .softness import feathered
 
 # In the template's units of depth.
 _TUCK, _LINING = 0.25, 0.3  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP = 0.02
 
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
-_PHOTO_ON_HANDS = 1.0  # its share, since its fingers are not the template's
 
 
 class _Scene(NamedTuple):
@@ -67,7 +67,7 @@ class Renderer:
         if body.drape:
             body.drape.apply(points, scale)
         x, y = (points[self._drawn, axis] for axis in range(2))
-        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 1).inside(canvas)
+        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3).inside(canvas)
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * body.tucked
@@ -91,13 +91,13 @@ class Renderer:
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo, body.atlas.labels
         shader.shade(ramps, *scene.buffers, *textures, likeness, max(_EDGE_STEP * posture.scale, 2.0), pixels, planes)
-        return scene.box, pixels, planes
+        return scene.box, feathered(pixels, body.softness), planes
 
     def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
         """[V, `shader.VALUES`]. The photo serves wherever this view does not stretch its pixels."""
         body, light = self.body, shading(scene.normals)
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
-        share = ramp(stretch, _STRETCH[1], _STRETCH[0]) * (1 - (1 - _PHOTO_ON_HANDS) * body.is_hand)
+        share = ramp(stretch, _STRETCH[1], _STRETCH[0])
         # The photo has light and shadows of its own, so only what has changed is applied to it.
         shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
         shadow += likeness * (1 - shadow)
