@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, to_bytes
-from ..common.imaging import Box, at, grow, resize, size_of
+from ..common.imaging import Box, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
 from . import bones
@@ -24,12 +24,15 @@ class Atlas:
     colours: Texture  # its alpha says where the photo shows that surface
     stencil: Array  # uint8 [H, W]: the shells' alpha
     labels: Array  # uint8 [H, W]
-    owned: Array  # bool [H, W]: well inside what the photo shows
+    owned: Array  # bool [H, W]: where the photo shows the surface
 
-    def shows(self, uv: Array) -> Array:
-        """[F]: whether the photo shows all of the faces at `uv` [F, 3, 2]."""
-        probes = np.concatenate([uv, (uv + np.roll(uv, 1, 1)) / 2, uv.mean(1, keepdims=True)], 1)
-        return np.asarray(at(self.owned, probes).all(1))
+
+def share_within(mask: Array, uv: Array) -> Array:
+    """[F]: how much of the box round each face at `uv` [F, 3, 2] lies in `mask` [H, W]."""
+    sums = cv2.integral(mask.astype(np.uint8))
+    (left, top), (right, bottom) = uv.min(1).astype(int).T, uv.max(1).astype(int).T + 2
+    inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return np.asarray(inside / ((right - left) * (bottom - top)))
 
 
 def atlas_uv(chart: Chart, box: Box) -> Array:
@@ -50,7 +53,7 @@ def assemble(
         labels[window] = _with_gutter(_labels(swatch, materials))
         if swatch.name in alphas:
             stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))  # type: ignore[index]
-    return Atlas(Texture.of(rgba), stencil, labels, grow(rgba[..., 3] > 252, -3))
+    return Atlas(Texture.of(rgba), stencil, labels, rgba[..., 3] > 252)
 
 
 def _with_gutter(texels: Array) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import at, resize, shelved, size_of
@@ -13,7 +14,7 @@ from ..rendering.textures import Texture
 from ..subject import Subject
 from . import headwear, skirts
 from .armature import Armature, girths_of, markers_on
-from .atlas import GUTTER, Atlas, assemble, atlas_uv
+from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .draping import Drape
 from .figure import TORSO, Figure, cropped
@@ -49,6 +50,7 @@ class Body:
     correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
     faces: Array  # int32 [F, 3]
     first_shell_face: int
+    is_solid: Array  # bool [F]: the stencil cuts no hole in it
     skin: Skin
     drape: Drape | None
     armature: Armature
@@ -114,6 +116,7 @@ class _View:
         return [(width, height) for width, height in np.maximum(density * extents, 16).astype(int).tolist()]
 
 
+@threadpool_limits.wrap(1, "blas")  # its matrices are small, and idle BLAS threads would spin on the tracker's core
 def build_body(subject: Subject, back: Subject | None = None) -> Body:
     """`back` is the same person from behind; without it the far side is made up."""
     view = _View.of(subject)
@@ -140,10 +143,10 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         return np.pad(values.astype(np.float32), (0, len(posed) - len(values)), constant_values=fill)
 
     has_feet = not figure.is_cut_off
-    kept = np.ones(len(faces), bool)
+    kept = (np.arange(len(faces)) < len(template.faces)) | (share_within(atlas.stencil > 24, uv) > 0)
     if not has_feet:
         bottom = np.flatnonzero(figure.in_picture.any(1))[-1] + _CONTINUED * TORSO
-        kept = ~((padded(template.within(*LEGS, *FEET)) > 0) & (posed[:, 1] > bottom))[faces].any(1)
+        kept &= ~((padded(template.within(*LEGS, *FEET)) > 0) & (posed[:, 1] > bottom))[faces].any(1)
     in_skirt = np.zeros(len(posed), bool)
     in_skirt[starts[0] : starts[1] if skirt else 0] = True
     return Body(
@@ -151,6 +154,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         view.correctives,
         faces[kept],
         int(kept[: len(template.faces)].sum()),
+        (share_within(atlas.stencil > 232, uv) == 1)[kept],
         view.skin,
         skirt
         and Drape.of(
@@ -162,7 +166,9 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         ),
         _armature(view, view.vertices[in_skirt | (padded(template.within(Part.TRUNK)) > 0)], has_feet),
         uv[kept],
-        np.column_stack([atlas.shows(uv), np.searchsorted(starts, faces[:, 0], "right")]).astype(np.uint8)[kept],
+        np.column_stack([share_within(atlas.owned, uv) == 1, np.searchsorted(starts, faces[:, 0], "right")]).astype(
+            np.uint8
+        )[kept],
         atlas,
         _photo(subject, figure, torso),
         figure.box[:2],

@@ -69,8 +69,8 @@ class Mannequin:
     def view(self) -> tuple[Array, Array]:
         """[H, W] each: the depth of what the photo shows of the body, and its part, or −1."""
         shown = ~np.isin(self.template.face_parts, [part for part in self.hidden_parts if part in HANDS])
-        depth, face = rasterise(self.ordered, self.template.faces[shown], self.figure.size)
-        return depth, np.where(face >= 0, self.template.face_parts[shown][face].astype(np.int8), -1)
+        buffer = rasterise(self.ordered, self.template.faces[shown], self.figure.size)
+        return buffer.depth, np.append(self.template.face_parts[shown].astype(np.int8), np.int8(-1))[buffer.face]
 
     @cached_property
     def arms_shown(self) -> Array:

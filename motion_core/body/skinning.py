@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -83,11 +84,13 @@ class Skin:
         dual = np.column_stack([real[:, 3:] * shift + np.cross(shift, real[:, :3]), -(shift * real[:, :3]).sum(1)]) / 2
         table = np.hstack([real, dual, rigid.reshape(-1, 12), shaping.reshape(-1, 12)]).astype(np.float32)
         moved = _skinned(np.ascontiguousarray(vertices, np.float32), self.bones, self.weights, table)
-        return np.asarray(moved * np.float32(scale) + posture.joints[0].astype(np.float32))
+        return np.asarray(cv2.transform(moved[None], np.column_stack([scale * np.eye(3), posture.joints[0]]))[0])
 
     def spread(self, values: Array) -> Array:
         """The bones' values [B] at the vertices [V]."""
-        return np.asarray(np.einsum("vk,vk->v", values.astype(np.float32)[self.bones], self.weights))
+        return np.asarray(
+            (values.astype(np.float32).take(self.bones) * self.weights) @ np.ones(_INFLUENCES, np.float32)
+        )
 
     def unpose(self, posed: Array, posture: Posture) -> Array:
         """The bind-pose vertices that `pose` takes to `posed`."""

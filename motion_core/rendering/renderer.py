@@ -17,7 +17,7 @@ from . import shader
 from .light import photo_shading, shading
 from .maps import Maps, Rendering
 from .occlusion import occlusion
-from .raster import ROTATED_GRID, Buffers, Stencil, rasterise
+from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
 from .softness import feathered
 
 # In the template's units of depth.
@@ -34,7 +34,7 @@ class _Scene(NamedTuple):
     points: Array  # [V, 3] in the box's pixels
     normals: Array  # [V, 3]
     openness: Array  # [V]: a factor on light, for contact shadows
-    buffers: Buffers
+    buffer: ZBuffer
 
 
 class Renderer:
@@ -71,11 +71,9 @@ class Renderer:
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * body.tucked
-        stencil = Stencil(body.first_shell_face, body.uv, body.atlas.stencil, _LINING * scale)
-        buffers = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
-        return _Scene(
-            box, points, normals, occlusion(points, normals, buffers.depth, len(ROTATED_GRID), scale), buffers
-        )
+        stencil = Stencil(body.first_shell_face, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
+        buffer = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
+        return _Scene(box, points, normals, occlusion(points, normals, buffer, scale), buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
@@ -86,11 +84,12 @@ class Renderer:
             return None
         values, (width, height) = self._vertex_values(scene, likeness), scene.box.size
         ramps = shader.ramps_of(
-            scene.points, body.faces, body.uv, values, body.face_kinds, scene.buffers.face, body.photo.zoom
+            scene.points, body.faces, body.uv, values, body.face_kinds, scene.buffer.keys, body.photo.zoom
         )
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo, body.atlas.labels
-        shader.shade(ramps, *scene.buffers, *textures, likeness, max(_EDGE_STEP * posture.scale, 2.0), pixels, planes)
+        edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
+        shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
         return scene.box, feathered(pixels, body.softness), planes
 
     def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
@@ -102,7 +101,7 @@ class Renderer:
         shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
         shadow += likeness * (1 - shadow)
         values = np.empty((len(light), shader.VALUES), np.float32)
-        values[:, : shader.PHOTO_Y + 1] = body.photo_places
+        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo_places.T
         values[:, shader.PHOTO_SHARE] = np.maximum(share, likeness)
         values[:, shader.PHOTO_LIGHT] = shadow * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.kernels import inlined, kernel, pixel_kernel
-from .raster import ROTATED_GRID
+from .raster import EMPTY, FACE_BITS, FACE_MASK, ROTATED_GRID
 from .textures import Texture
 
 # A vertex's values.
@@ -24,21 +24,23 @@ _CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _PIECE =
 _LINING_LIGHT = 0.6
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
+_OFFSETS = np.array(ROTATED_GRID, np.float32)
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @kernel
 def ramps_of(
-    points: Array, faces: Array, uv: Array, values: Array, kinds: Array, shown: Array, photo_zoom: float
+    points: Array, faces: Array, uv: Array, values: Array, kinds: Array, keys: Array, photo_zoom: float
 ) -> Array:
-    """[F, 32]: how the values vary across each face that is `shown`, and its mip levels.
+    """[F, 32]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels.
 
     `kinds` [F, 2] says whether the photo shows all of a face, and which shell it is of.
     """
-    ramps, used = np.empty((len(faces), 32), np.float32), np.zeros(len(faces) + 1, np.bool_)
-    for face in shown.ravel():
-        used[np.uint32(face + 1)] = True
-    for face in np.flatnonzero(used[1:]):
+    ramps, used = np.empty((len(faces), 32), np.float32), np.zeros(FACE_MASK + 1, np.bool_)
+    for key in keys.ravel():
+        if key != EMPTY:
+            used[key & FACE_MASK] = True
+    for face in np.flatnonzero(used[: len(faces)]):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         bx, by = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
         cx, cy = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1]
@@ -75,46 +77,41 @@ def _footprint(ramps: Array, face: int, x: int) -> float:
 @pixel_kernel
 def shade(
     ramps: Array,
-    depth: Array,
-    shown: Array,
+    keys: Array,
     atlas: Texture,
     photo: Texture,
     labels: Array,
     likeness: float,
-    step: float,
+    edge_step: int,
     pixels: Array,
     planes: Array,
 ) -> None:
     """Fill premultiplied `pixels` [h, w, 4] and, unless it is empty, `planes` [PLANES, h, w].
 
     The atlas's alpha says where the photo shows that surface; a `likeness` of 1 says that it does everywhere.
-    A pixel whose samples are further than `step` apart in depth is on an edge, and each of them is shaded.
+    A pixel whose samples are further than `edge_step` steps of depth apart is on an edge, and each of them is shaded.
     """
     least_owned = np.float32(likeness)
     for y in range(pixels.shape[0]):
         for x in range(pixels.shape[1]):
-            nearest = min(min(depth[4 * y, x], depth[4 * y + 1, x]), min(depth[4 * y + 2, x], depth[4 * y + 3, x]))
-            if nearest > 1e8:
+            first, second, third, fourth = keys[y, x, 0], keys[y, x, 1], keys[y, x, 2], keys[y, x, 3]
+            nearest, farthest = min(first, second, third, fourth), max(first, second, third, fourth)
+            if nearest == EMPTY:
                 continue
-            farthest = max(max(depth[4 * y, x], depth[4 * y + 1, x]), max(depth[4 * y + 2, x], depth[4 * y + 3, x]))
             samples = 4
-            if farthest - nearest < step:
-                first, middle, last = (
-                    np.uint32(shown[4 * y, x]),
-                    np.uint32(shown[4 * y + 1, x]),
-                    np.uint32(shown[4 * y + 2, x]),
-                )
-                if ramps[first, _PIECE] == ramps[middle, _PIECE] == ramps[last, _PIECE] and not ramps[first, _IS_STEEP]:
+            if farthest != EMPTY and (farthest - nearest) >> FACE_BITS < edge_step:
+                near, far = nearest & FACE_MASK, farthest & FACE_MASK
+                if ramps[near, _PIECE] == ramps[far, _PIECE] and not ramps[near, _IS_STEEP]:
                     samples = 1
             red = green = blue = covered = _ZERO
             for sample in range(samples):
-                if shown[4 * y + sample, x] < 0:
+                if keys[y, x, sample] == EMPTY:
                     continue
-                face = np.uint32(shown[4 * y + sample, x])
+                face = keys[y, x, sample] & FACE_MASK
                 dx, dy = np.float32(x) - ramps[face, _CORNER_X], np.float32(y) - ramps[face, _CORNER_Y]
                 if samples > 1:
-                    dx += ROTATED_GRID[sample]
-                    dy += np.float32(0.25 * sample - 0.375)
+                    dx += _OFFSETS[sample, 0]
+                    dy += _OFFSETS[sample, 1]
                 u, v = _value(ramps, face, _U, dx, dy), _value(ramps, face, _V, dx, dy)
                 photo_x, photo_y = _value(ramps, face, PHOTO_X, dx, dy), _value(ramps, face, PHOTO_Y, dx, dy)
                 share = _ONE

@@ -20,7 +20,8 @@ def face_landmarks(vertices: Array, faces: Array, tone: Array, head: Array) -> A
     centre = (vertices[head].min(0) + vertices[head].max(0)) / 2
     points = (vertices - centre) * _PIXELS_PER_TORSO + _SIDE / 2
     light = 0.35 + 0.65 * (vertex_normals(vertices, faces) @ [0, -0.35, -0.94]).clip(0)
-    depth, shown = rasterise(points, faces, (_SIDE, _SIDE))
+    buffer = rasterise(points, faces, (_SIDE, _SIDE))
+    depth, shown = buffer.depth, buffer.face
     picture = to_bytes(interpolate((light * tone)[faces, None], points, faces, shown) * _SKIN)
     model = face.FaceModel()
     looks = [
