@@ -31,6 +31,7 @@ class Subject:
     labels: Array  # uint8 [H, W]
     matte: Array  # float32 [H, W]
     preview: Array  # everyone in the picture, numbered
+    name: str = "the source picture"
 
 
 @dataclass(frozen=True)
@@ -133,4 +134,4 @@ def study(
         raise MotionError(f"{name}: the person's outline was not found; supply a mask instead")
     colours = np.ascontiguousarray(picture[..., :3]) if cut_out else foreground(shown, parsing.matte)
     chosen_labels = parsing.labels if labels is None else resize(labels, size, nearest=True)
-    return Subject(shown, colours, pose, chosen_labels, parsing.matte, preview)
+    return Subject(shown, colours, pose, chosen_labels, parsing.matte, preview, name)

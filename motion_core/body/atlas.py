@@ -52,7 +52,7 @@ def assemble(
         rgba[window] = _with_gutter(to_bytes(np.dstack([colours / HEADROOM, 255 * swatch.owned])))
         labels[window] = _with_gutter(_labels(swatch, materials))
         if swatch.name in alphas:
-            stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))  # type: ignore[index]
+            stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))
     return Atlas(Texture.of(rgba), stencil, labels, rgba[..., 3] > 252)
 
 

@@ -76,16 +76,10 @@ class Side(NamedTuple):
 
 
 def _side_of(index: int, name: str) -> Side:
-    first, thumb = NAMES.index(f"{name}Shoulder"), NAMES.index(f"{name}HandThumb1")
+    limbs = range(NAMES.index(f"{name}Shoulder"), NAMES.index(f"{name}ToeBase") + 1)
+    fingers = [bone for bone, each in enumerate(NAMES) if each.startswith(f"{name}Hand") and each[-1].isdigit()]
     parts = (pair[index] for pair in (ARMS, HANDS, LEGS, FEET))
-    return Side(
-        1 - 2 * index,
-        sk.SIDES[index],
-        *range(first, first + 8),
-        NAMES.index(f"{name}Hold"),
-        list(range(thumb, thumb + 15)),
-        *parts,
-    )  # type: ignore[call-arg, arg-type]
+    return Side._make((1 - 2 * index, sk.SIDES[index], *limbs, NAMES.index(f"{name}Hold"), fingers, *parts))
 
 
 SIDES = (_side_of(0, "Left"), _side_of(1, "Right"))

@@ -22,6 +22,7 @@ TORSO = 200
 """The torso's length in the working copy, in pixels."""
 
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
+_FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
 _MARGIN = 0.3  # torso lengths
 
 
@@ -50,7 +51,7 @@ class Figure:
         in_picture = resize(in_picture, size, nearest=True) > 0
         matte = matte if is_cut_off else matte * in_picture
         keypoints = upright(completed(subject.pose))[0]
-        face = FaceModel()(subject.picture, keypoints)
+        face = FaceModel()(subject.picture, keypoints) if abs(torso_yaw(keypoints)) < _FACE_IN_VIEW else None
         model, flat = HandModel(), to_complex(keypoints)
         hands = [model.search(subject.picture, flat[side.wrist], flat[side.elbow], torso) for side in sk.SIDES]
         # The model also sees hands in pockets.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at, blur, from_nearest, grow, touching
+from ..common.imaging import at, blur, from_nearest, grow, patches_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
@@ -71,8 +71,8 @@ def _area(mask: Array) -> float:
 
 
 def _without_specks(mask: Array) -> Array:
-    _, patches, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    return np.asarray((stats[:, cv2.CC_STAT_AREA] > _SMALLEST * TORSO**2)[patches] & mask)
+    patches, areas = patches_of(mask)
+    return np.asarray(areas[patches] > _SMALLEST * TORSO**2)
 
 
 def _creature_head(figure: Figure) -> Array:
@@ -93,8 +93,8 @@ def _plausible(figure: Figure, creature_head: Array) -> Array:
     """A label that cannot be where it is gives way to its neighbours."""
     labels, below = figure.labels.copy(), figure.below_hips
     legs = np.any([limb_mask(figure, side.leg, 0.08) for side in sk.SIDES], 0)
-    count, patches = cv2.connectedComponents(figure.showing(Label.BAG).astype(np.uint8))
-    for patch in (patches == index for index in range(1, count)):
+    patches, areas = patches_of(figure.showing(Label.BAG))
+    for patch in (patches == index for index in np.flatnonzero(areas)):
         if _area(patch & legs) > 0.3 * _area(legs):
             labels[patch] = Label.TROUSERS
     neck = float(at(below, figure.keypoints[sk.NECK]))
@@ -115,7 +115,7 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
     """What stands out from the round mass of the head, above the ears."""
     if figure.face is None:
         return np.zeros_like(hair)
-    radius = 0.42 * length(figure.face[face.CHIN] - figure.face[face.FOREHEAD])
+    radius = 0.42 * float(length(figure.face[face.CHIN] - figure.face[face.FOREHEAD]))
     jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
     return grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO) & jutting
 

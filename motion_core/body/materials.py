@@ -51,7 +51,7 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     """The strongest material of each row goes round, and meets what the photo shows at the sides."""
-    present = [each for each in np.flatnonzero(np.bincount(swatch.materials[known])) if each not in _LOOSE]
+    present = [int(each) for each in np.flatnonzero(np.bincount(swatch.materials[known])) if each not in _LOOSE]
     if len(present) < 2:
         return np.full(known.shape, present[0] if present else swatch.default, np.uint8)
     shown = np.stack([known & (swatch.materials == each) for each in present])
@@ -72,4 +72,4 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     shares = np.stack(
         [np.interp(np.arange(len(totals)), seen, (each / np.maximum(totals, 1e-9))[seen]) for each in rows]
     )
-    return np.asarray(np.uint8(present)[(nearby + 0.1 * shares[..., None]).argmax(0)])
+    return np.asarray(np.array(present, np.uint8)[(nearby + 0.1 * shares[..., None]).argmax(0)])

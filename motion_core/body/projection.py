@@ -106,7 +106,7 @@ class Projector:
     def _swatch(self, name: Part | str, texels: Array, owned: Array, default: Label) -> Swatch:
         places, normals = texels[..., :2], texels[..., 3:6]
         zoom = np.float32(np.divide(self._colours.shape[1::-1], self.figure.size))
-        colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)  # type: ignore[call-overload]
+        colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)
         facing = -normals[..., 2]
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
         inside = ramp(self._sample(self.body.figure.depth_inside, places), 0.5, 2.5)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length
-from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow
+from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, patches_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import rasterise
@@ -84,8 +84,8 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
 
 
 def _patches(mask: Array) -> list[Array]:
-    count, patches, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    return [patches == index for index in range(1, count) if stats[index, cv2.CC_STAT_AREA] > _SMALLEST * TORSO**2]
+    patches, areas = patches_of(mask)
+    return [patches == index for index in np.flatnonzero(areas > _SMALLEST * TORSO**2)]
 
 
 def _places(mask: Array) -> Array:
@@ -121,7 +121,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: 
     lies_on_it = (pixels & beneath).sum() > 0.6 * pixels.sum()
     depth = np.full(pixels.shape, np.quantile(support.vertices[touched, 2], 0.1 if lies_on_it else 0.5))
     shape = pixels | grow(pixels, _ROOT * TORSO) & beneath & (not lies_on_it)
-    label = Label(np.bincount(body.garments.labels[pixels]).argmax())
+    label = lb.commonest(body.garments.labels[pixels])
     return _pillow(name, label, shape, pixels, depth, support.weights[touched].mean(0), _THICKEST)
 
 
@@ -132,7 +132,7 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -1e6), 0.08 * TORSO), 0) + 0.05 * TORSO
-    label = Label(np.bincount(body.garments.labels[pixels]).argmax())
+    label = lb.commonest(body.garments.labels[pixels])
     return _pillow("cape", label, shape, pixels, depth, np.eye(bones.COUNT)[bones.SPINE1], 0.02)
 
 
@@ -148,7 +148,7 @@ def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, 
     bulge = at(blur(np.sqrt(inside * (2 * radius - inside)), 1.5), flat) * min(0.8, most * TORSO / radius)
     vertices = np.vstack([np.column_stack([flat, at(depth, flat) + sign * bulge]) for sign in (-1, 1)])
 
-    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
+    corners: Array = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
     front = (corners[:, None] + [0, columns, 1, 1, columns, columns + 1]).reshape(-1, 3)
     front = front[at(grow(shape, cell), flat)[front].any(1)]
     faces = np.vstack([front, front[:, ::-1] + rows * columns]).astype(np.int32)

@@ -34,7 +34,7 @@ def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, fe
     cores = [np.argwhere(each.depth[::2, ::2] > _OVERLAP) * 2 for each in samples]
     areas = np.array([len(core) * (not each.is_level) for core, each in zip(cores, samples, strict=True)], float)
     for _ in range(_MOST_COPIES):
-        bare, laid = _probes(wanted, depth, random.integers(1 << 30))
+        bare, laid = _probes(wanted, depth, int(random.integers(1 << 30)))
         if len(bare) < 4:
             break
         trials = [(index, 0) for index, each in enumerate(samples) if each.is_level]

@@ -12,7 +12,7 @@ from ..common.rotations import apply
 from . import bones
 
 _INFLUENCES = 4
-# Blending matrices pinches a bent joint and blending dual quaternions makes it bulge; this share of the latter holds it.
+# Blending matrices pinches a bent joint and blending dual quaternions makes it bulge, so the two are mixed.
 _DUAL_SHARE = 0.7
 
 

@@ -23,13 +23,15 @@ _WAIST = -0.38  # below the hips, where it leaves the body
 _SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
-def skirt(body: Mannequin) -> Shell:
-    """From the waist to the hem, round both legs."""
+def skirt(body: Mannequin) -> Shell | None:
+    """From the waist to the hem, round both legs. None if arms and bags hide all of it."""
     figure, garments, points = body.figure, body.garments, body.figure.keypoints
     knees = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0)
     upright = Upright(unit(unit(knees - points[sk.MID_HIP, :2]) + figure.down))
     in_front = grow(body.arms_shown, 0.02 * TORSO) | figure.showing(*lb.ARMS) | garments.bag | garments.long_hair
     pixels = garments.skirt & ~in_front
+    if not (pixels & (figure.below_hips > 0)).any():
+        return None
     hips = upright.local(points[sk.MID_HIP])[1]
     levels = np.linspace(hips + _WAIST * TORSO, upright.pixels(pixels)[:, 1].max(initial=hips) + 2, _RINGS)
     below = (levels - hips) / TORSO
@@ -47,8 +49,7 @@ def skirt(body: Mannequin) -> Shell:
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
     pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
 
-    counts = np.bincount(garments.labels[pixels & (figure.below_hips > 0)], minlength=Label.SKIRT + 1)
-    label = Label.UPPER_CLOTHES if garments.is_coat else Label(counts.argmax())
+    label = Label.UPPER_CLOTHES if garments.is_coat else lb.commonest(garments.labels[pixels & (figure.below_hips > 0)])
     return lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
 
 

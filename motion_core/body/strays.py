@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array
-from ..common.imaging import grow
+from ..common.imaging import grow, patches_of
 from ..parsing.snapping import colour_shares
 from .figure import TORSO, Figure
 
@@ -25,7 +25,6 @@ def strays(figure: Figure, region: Array, edge: Array) -> Array:
     shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
     odd = (region & (shares < _RARE * np.median(shares[core]))).astype(np.uint8)
     odd = cv2.morphologyEx(odd, cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line or a thread is no patch
-    count, patches, stats, _ = cv2.connectedComponentsWithStats(odd)
-    chosen = (np.bincount(patches[edge], minlength=count) > 0) & (stats[:, cv2.CC_STAT_AREA] < _LARGEST * TORSO**2)
-    chosen[0] = False
+    patches, areas = patches_of(odd)
+    chosen = (np.bincount(patches[edge], minlength=len(areas)) > 0) & (areas > 0) & (areas < _LARGEST * TORSO**2)
     return np.asarray(grow(chosen[patches], 2) & region)

@@ -15,7 +15,7 @@ _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and 
 
 def opponent(log: Array) -> Array:
     """Log RGB [..., 3] as lightness and two hues, which shade does not change."""
-    return np.asarray(log @ np.float32([[1 / 3, 1, 0], [1 / 3, -1, -1], [1 / 3, 0, 1]]))
+    return np.asarray(log @ np.array([[1 / 3, 1, 0], [1 / 3, -1, -1], [1 / 3, 0, 1]], np.float32))
 
 
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:

@@ -125,6 +125,12 @@ def grow(mask: Array, radius: float) -> Array:
     return distance_to(mask) <= radius if radius >= 0 else distance_to(~mask) > -radius
 
 
+def patches_of(mask: Array) -> tuple[Array, Array]:
+    """Each pixel's connected patch [H, W], numbered from 1; and the area of each, with none for the rest."""
+    _, patches, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    return patches, np.append(0, stats[1:, cv2.CC_STAT_AREA])
+
+
 def touching(mask: Array, seed: Array) -> Array:
     """The connected patches of `mask` that meet `seed`."""
     patches = cv2.connectedComponents(mask.astype(np.uint8))[1]
@@ -151,7 +157,7 @@ def from_nearest(values: Array, known: Array) -> Array:
     _, owners = cv2.distanceTransformWithLabels(
         (~known).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return np.asarray(values[known][owners - 1]) if known.any() else values
+    return np.asarray(values[known][np.asarray(owners, np.intp) - 1]) if known.any() else values
 
 
 def signed_distance(mask: Array) -> Array:

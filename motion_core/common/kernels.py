@@ -13,14 +13,12 @@ def kernel(function: Function, counts_references: bool = True) -> Function:
     """Compile on first use and keep the result on disk. The loop releases the interpreter lock."""
     # Numba's cache records the module's name, and ComfyUI imports the pack under another than the command line does.
     function.__qualname__ += f"_{zlib.crc32(function.__module__.encode()):x}"
-    return cast(
-        Function,
-        numba.njit(function, cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=counts_references),
-    )
+    options: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": counts_references}
+    return cast(Function, numba.njit(function, fastmath=True, error_model="numpy", **options))
 
 
 def pixel_kernel(function: Function) -> Function:
-    """A kernel that makes no array. Counting references to those that it hands to helpers would triple its time."""
+    """A kernel that makes no array. It need not count references to those that it hands to helpers."""
     return kernel(function, counts_references=False)
 
 

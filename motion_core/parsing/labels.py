@@ -60,6 +60,10 @@ def select(labels: Array, wanted: Iterable[int]) -> Array:
     return np.asarray(table[labels])
 
 
+def commonest(labels: Array) -> Label:
+    return Label(int(np.bincount(labels).argmax()))
+
+
 def index_image(labels: Array) -> Image.Image:
     """A palette picture whose pixel values are the label ids."""
     image = Image.fromarray(labels)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.arrays import Array
 
-_TOWARDS_LIGHT = np.float32([0, -0.45, -0.89])
+_TOWARDS_LIGHT = np.array([0, -0.45, -0.89], np.float32)
 _AMBIENT, _LEAST_ASSUMED = 0.66, 0.92
 
 

@@ -12,8 +12,9 @@ _RISE = 0.025  # of the taps' centre, since light comes from above
 _GAP = (0.015, 0.07, 0.9)  # in depth: where something begins to cast a shadow, casts it fully, and is too far to
 _DARKEST = 0.5
 
-_TURNS = np.arange(12)
-_TAPS = np.float32(np.sqrt((_TURNS + 0.5) / len(_TURNS)) * [np.cos(2.39996 * _TURNS), np.sin(2.39996 * _TURNS)]).T
+_TAP_COUNT, _GOLDEN_ANGLE = 12, 2.39996
+_SPIRAL = np.sqrt((np.arange(_TAP_COUNT) + 0.5) / _TAP_COUNT) * np.exp(1j * _GOLDEN_ANGLE * np.arange(_TAP_COUNT))
+_TAPS = np.column_stack([_SPIRAL.real, _SPIRAL.imag])  # evenly over the unit disc
 
 
 def occlusion(points: Array, normals: Array, buffer: ZBuffer, scale: float) -> Array:

@@ -139,7 +139,9 @@ def _covered(low: float, high: float, count: int) -> tuple[int, int]:
 
 
 @inlined
-def _key(face: int, b_share: float, c_share: float, a_depth: float, b_depth: float, c_depth: float) -> np.int32:
+def _key(
+    face: int, b_share: float, c_share: float, a_depth: np.float32, b_depth: np.float32, c_depth: np.float32
+) -> np.int32:
     is_inside = (b_share >= _SEAM) & (c_share >= _SEAM) & (np.float32(1) - b_share - c_share >= _SEAM)
     key = np.int32(np.int32(a_depth + b_share * b_depth + c_share * c_depth) << FACE_BITS | face)
     return key if is_inside else np.int32(EMPTY)

@@ -42,7 +42,7 @@ class Renderer:
 
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
-        self._drawn = np.unique(body.faces)
+        self._drawn, self._first_sheet = np.unique(body.faces), int((body.pieces == 0).sum())
         photo = self._scene(body.armature.posture, body.armature.pose.canvas)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
         self._photo_light, self._assumed_light = shading(photo.normals), photo_shading(photo.normals)
@@ -56,7 +56,7 @@ class Renderer:
         if (drawn := self._draw(frame, shader.PLANES)) is None:
             return None
         box, pixels, planes = drawn
-        planes[shader.ORIGIN] += np.array(self.body.photo_corner, np.float32)[:, None, None] + 0.5
+        planes[shader.ORIGIN] += np.array(self.body.photo.corner, np.float32)[:, None, None] + 0.5
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
@@ -71,7 +71,7 @@ class Renderer:
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * body.tucked
-        stencil = Stencil(body.first_shell_face, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
+        stencil = Stencil(self._first_sheet, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
         return _Scene(box, points, normals, occlusion(points, normals, buffer, scale), buffer)
 
@@ -84,13 +84,20 @@ class Renderer:
             return None
         values, (width, height) = self._vertex_values(scene, likeness), scene.box.size
         ramps = shader.ramps_of(
-            scene.points, body.faces, body.uv, values, body.face_kinds, scene.buffer.keys, body.photo.zoom
+            scene.points,
+            body.faces,
+            body.uv,
+            values,
+            body.is_shown,
+            body.pieces,
+            scene.buffer.keys,
+            body.photo.texture.zoom,
         )
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
-        textures = body.atlas.colours, body.photo, body.atlas.labels
+        textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
         shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
-        return scene.box, feathered(pixels, body.softness), planes
+        return scene.box, feathered(pixels, body.photo.softness), planes
 
     def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
         """[V, `shader.VALUES`]. The photo serves wherever this view does not stretch its pixels."""
@@ -101,7 +108,7 @@ class Renderer:
         shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
         shadow += likeness * (1 - shadow)
         values = np.empty((len(light), shader.VALUES), np.float32)
-        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo_places.T
+        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
         values[:, shader.PHOTO_SHARE] = np.maximum(share, likeness)
         values[:, shader.PHOTO_LIGHT] = shadow * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)

@@ -30,17 +30,23 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 @kernel
 def ramps_of(
-    points: Array, faces: Array, uv: Array, values: Array, kinds: Array, keys: Array, photo_zoom: float
+    points: Array,
+    faces: Array,
+    uv: Array,
+    values: Array,
+    is_shown: Array,
+    pieces: Array,
+    keys: Array,
+    photo_zoom: float,
 ) -> Array:
-    """[F, 32]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels.
-
-    `kinds` [F, 2] says whether the photo shows all of a face, and which shell it is of.
-    """
+    """[F, 32]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels."""
     ramps, used = np.empty((len(faces), 32), np.float32), np.zeros(FACE_MASK + 1, np.bool_)
     for key in keys.ravel():
         if key != EMPTY:
             used[key & FACE_MASK] = True
-    for face in np.flatnonzero(used[: len(faces)]):
+    for face in range(len(faces)):
+        if not used[face]:
+            continue
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         bx, by = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
         cx, cy = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1]
@@ -60,9 +66,9 @@ def ramps_of(
         # An enlarged level holds no finer detail than the next, so it serves until that one would.
         level = np.log2(photo_step * photo_zoom) - _SHARPNESS
         ramps[face, _PHOTO_LEVEL] = level if photo_zoom == 1 or level > 1 else 0
-        ramps[face, _IS_STEEP], ramps[face, _PIECE] = atlas_step > _STEEP, kinds[face, 1]
+        ramps[face, _IS_STEEP], ramps[face, _PIECE] = atlas_step > _STEEP, pieces[face]
         least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
-        ramps[face, _IS_PHOTO] = kinds[face, 0] and least_share > 0.995
+        ramps[face, _IS_PHOTO] = is_shown[face] and least_share > 0.995
     return ramps
 
 

@@ -28,4 +28,4 @@ def edge_softness(picture: Array, matte: Array) -> float:
 def feathered(pixels: Array, deviation: float) -> Array:
     """Premultiplied uint8 [h, w, 4] with its outline blurred, in place."""
     soft = cv2.GaussianBlur(pixels, (2 * round(1.6 * deviation) + 1,) * 2, deviation)
-    return cv2.copyTo(soft, cv2.compare(cv2.extractChannel(soft, 3), 255, cv2.CMP_LT), pixels)  # type: ignore[call-overload, no-any-return]
+    return cv2.copyTo(soft, cv2.compare(cv2.extractChannel(soft, 3), np.array([255.0]), cv2.CMP_LT), pixels)

@@ -33,5 +33,5 @@ class Texture(NamedTuple):
 
 
 def _halved(picture: Array) -> Array:
-    tent = np.float32([0.25, 0.5, 0.25])
+    tent = np.array([0.25, 0.5, 0.25])
     return cv2.sepFilter2D(picture, -1, tent, tent, borderType=cv2.BORDER_REPLICATE)[::2, ::2]

@@ -12,8 +12,8 @@ from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, Target, load_motionformer
 from motion_core.motionformer.transfer import Transfer
 from motion_core.pipeline import transfer
-from motion_core.reenactment.cutout.rendering import Renderer
 from motion_core.rendering.correction import Correction
+from motion_core.rendering.renderer import Renderer
 from train.motionformer.losses import mutual_loss
 
 
@@ -73,7 +73,7 @@ def test_the_shipped_network_corrects_gently_in_any_batch(source):
     network = load_motionformer("small")
     alone, corrected = (list(transfer(source, poses, each).pictures())[1][..., 3] for each in (None, network))
     assert 0 < difference(alone, corrected) < 0.25 * alone.mean()
-    draw = Transfer(network, source.subject, Renderer(source.rig, poses, torch.device("cpu")), poses)
+    draw = Transfer(network, source.subject, Renderer(source.body, poses), poses, torch.device("cpu"))
     assert (draw([0, 1, 2])[1].pixels.float() - draw([1])[0].pixels).abs().mean() < 0.25
 
 

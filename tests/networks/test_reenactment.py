@@ -11,6 +11,7 @@ from motion_core.pose import skeleton as sk
 from motion_core.reenactment.actor import load_actor
 from motion_core.reenactment.conditioning import BONES, dynamics, pose_planes
 from motion_core.reenactment.config import PRESETS
+from motion_core.reenactment.cutout.layers import build_rig
 from motion_core.reenactment.drift import Drifts, drift_joints
 from motion_core.reenactment.networks import STAGES, ActorNetworks
 from motion_core.reenactment.normalisation import Footing, normalise
@@ -96,12 +97,12 @@ def test_a_stream_renders_the_same_each_time_and_does_not_drift(actor):
 
 
 def test_a_drift_holds_near_its_example_and_fades_far_from_it(source):
-    rest = source.subject.pose
+    rest, rig = source.subject.pose, build_rig(source.subject)
     poses = replace(rest[[0] * 3], points=rest.points + np.float32([0, 2, 300])[:, None, None] * [1, 0, 0])
     drifts = Drifts(drift_joints(rest), np.tile(np.float16([3, -2])[:, None, None], (1, 1, 5, 4)))
-    own, near, far = drifts.nudges(source.rig, rest.canvas, poses, np.zeros((3, 1), bool))(np.arange(3))
+    own, near, far = drifts.nudges(rig, rest.canvas, poses, np.zeros((3, 1), bool))(np.arange(3))
     assert abs(own - (3 - 2j)).max() < 0.1 and abs(near - own).max() < 0.2 and abs(far).max() < 1e-3
-    assert abs(drifts.nudges(source.rig, rest.canvas, poses, np.ones((3, 1), bool))(np.arange(3))).max() < 0.01
+    assert abs(drifts.nudges(rig, rest.canvas, poses, np.ones((3, 1), bool))(np.arange(3))).max() < 0.01
 
 
 def test_a_measured_drift_is_where_the_person_really_went(source):

@@ -20,6 +20,7 @@ from motion_core.reenactment import config as reenactment
 from train.actor.footage import cached_poses, camera_moves, first_share
 from train.actor.recipe import ActorRecipe, TrainActor
 from train.evaluate import Evaluate
+from train.gallery import Gallery
 from train.loop import LoopConfig
 from train.measures import PublishedMeasures, flicker, psnr
 from train.motionformer.prepare import Prepare
@@ -173,3 +174,11 @@ def test_lpips_and_fid_run_on_their_real_architectures(source, tmp_path, monkeyp
     measures, picture = PublishedMeasures(), source.subject.picture[::4, ::4]
     assert measures.lpips(picture, picture) == 0 < measures.lpips(source.plate[::4, ::4], picture)
     assert np.isfinite(measures.fid())
+
+
+def test_the_gallery_draws_every_sheet(photo, tmp_path):
+    (tmp_path / "stills").mkdir()
+    shutil.copy(photo, tmp_path / "stills")
+    scores = Gallery(tmp_path, tmp_path / "out", drivers=(str(shared("bvh/twirl.bvh")),), frames=2).run()
+    sheets = {path.stem for path in (tmp_path / "out/sample").iterdir()}
+    assert sheets == {"figures", "head", "armpits", "hands", "hips", "feet", "strip"} and scores["sample"]["psnr"] > 30

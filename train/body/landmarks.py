@@ -39,4 +39,4 @@ def face_landmarks(vertices: Array, faces: Array, tone: Array, head: Array) -> A
     mirrored = landmarks * (-1, 1, 1)
     twins = KDTree(mirrored).query(landmarks)[1]
     mutual = twins[twins] == np.arange(len(twins))
-    return np.where(mutual[:, None], (landmarks + mirrored[twins]) / 2, landmarks)
+    return np.asarray(np.where(mutual[:, None], (landmarks + mirrored[twins]) / 2, landmarks))

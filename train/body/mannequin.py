@@ -16,7 +16,7 @@ from motion_core.rendering.raster import rasterise
 
 # The mean, then one change of it for each direction of shape. Anny's gender runs from male to female.
 _MEAN = {"gender": 0.4, "age": 0.7, "muscle": 0.5, "weight": 0.5, "height": 0.5, "proportions": 0.5}
-_CHANGES = ({}, {"gender": 0.9}, {"weight": 1.0})
+_CHANGES: tuple[dict[str, float], ...] = ({}, {"gender": 0.9}, {"weight": 1.0})
 _FINGER_CLOSING = (0.4, 1.1, 0, 1.15, 1.05)  # the share of its angle to the middle finger that each gives up
 _FINGER_CURL = 0.1  # radians at each joint of a hand at ease
 _FLATTEST = 0.002  # the height of a vertex over its neighbours on a bulge that clothes leave alone
@@ -61,7 +61,7 @@ def straightened(vertices: Array, joints: Array, weights: Array) -> tuple[Array,
         middle = joints[side.knuckle + 2] - joints[side.knuckle]
         for first, share in zip(side.fingers[::3], _FINGER_CLOSING, strict=True):
             turns[first] = from_vector(share * to_vector(swing(joints[first + 2] - joints[first], middle)))
-    turns = from_vector(_FINGER_CURL * sum(each[0] for each in np.split(finger_moves(joints), 2))) @ turns
+    turns = from_vector(_FINGER_CURL * np.sum([each[0] for each in np.split(finger_moves(joints), 2)], 0)) @ turns
     posture = Posture.chained(joints, turns, np.tile(np.eye(3), (bones.COUNT, 1, 1)), joints[0])
     return blend_linearly(posture.matrices(joints), weights, vertices), posture.joints
 

@@ -25,6 +25,9 @@ _FINE = [bones.HEAD, *_HANDS]
 _TRUNK = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.035, 0.052)
+# Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
+_HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
+_HAIRLINE += [(0.122, 0.16)]
 
 
 @dataclass(frozen=True)
@@ -145,17 +148,6 @@ def _ears(vertices: Array, landmarks: Array) -> Array:
 
 
 def _scalp(vertices: Array, landmarks: Array) -> Array:
-    """The distance above the hairline, whose height goes by depth."""
-    top, ear, chin = landmarks[[face.FOREHEAD, face.LEFT_EAR, face.CHIN], 1:]
-    hairline = [
-        top + (-0.04, 0.07),  # the forehead
-        ear + (-0.125, -0.05),  # the temple
-        ear + (-0.05, -0.02),
-        ear + (0.0, 0.005),  # the sideburn
-        ear + (-0.045, 0.03),  # over the ear
-        ear + (-0.04, 0.09),
-        ear + (0.08, 0.12),
-        (chin[0] - 0.075, ear[1] + 0.16),  # the nape
-    ]
-    heights, depths = np.array(hairline).T
+    """The distance above the hairline."""
+    heights, depths = (np.array(_HAIRLINE) + landmarks[face.LEFT_EAR, 1:]).T
     return np.asarray(np.interp(vertices[:, 2], depths, heights) - vertices[:, 1])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -6,10 +7,12 @@ import pytest
 import torch
 from support import SAMPLE, difference, patch, shared, turned
 
+from motion_core.body import bones
 from motion_core.common import devices, resampling
 from motion_core.common.arrays import to_complex
 from motion_core.common.imaging import size_of
 from motion_core.common.resampling import as_texture, fetch
+from motion_core.errors import MotionError
 from motion_core.media.pictures import read_picture
 from motion_core.media.reading import open_clip
 from motion_core.motion.builtin import builtin_motion
@@ -17,12 +20,13 @@ from motion_core.motion.retargeting import retarget
 from motion_core.motionformer.config import PRESETS
 from motion_core.motionformer.network import MotionFormer, load_motionformer
 from motion_core.motionformer.transfer import Transfer
-from motion_core.parsing.labels import ARMS, Label, select
+from motion_core.parsing.labels import ARMS, SKIN, Label, select
+from motion_core.parsing.parser import load_parser
 from motion_core.pipeline import Source, Staging, animate, transfer
 from motion_core.pose import skeleton as sk
-from motion_core.reenactment.cutout.layers import FRONT
-from motion_core.reenactment.cutout.rendering import Renderer
+from motion_core.rendering.renderer import Renderer
 from motion_core.subject import study
+from train.gallery import own_pose_scores
 
 CPU = torch.device("cpu")
 JACKET = np.array([226, 96, 52])
@@ -33,10 +37,14 @@ def drawn(source, poses):
 
 
 def labels_of(source, poses, frame):
-    renderer = Renderer(source.rig, poses, CPU)
-    maps, labels = renderer.maps(renderer.pose(frame)), np.zeros(poses.canvas[::-1], np.uint8)
+    maps, labels = Renderer(source.body, poses).maps(frame, CPU), np.zeros(poses.canvas[::-1], np.uint8)
     labels[maps.box.slices] = maps.labels[0]
     return labels
+
+
+@cache
+def still(name):
+    return Source(study(read_picture(shared(f"stills/{name}")), load_parser()))
 
 
 def wide_step(source):
@@ -59,16 +67,11 @@ def test_the_rest_pose_gives_the_picture_back(source):
     assert difference(picture, source.subject.picture) < 0.6
 
 
-def test_the_flow_points_at_what_is_drawn(source):
-    renderer = Renderer(source.rig, retarget(builtin_motion("dance"), source.subject.pose), CPU)
-    rendering, maps = renderer(75), renderer.maps(renderer.pose(75))
-    solid, shown = rendering.pixels[..., 3] > 252, maps.visibility[0] > 0.99
-    for picture, places, where in (
-        (source.rig.atlas[..., FRONT], maps.flow, solid),
-        (source.subject.colours, maps.origin - 0.5, shown),
-    ):
-        fetched = fetch(as_texture(picture, CPU), places).float()
-        assert (fetched - rendering.pixels[..., :3])[where].abs().mean() < 2.5
+def test_the_origin_points_at_what_is_drawn(source):
+    maps = Renderer(source.body, retarget(builtin_motion("dance"), source.subject.pose)).maps(75, CPU)
+    solid, shown = maps.pixels[..., 3] == 255, maps.visibility[0] > 0.99
+    fetched = fetch(as_texture(source.subject.colours, CPU), maps.origin - 0.5).float()
+    assert (fetched - maps.pixels[..., :3])[shown & solid].abs().median() < 4  # light has changed too
     assert 0.6 < maps.visibility[0, solid].mean() < 1
 
 
@@ -80,22 +83,11 @@ def test_the_gpus_resampling_agrees_with_the_cpus(source, monkeypatch):
         assert own.box == other.box and difference(own.pixels, other.pixels) < 0.5
 
 
-def test_tiles_draw_a_turned_and_enlarged_picture_as_one_warp_would(source):
-    """The whole body moves rigidly, so no seam between tiles or layers may show."""
-    random, rest = np.random.default_rng(0), source.subject.pose
-    upright = cv2.cvtColor(drawn(source, rest)[0], cv2.COLOR_RGBA2mRGBA)
-    for scale, degrees in zip(random.uniform(0.9, 2.5, 4), random.uniform(-25, 25, 4), strict=True):
-        matrix, points = cv2.getRotationMatrix2D((180, 240), degrees, scale), rest.points * np.float32(scale)
-        points[..., :2] = (rest.points[..., :2] - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5
-        picture = cv2.cvtColor(drawn(source, replace(rest, points=points))[0], cv2.COLOR_RGBA2mRGBA)
-        assert difference(picture, cv2.warpAffine(upright, matrix, rest.canvas)) < 1
-
-
 def test_the_gpus_path_runs_without_reading_a_tensor(source):
     """The meta device has no data, so any synchronisation with it would raise."""
     poses, device = turned(source.subject.pose, np.array([0, 70])), torch.device("meta")
     draw = Transfer(
-        MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.rig, poses, device), poses
+        MotionFormer(PRESETS["small"]).to(device), source.subject, Renderer(source.body, poses), poses, device
     )
     assert all(each.pixels.is_meta and each.pixels.shape[1::-1] == each.box.size for each in draw([0, 1]))
 
@@ -133,7 +125,7 @@ def test_a_true_back_is_used(source):
 
 def test_batch_size_changes_nothing(source, monkeypatch):
     poses = retarget(builtin_motion("dance")[:11], source.subject.pose)
-    renderer = Renderer(source.rig, poses, CPU)
+    renderer = Renderer(source.body, poses)
     backwards = [renderer(frame).pixels for frame in reversed(range(11))][::-1]
     sizes = []
 
@@ -165,14 +157,15 @@ def test_widening_holds_raised_arms(parser):
 
 def test_a_half_body_gets_no_legs(parser):
     source = Source(study(read_picture(SAMPLE)[120:560], parser))
-    assert not [layer.bone for layer in source.rig.layers if layer.bone.endswith(("shin", "foot"))]
+    drawn_bones = source.body.skin.bones[source.body.faces, 0]
+    assert not np.isin(drawn_bones, [side.foot for side in bones.SIDES]).any()
     alpha = next(animate(source, builtin_motion("dance")[75:], Staging(transparent=True)).pictures())[..., 3]
     assert size_of(alpha) == (720, 440) and alpha[-1].sum() > 80 * 255
 
 
 @pytest.mark.parametrize("name", ["street_purple_long_skirt.jpg", "street_floral_gown.jpg", "street_white_dress.jpg"])
-def test_a_skirt_is_one_sheet_that_follows_both_legs(name, parser):
-    source = Source(study(read_picture(shared(f"stills/{name}")), parser))
+def test_a_skirt_is_one_sheet_that_follows_both_legs(name):
+    source = still(name)
     poses = wide_step(source)
     left, right = (poses.points[0, side.leg[:2]].T @ [0.4, 0.6] for side in sk.SIDES)
     x, y, _ = np.linspace(left, right, 30).round().astype(int).T
@@ -182,10 +175,10 @@ def test_a_skirt_is_one_sheet_that_follows_both_legs(name, parser):
 @pytest.mark.parametrize(
     "name", ["ai_woman_blue_tracksuit.jpg", "street_man_green_workwear.jpg", "photo_man_red_jacket.png"]
 )
-def test_hands_come_out_of_pockets_and_take_no_cloth(name, parser):
-    source = Source(study(read_picture(shared(f"stills/{name}")), parser))
+def test_hands_come_out_of_pockets_and_take_no_cloth(name):
+    source = still(name)
     poses = wide_step(source)
-    labels, torso = labels_of(source, poses, 0), source.rig.torso
+    labels, torso = labels_of(source, poses, 0), source.subject.pose.body_sizes()[0]
     rows, columns = np.indices(labels.shape)
     assert select(labels[rows > poses.points[0, sk.MID_HIP, 1] - 0.3 * torso], ARMS).sum() < 0.003 * torso**2
     for side in sk.SIDES:
@@ -202,13 +195,68 @@ def test_raised_sleeves_stay_on_the_arms(parser):
         assert abs(patch(picture, elbow, 3) - patch(frame, elbow, 3)).max() < 15
 
 
-def test_a_bag_goes_with_its_hand_in_one_piece(parser):
-    source = Source(study(read_picture(shared("stills/photo_woman_hat_bag.png")), parser))
-    bag, original = labels_of(source, wide_step(source), 0) == Label.BAG, source.subject.labels == Label.BAG
-    assert source.rig.bag_joint == sk.R_WRIST and bag.sum() == pytest.approx(original.sum(), rel=0.15)
+def test_a_bag_hangs_from_its_hand_in_one_piece():
+    source = still("photo_woman_hat_bag.png")
+    poses = wide_step(source)
+    bag, original = labels_of(source, poses, 0) == Label.BAG, source.subject.labels == Label.BAG
+    (y, x), wrist = np.argwhere(bag).mean(0), poses.points[0, sk.R_WRIST]
+    assert bag.sum() == pytest.approx(original.sum(), rel=0.2) and y - wrist[1] > 1.5 * abs(x - wrist[0])
 
 
-def test_a_hand_that_the_picture_cuts_is_rebuilt_and_not_drawn_out(parser):
-    rig = Source(study(read_picture(SAMPLE)[120:550], parser)).rig
-    reaches = [layer.profile.rows[-1] / rig.torso for layer in rig.layers if layer.bone.endswith("hand")]
-    assert len(reaches) == 2 and max(reaches) < 0.4
+@pytest.mark.parametrize(
+    "name", ["photo_man_red_jacket.png", "street_camel_coat.jpg", "ai_half_woman_polo.jpg", "char_cat_in_suit.png"]
+)
+def test_a_still_comes_back_in_its_own_pose(name):
+    scores = own_pose_scores(still(name))
+    assert scores["psnr"] > 30 and scores["overlap"] > 0.97
+
+
+@pytest.mark.parametrize("name", ["photo_man_red_jacket.png", "street_white_dress.jpg", "street_camel_coat.jpg"])
+def test_clothed_stays_clothed_from_behind(name):
+    source = still(name)
+    poses = turned(source.subject.pose, np.array([180]))
+    neck, hips = poses.points[0, [sk.NECK, sk.MID_HIP], :2]
+    x, y = np.linspace(neck, hips, 30)[4:].round().astype(int).T
+    labels = labels_of(source, poses, 0)[y, x]
+    assert labels.all() and not select(labels, SKIN).any()
+
+
+def test_a_jackets_back_has_none_of_the_shirt_within_it():
+    source = still("photo_man_red_jacket.png")
+    poses = turned(source.subject.pose, np.array([180]))
+    x, y = (poses.points[0, [sk.NECK, sk.MID_HIP], :2].mean(0)).astype(int)
+    red, green, _, _ = drawn(source, poses)[0][y - 60 : y + 60, x - 30 : x + 30].reshape(-1, 4).T.astype(int)
+    assert (red > green + 60).all()
+
+
+def test_long_hair_falls_down_the_back():
+    source = still("street_floral_gown.jpg")
+    poses = turned(source.subject.pose, np.array([180]))
+    x, y = poses.points[0, sk.NECK, :2].astype(int)
+    assert labels_of(source, poses, 0)[y + 10, x] == Label.HAIR
+
+
+def test_trousers_that_are_labelled_a_bag_stay_on_the_legs(source):
+    labels = np.where(source.subject.labels == Label.TROUSERS, np.uint8(Label.BAG), source.subject.labels)
+    mislabelled = Source(replace(source.subject, labels=labels))
+    poses = wide_step(source)
+    assert difference(drawn(mislabelled, poses)[0], drawn(source, poses)[0]) < 0.3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_labels_give_a_whole_body(source, seed):
+    """Labels may be wired in, so the wildest must still work."""
+    random, subject = np.random.default_rng(seed), source.subject
+    table = random.integers(1, len(Label), 256).astype(np.uint8) if seed else np.zeros(256, np.uint8)
+    scrambled = Source(replace(subject, labels=table[subject.labels] * (subject.labels > 0)))
+    poses = wide_step(source)
+    picture = drawn(scrambled, poses)[0]
+    assert min(patch(picture, poses.points[0, joint], 1)[3] for joint in sk.LIMB_JOINTS) > 240
+
+
+def test_a_mask_that_misses_the_pose_is_refused_by_name(source):
+    matte = np.zeros_like(source.subject.matte)
+    matte[5:60, 5:40] = 1
+    subject = replace(source.subject, matte=matte, labels=np.uint8(4 * matte), name="corner.png")
+    with pytest.raises(MotionError, match=r"corner\.png: no body fits"):
+        Source(subject).prepare(plate=False)

@@ -1,0 +1,139 @@
+"""A picture with the body laid on it and dressed in its shells."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..common.arrays import Array, Size, lerp
+from ..common.imaging import resize, size_of
+from ..errors import MotionError
+from ..parsing.labels import MIRRORED
+from ..pose import skeleton as sk
+from ..pose.facing import torso_yaw
+from ..pose.proportions import completed
+from ..subject import Subject
+from . import headwear, skirts
+from .bones import ARMS, TWINS, Part
+from .figure import TORSO, Figure
+from .fitting import fit
+from .garments import Garments
+from .mannequin import Mannequin
+from .outline import Outline
+from .projection import Projector, Swatch, keep_to_sleeve_and_skin
+from .props import props
+from .skinning import Skin
+from .surface import Chart, Shell
+from .swelling import swell
+from .template import load_template
+from .unwrapping import unwrap
+
+_LEAST_OVERLAP = 0.5  # the share of the fitted body that must lie on the matte
+_TRIM = 0.08  # torso lengths by which a shell is drawn in to the outline, in the photo's pose
+_SMALLEST_CHART = 16  # texels a side
+
+
+@dataclass(frozen=True)
+class View:
+    """Arrays over vertices hold the body's first, and then each shell's."""
+
+    subject: Subject
+    mannequin: Mannequin
+    shells: list[Shell]
+    skin: Skin
+    vertices: Array  # [V, 3] in the bind pose
+    correctives: Array  # [V, 3]: added to them, they meet the whole outline
+    charts: list[Chart]  # by `Part`, and then the shells'
+
+    @classmethod
+    def of(cls, subject: Subject) -> "View":
+        template, figure = load_template(), Figure.of(subject)
+        garments = Garments.of(figure)
+        outline = Outline.of(figure, garments)
+        fitted = fit(template, figure, garments, outline)
+        lasting, exact = swell(template, fitted, figure, garments, outline)
+        mannequin = Mannequin(template, figure, garments, fitted, exact)
+        covered = (mannequin.view[1] >= 0) & figure.in_picture
+        if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
+            raise MotionError(f"{subject.name}: no body fits it, since its mask does not cover its pose")
+
+        lofts = (skirts.skirt, garments.skirt), (headwear.hair, garments.long_hair), (headwear.hat, garments.hat)
+        shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
+        shells += list(props(mannequin, shells))
+        skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
+        vertices = skin.unpose(np.vstack([lasting, *(shell.vertices for shell in shells)]), fitted.posture)
+        trimmed = [
+            each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
+        ]
+        correctives = skin.unpose(np.vstack([exact, *trimmed]), fitted.posture) - vertices
+        charts = unwrap(template, vertices, fitted.joints, fitted.posture.scale) + [shell.chart for shell in shells]
+        return cls(subject, mannequin, shells, skin, vertices, correctives, charts)
+
+    @cached_property
+    def pieces(self) -> Array:
+        """[V]: 0 on the body, or a shell's number from 1."""
+        counts = [len(self.mannequin.vertices), *(len(shell.vertices) for shell in self.shells)]
+        return np.repeat(np.arange(len(counts)), counts)
+
+    @cached_property
+    def faces(self) -> Array:
+        """int32 [F, 3], chart after chart."""
+        own = [self.mannequin.faces_of(part) for part in Part]
+        starts = np.searchsorted(self.pieces, 1 + np.arange(len(self.shells)))
+        shells = [shell.faces + start for shell, start in zip(self.shells, starts, strict=True)]
+        return np.vstack(own + shells).astype(np.int32)
+
+    @cached_property
+    def posed(self) -> Array:
+        """[V, 3] in the figure's pixels."""
+        return self.skin.pose(self.vertices + self.correctives, self.mannequin.fit.posture)
+
+    @property
+    def skirt(self) -> Shell | None:
+        """It is always the first shell."""
+        return next((shell for shell in self.shells if shell.name == "skirt"), None)
+
+    def within(self, *parts: Part) -> Array:
+        """[V] bool"""
+        own = self.mannequin.template.within(*parts)
+        return np.pad(own, (0, len(self.vertices) - len(own)))
+
+    def swatches(self, density: float) -> list[Swatch]:
+        """By chart. `density` is in texels to one of the figure's pixels."""
+        projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
+        parts = [projector.part(part, self.charts[part], sizes[part]) for part in Part]
+        keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
+        return parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
+
+    def _sizes(self, density: float) -> list[Size]:
+        """Twins have one size, so that their rows correspond."""
+        extents = np.array([chart.extent for chart in self.charts])
+        extents[list(TWINS)] = (extents[list(TWINS)] + extents[list(TWINS.values())]) / 2
+        sizes = np.maximum(density * extents, _SMALLEST_CHART).astype(int)
+        return [(width, height) for width, height in sizes.tolist()]
+
+
+def from_behind(subject: Subject) -> Subject:
+    """An estimator often takes a back for a front, and then has left and right the wrong way round."""
+    if abs(torso_yaw(completed(subject.pose)[0])) > np.pi / 2:
+        return subject
+    pose = subject.pose.copy()
+    pose.points[:, sk.BODY], pose.scores[:, sk.BODY] = pose.points[:, sk.MIRROR] * (1, 1, -1), pose.scores[:, sk.MIRROR]
+    return replace(subject, pose=pose, labels=MIRRORED[subject.labels])
+
+
+def paint_from_behind(swatches: list[Swatch], behind: list[Swatch]) -> None:
+    """Give each texel that the first picture does not show the colour that the one from behind has there."""
+    by_name = {each.name: each for each in behind}
+    for swatch in swatches:
+        if not (other := by_name.get(swatch.name)):
+            continue
+        size = size_of(swatch.trust)
+        planes = [resize(other.trust, size), resize(other.colours, size), resize(other.materials, size, nearest=True)]
+        # A shell's chart is centred on the camera, and a part's on the body's front.
+        trust, colours, materials = (np.roll(each, size[0] // 2 * isinstance(swatch.name, str), 1) for each in planes)
+        added = trust * (1 - swatch.trust)
+        share = added / np.maximum(swatch.trust + added, 1e-6)
+        swatch.colours = lerp(swatch.colours, colours, share[..., None]).astype(np.float32)
+        swatch.materials = np.where(share > 0.5, materials, swatch.materials)
+        swatch.trust = swatch.trust + added

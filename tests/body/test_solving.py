@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import random_motion, turned
+
+from motion_core.body import bones
+from motion_core.body.markers import CARRIERS
+from motion_core.common.arrays import length
+from motion_core.common.rotations import apply, inverse, to_vector
+from motion_core.motion.retargeting import retarget
+from motion_core.motion.solving import Motion
+from motion_core.pose import skeleton as sk
+
+
+def postures(source, poses):
+    motion = Motion(source.body.armature, poses)
+    return [motion.posture(frame) for frame in range(len(poses))]
+
+
+def test_the_photos_keypoints_give_the_photos_posture(source):
+    (posture,), fitted = postures(source, source.subject.pose), source.body.armature.posture
+    assert abs(posture.joints - fitted.joints).max() < 0.01 and abs(posture.rotations - fitted.rotations).max() < 1e-3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_limbs_land_on_their_keypoints_and_no_bone_jumps(source, seed):
+    armature, poses = source.body.armature, retarget(random_motion(seed), source.subject.pose)
+    solved, ends = postures(source, poses), [joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:]]
+    for posture, keypoints in zip(solved, poses.points, strict=True):
+        matrices = posture.matrices(armature.joints)[CARRIERS]
+        markers = apply(matrices[..., :3], armature.markers) + matrices[..., 3]
+        assert length((markers - keypoints[sk.BODY])[ends, :2]).max() < 0.05 * posture.scale
+    rotations = np.stack([posture.rotations for posture in solved])
+    assert length(to_vector(inverse(rotations[:-1]) @ rotations[1:])).max() < np.radians(45)
+
+
+def test_a_whole_turn_turns_the_chest_and_the_head(source):
+    degrees = np.arange(0, 360, 3)
+    rotations = np.stack([each.rotations for each in postures(source, turned(source.subject.pose, degrees))])
+    for bone in (bones.CHEST, bones.HEAD):
+        x, _, z = rotations[:, bone, :, 0].T
+        assert abs(np.angle((x + 1j * z) * np.exp(-1j * np.radians(degrees)))).max() < np.radians(20)
+
+
+def test_a_hand_over_the_belly_is_before_it(source):
+    poses = source.subject.pose.copy()
+    poses.points[0, sk.L_WRIST] = poses.points[0, [sk.NECK, sk.MID_HIP, sk.MID_HIP]].mean(0)
+    (posture,) = postures(source, poses)
+    assert posture.joints[bones.SIDES[0].hand, 2] < posture.joints[bones.SPINE, 2] - 0.2 * posture.scale
+
+
+def test_flat_keypoints_drive_it_too(source):
+    poses = retarget(random_motion(0), source.subject.pose)
+    flat = replace(poses, points=poses.points * np.float32([1, 1, 0]), has_depth=False)
+    for own, other in zip(postures(source, flat), postures(source, poses), strict=True):
+        assert length((own.joints - other.joints)[: bones.SIDES[1].foot, :2]).max() < 0.12 * own.scale
