@@ -44,8 +44,8 @@ def run(table: Table, inputs: Inputs, group: Path | None, actor: Path | None) ->
         picture, started = read_picture(inputs.picture(size)), time.perf_counter()
         source = Source(study(picture, parser))
         source.prepare(plate=True)
-        table.row(f"Study, rig and plate, {name}", "library", time.perf_counter() - started)
-        rendered(f"Draw with the rig, {name}", animate(source, poses[:frames], Staging()))
+        table.row(f"Study, body and plate, {name}", "library", time.perf_counter() - started)
+        rendered(f"Draw the body, {name}", animate(source, poses[:frames], Staging()))
         rendered(f"Draw with `small`, {name}", animate(source, poses[: frames // 2], Staging(), small))
         if name == "256²":  # only the time matters, so the weights are random
             rendered(

@@ -13,7 +13,7 @@ from . import bones
 from .projection import SHOE, SKIN, Swatch
 from .surface import Chart
 
-HEADROOM = 1.1
+HEADROOM = 1.25
 """Colours are stored this much darker, since taking the light out of white makes it brighter than white."""
 
 GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam

@@ -8,12 +8,14 @@ from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, shelved, size_of
+from ..parsing.labels import SKIN, select
+from ..rendering.light import Light
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, HANDS, LEGS, Part
+from .bones import FEET, LEGS, Part
 from .draping import Drape
 from .figure import TORSO, cropped
 from .lofting import ANGLES
@@ -39,6 +41,7 @@ class Photo:
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
     softness: float  # of its outline, in pixels
+    light: Light
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Body:
     vertices: Array  # float32 [V, 3] in the bind pose
     correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
-    is_hand: Array  # bool [V]
+    is_skin: Array  # bool [V]
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
     faces: Array  # int32 [F, 3]
     uv: Array  # float32 [F, 3, 2] in the atlas
@@ -71,11 +74,13 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     pieces = view.pieces[view.faces[:, 0]].astype(np.uint8)
     kept = (pieces == 0) | (share_within(atlas.stencil > _CLEAR, uv) > 0)
     kept &= ~_below_the_picture(view)[view.faces].any(1)
+    is_skin = np.zeros(len(view.vertices), bool)
+    is_skin[view.faces] = select(at(atlas.labels, uv), SKIN)
     return Body(
         vertices=view.vertices,
         correctives=view.correctives,
         tone=_tone(view),
-        is_hand=view.within(*HANDS),
+        is_skin=is_skin,
         tucked=_tucked(view),
         faces=view.faces[kept],
         uv=uv[kept],
@@ -152,4 +157,5 @@ def _photo(view: View) -> Photo:
     pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
     texture = Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW)
     places = figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5
-    return Photo(texture, figure.box[:2], places.astype(np.float32), edge_softness(subject.picture, subject.matte))
+    softness = edge_softness(subject.picture, subject.matte)
+    return Photo(texture, figure.box[:2], places.astype(np.float32), softness, view.mannequin.light)

@@ -15,6 +15,7 @@ from .typicality import opponent
 # Contrast is mean squared detail.
 _LOUDEST = 1.5  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
+_TRIMMING = 2.0  # the same near the hem of plain cloth
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
@@ -54,13 +55,14 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
         )
         at_hem = np.arange(len(marked)) > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
+        marked |= at_hem[:, None] & (contrasts[index] > _TRIMMING * usual + 0.01) & (folds < 0.75)
         bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), torso)
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~(marked & (material != SHOE))
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
         detail *= np.minimum(1, np.sqrt(_LOUDEST * usual / (contrasts[index] + 1e-9)))[..., None]
-        level[index] = Sample(detail, _depth(copied, torso), True)
-        movable.append(Sample(detail, _depth(copied & ~at_hem[:, None], torso), False))
+        level[index] = Sample(detail, distance_to(~copied), True)
+        movable.append(Sample(detail, distance_to(~copied | at_hem[:, None]), False))
 
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(usual), 0.008, 0.05) * torso)
@@ -75,10 +77,6 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
 def _local_contrast(piece: Piece, torso: float) -> Array:
     squares = (piece.detail**2) @ np.full(3, 1 / 3, np.float32)
     return np.asarray(blur(squares * piece.shown, 0.02 * torso) / (blur(piece.shown, 0.02 * torso) + 0.01))
-
-
-def _depth(mask: Array, torso: float) -> Array:
-    return distance_to(~mask).clip(0, 0.1 * torso)
 
 
 def _bands(piece: Piece, marked: Array, torso: float) -> Array:

@@ -74,7 +74,7 @@ _PROPORTIONS = [
     (_both("thigh") + _both("shin"), (1, 0, 0), 0.08),
     (_both("thigh"), (0, 1, 1), 0.04),
     (_both("shin"), (0, 1, 1), 0.05),
-    (_FEET, (0.6, 1, 1), 0.03),
+    (_FEET, (0.4, 1, 1), 0.03),
 ]
 # How far a bone may leave the pose that the keypoints give, in radians: swinging, and twisting about itself.
 _FREEDOM = {bones.HIPS: (0.04, 0.08), bones.SPINE1: (0.03, 0.04), bones.CHEST: (0.03, 0.04)}
@@ -136,7 +136,7 @@ class _Model:
         swinging, twisting = np.array(list(_FREEDOM.values())).T[..., None, None]
         self.freedom = swinging * (np.eye(3) - along[_POSED]) + twisting * along[_POSED]
         self.start = np.zeros((bones.COUNT, 3))
-        self.start[_HANDS], self.start[_FEET, 0] = -0.05, -0.06
+        self.start[_HANDS], self.start[_FEET, 0] = -0.05, -0.1
 
     def _standing(self, figure: Figure) -> Array:
         """The keypoints with only such depth as foreshortening bears out."""

@@ -18,7 +18,7 @@ _ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
-_SHOULDER_LOCKS = 0.012  # the area of hair below the chin, from which it lies on the back
+_SHOULDER_LOCKS = 0.006  # the area of hair at the shoulders, from which it lies on the back
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
 
@@ -55,7 +55,8 @@ def hair(body: Mannequin) -> Shell:
     locks = upright.pixels(garments.long_hair)
     (_, crown, _), (_, chin, _) = head.min(0), head.max(0)
     half_width, (middle, _, centre) = np.ptp(head[:, 0]) / 2, (head.min(0) + head.max(0)) / 2
-    is_on_back = bool((locks[:, 1] > chin + 0.03 * TORSO).sum() > _SHOULDER_LOCKS * TORSO**2)
+    on_shoulders = garments.long_hair & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
+    is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
     end = max(locks[:, 1].max(), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
     levels = _domed_levels(min(locks[:, 1].min(), crown) - 0.5, end + 2, half_width, 48)
     left, right = _domed_spans(np.vstack([locks, head]), levels)

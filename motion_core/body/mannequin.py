@@ -7,8 +7,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array
-from ..common.imaging import at
+from ..common.imaging import at, blur
+from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
+from ..rendering.light import Light
 from ..rendering.raster import rasterise
 from . import bones
 from .bones import ARMS, HANDS, Part
@@ -17,6 +19,7 @@ from .fitting import Fit
 from .garments import Garments
 from .template import Template
 
+_BLACK = 12  # added before the logarithm
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
 
@@ -81,3 +84,20 @@ class Mannequin:
     def arms_around(self) -> Array:
         """[H, W] bool: with the hands, even where no skin shows, since they may be in gloves or wide cuffs."""
         return np.asarray(self.arms_shown | (self.depths(*HANDS)[0] < 1e6))
+
+    @cached_property
+    def normals(self) -> Array:
+        return vertex_normals(self.vertices, self.template.faces)
+
+    @cached_property
+    def light(self) -> Light:
+        """The photo's, from how each part's brightness changes across it."""
+        seen = (self.normals[:, 2] < -0.3) & (at(self.view[1], self.vertices) == self.template.parts)
+        seen &= at(self.figure.person & self.figure.in_picture, self.vertices) & ~self.template.within(*HANDS)
+        places = self.vertices[seen]
+        brightness = np.log(at(blur(self.figure.colours, 1.5), places).mean(1) + _BLACK)
+        return Light.of(
+            self.normals[seen],
+            brightness,
+            256 * at(self.garments.labels, places).astype(int) + self.template.parts[seen],
+        )

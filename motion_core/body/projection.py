@@ -10,7 +10,6 @@ from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signe
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..rendering.light import photo_shading
 from ..rendering.raster import interpolate, rasterise
 from ..subject import Subject
 from . import bones
@@ -44,7 +43,7 @@ class Swatch:
     """One chart's texels, each [h, w, ...]."""
 
     name: Part | str
-    colours: Array  # float32 RGB, without the light of `photo_shading`
+    colours: Array  # float32 RGB, without the photo's light
     materials: Array  # uint8
     owned: Array  # float32: the photo shows this very surface here, at however flat an angle
     trust: Array  # float32: and shows it well
@@ -67,12 +66,11 @@ class Projector:
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
         self._near_arms = grow(self._beside_arms, 2 * _RIM * TORSO)
-        self._normals = vertex_normals(body.vertices, body.template.faces)
         self._scalp = scalp_of(body.template, garments, body.vertices)
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
-        values = np.column_stack([body.ordered, self._normals, self._scalp])
+        values = np.column_stack([body.ordered, body.normals, self._scalp])
         texels, covered = _texels(chart, size, values[body.faces_of(part)])
         places, depth = texels[..., :3], body.view[0]
         nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
@@ -111,8 +109,11 @@ class Projector:
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
         inside = ramp(self._sample(self.body.figure.depth_inside, places), 0.5, 2.5)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
-        albedo = colours / photo_shading(normals)[..., None]
-        return Swatch(name, albedo, at(self._materials, places), owned, trust, facing, texels[..., 6], default)
+        light = self.body.light
+        materials = at(self._materials, places)
+        red, rest = light.from_side(normals, materials == SKIN)
+        albedo = colours / (light.assumed_from_front(normals)[..., None] * np.dstack([red, rest, rest]))
+        return Swatch(name, albedo, materials, owned, trust, facing, texels[..., 6], default)
 
     def _foreign(self, part: Part) -> Array:
         """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""

@@ -111,12 +111,12 @@ def _lay(
     shift: int,
     feather: float,
 ) -> None:
-    """The seam runs where both are equally far from their edges."""
+    """The seam runs where both are equally far from their edges, and what lies further in is kept."""
     period = result.shape[1]
     first = max((depth.shape[1] - period) // 2, 0)
     for y in range(max(-rise, 0), min(len(result), len(depth) - rise)):
         for column in range(first, min(first + period, depth.shape[1])):
-            new = depth[y + rise, column]
+            new = min(depth[y + rise, column], _OVERLAP + 1.5 * feather)
             if new <= 0:
                 continue
             x = (column - first - shift) % period
@@ -125,4 +125,4 @@ def _lay(
                 share = min(max(0.5 + (new - old) / (2 * min(feather, new + old)), 0.0), 1.0)
                 for channel in range(3):
                     result[y, x, channel] += share * (detail[y + rise, column, channel] - result[y, x, channel])
-                result_depth[y, x] = max(old, new)
+                result_depth[y, x] = max(old, depth[y + rise, column] if share > 0.5 else 0)

@@ -23,6 +23,7 @@ from .typicality import typical
 _BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN_SHOE = (45, 42, 42)
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
+_SAME_COLOUR = 0.6  # a greater step at a seam is one between two garments, such as a white collar's
 # In torso lengths.
 _BASE_HEIGHT = 0.05
 _HAIRLINE = 0.007
@@ -171,6 +172,7 @@ def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: 
         colours = [at(bases[chart], place) for chart, place in sides]
         trusts = [at(works[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
         same = np.equal(*(at(works[chart].materials, place) for chart, place in sides))
+        same &= abs(colours[0] - colours[1]).max(1) < _SAME_COLOUR
         meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
         for (chart, place), colour in zip(sides, colours, strict=True):
             x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter
 
 from ..common.arrays import Array
 from ..common.imaging import blur, grow
-from .bones import ARMS, LEGS, Part
+from .bones import Part
 from .projection import SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
@@ -21,7 +21,7 @@ def opponent(log: Array) -> Array:
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
     """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
     trust = swatch.trust * (swatch.materials == materials)
-    if swatch.name not in (Part.TRUNK, Part.NECK, "skirt", *ARMS, *LEGS):
+    if swatch.name not in (Part.TRUNK, Part.NECK):
         return np.asarray(trust)
     seen, (height, width) = trust > 0.3, trust.shape
     offsets = abs(np.arange(width) + 0.5 - width / 2)
@@ -51,7 +51,6 @@ def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array
         return np.asarray((counts / (counts.sum((1, 2, 3), keepdims=True) + 1e-6)).ravel()[cells] + 1e-3)
 
     rare = seen * (materials != SKIN) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
-    marked = grow(blur(rare, 0.015 * torso) > (0.2 if swatch.name == Part.TRUNK else 0.3), 0.025 * torso)
-    if swatch.name == Part.TRUNK:
-        marked |= offsets < _PLACKET * torso
+    marked = grow(blur(rare, 0.015 * torso) > 0.2, 0.025 * torso)
+    marked |= offsets < _PLACKET * torso
     return np.asarray(trust * ~marked)

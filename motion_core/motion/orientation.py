@@ -10,7 +10,7 @@ from ..pose import skeleton as sk
 
 _FORWARD = np.array([0.0, 0, -1])
 _HEAD_RANGE = np.radians(80)  # against the chest
-_FOOT_RANGE = np.radians(60)  # against the shin
+_FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head

@@ -1,18 +1,42 @@
-"""A soft light from beside the camera, which gives made-up surface its form."""
+"""A soft light from the camera's side of the scene, which gives made-up surface its form."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..common.arrays import Array
 
 _TOWARDS_LIGHT = np.array([0, -0.45, -0.89], np.float32)
-_AMBIENT, _LEAST_ASSUMED = 0.66, 0.92
+_AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
+_MOST_SIDE, _SKIN_WARMTH = 0.45, np.float32(0.5)
 
 
-def shading(normals: Array) -> Array:
-    """[...]: a factor on colour, at most 1, for normals [..., 3]."""
-    return np.asarray(_AMBIENT + (1 - _AMBIENT) * np.maximum(normals @ _TOWARDS_LIGHT, 0))
+@dataclass(frozen=True)
+class Light:
+    """Its methods give factors [...] on colour, for normals [..., 3]."""
 
+    side: float  # the log brightness that a surface gains by facing the picture's right
 
-def photo_shading(normals: Array) -> Array:
-    """The shading that a photo is taken to have. Its rims are as often lit as dark, so little is assumed."""
-    return np.maximum(shading(normals), _LEAST_ASSUMED)
+    @classmethod
+    def of(cls, normals: Array, brightness: Array, groups: Array) -> "Light":
+        """From samples [N] of a photo's log brightness. Those of one group are of the same stuff."""
+        slopes = [
+            np.repeat(np.polyfit(normals[own, 0], brightness[own], 1)[0], round(np.sqrt(own.sum())))
+            for own in (groups == group for group in np.unique(groups))
+            if own.sum() > 30 and normals[own, 0].std() > 0.2
+        ]
+        return cls(float(np.clip(np.median(np.concatenate(slopes)), -_MOST_SIDE, _MOST_SIDE)) if slopes else 0.0)
+
+    def from_side(self, normals: Array, skin: Array) -> tuple[Array, Array]:
+        """For red, and for green and blue. Where `skin` [...] is 1, shade is redder than light."""
+        change = np.float32(self.side) * normals[..., 0]
+        return np.exp(change * (1 - _SKIN_WARMTH * skin)), np.exp(change)
+
+    @staticmethod
+    def from_front(normals: Array) -> Array:
+        return np.asarray(_AMBIENT + (1 - _AMBIENT) * np.maximum(normals @ _TOWARDS_LIGHT, 0))
+
+    @classmethod
+    def assumed_from_front(cls, normals: Array) -> Array:
+        """What a photo is taken to have of that. Its rims are as often lit as dark, so little is assumed."""
+        return np.maximum(cls.from_front(normals), _LEAST_ASSUMED)

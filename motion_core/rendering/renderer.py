@@ -8,13 +8,12 @@ import torch
 from ..body.atlas import HEADROOM
 from ..body.building import Body
 from ..body.skinning import Posture
-from ..common.arrays import Array, Size, ramp
+from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import Box
 from ..common.meshes import vertex_normals
 from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import shader
-from .light import photo_shading, shading
 from .maps import Maps, Rendering
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
@@ -24,6 +23,7 @@ from .softness import feathered
 _TUCK, _LINING = 0.25, 0.3  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP = 0.02
 
+_SKIN_SHADE = np.float32(0.25)  # skin is translucent, so its green and blue darken this much more than its red
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -45,7 +45,12 @@ class Renderer:
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.pieces == 0).sum())
         photo = self._scene(body.armature.posture, body.armature.pose.canvas)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
-        self._photo_light, self._assumed_light = shading(photo.normals), photo_shading(photo.normals)
+        light = body.photo.light
+        self._photo_light, self._assumed_light = (
+            light.from_front(photo.normals),
+            light.assumed_from_front(photo.normals),
+        )
+        self._photo_side_light = light.from_side(photo.normals, body.is_skin)
 
     def __call__(self, frame: int) -> Rendering | None:
         """None if the person is absent or off the canvas."""
@@ -100,21 +105,26 @@ class Renderer:
         return scene.box, feathered(pixels, body.photo.softness), planes
 
     def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
-        """[V, `shader.VALUES`]. The photo serves wherever this view does not stretch its pixels."""
-        body, light = self.body, shading(scene.normals)
+        """[V, `shader.VALUES`]"""
+        body, values = self.body, np.empty((len(scene.points), shader.VALUES), np.float32)
+        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
+        # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
-        share = ramp(stretch, _STRETCH[1], _STRETCH[0])
+        values[:, shader.PHOTO_SHARE] = np.maximum(ramp(stretch, _STRETCH[1], _STRETCH[0]), likeness)
+
+        light = body.photo.light.from_front(scene.normals)
+        red, rest = body.photo.light.from_side(scene.normals, body.is_skin)
+        made_up = HEADROOM * light * scene.openness
+        values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
+        values[:, shader.ATLAS_LIGHT] = (
+            made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - light))
+        )
+
         # The photo has light and shadows of its own, so only what has changed is applied to it.
         shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
-        shadow += likeness * (1 - shadow)
-        values = np.empty((len(light), shader.VALUES), np.float32)
-        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
-        values[:, shader.PHOTO_SHARE] = np.maximum(share, likeness)
-        values[:, shader.PHOTO_LIGHT] = shadow * np.minimum(
+        change = lerp(shadow, 1, likeness) * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)
         )
-        made_up = HEADROOM * light * scene.openness
-        # Skin is translucent, so a hand's shade is redder than its light.
-        values[:, shader.ATLAS_RED] = made_up * body.tone[:, 0]
-        values[:, shader.ATLAS_LIGHT] = made_up * body.tone[:, 1] * (1 - 0.3 * body.is_hand * (1 - light))
+        values[:, shader.PHOTO_RED] = change * red / self._photo_side_light[0]
+        values[:, shader.PHOTO_LIGHT] = change * rest / self._photo_side_light[1]
         return values

@@ -10,16 +10,17 @@ from .textures import Texture
 # A vertex's values.
 PHOTO_X, PHOTO_Y = 0, 1  # its place in the photo
 PHOTO_SHARE = 2  # how far the photo serves here, in place of the atlas
-PHOTO_LIGHT, ATLAS_LIGHT, ATLAS_RED = 3, 4, 5  # factors on their colours; the atlas's red has its own
-VALUES = 6
+PHOTO_LIGHT, PHOTO_RED, ATLAS_LIGHT, ATLAS_RED = range(3, 7)  # factors on their green and blue, and on their red
+VALUES = 7
 # The planes beside colour.
 ORIGIN, VISIBILITY, LABEL = slice(0, 2), 2, 3
 PLANES = 4
 
 _U, _V = VALUES, VALUES + 1
 # A face's row of the table of ramps: every value at its first corner, their slopes in x and in y, and then these.
-_PER_X, _PER_Y = 8, 16
-_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _PIECE = range(24, 31)
+_PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
+_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _PIECE = range(27, 34)
+_ROW = 34
 
 _LINING_LIGHT = 0.6
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
@@ -39,8 +40,8 @@ def ramps_of(
     keys: Array,
     photo_zoom: float,
 ) -> Array:
-    """[F, 32]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels."""
-    ramps, used = np.empty((len(faces), 32), np.float32), np.zeros(FACE_MASK + 1, np.bool_)
+    """[F, _ROW]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels."""
+    ramps, used = np.empty((len(faces), _ROW), np.float32), np.zeros(FACE_MASK + 1, np.bool_)
     for key in keys.ravel():
         if key != EMPTY:
             used[key & FACE_MASK] = True
@@ -131,7 +132,7 @@ def shade(
                 if share > 0.004:
                     texel = _lookup(photo, photo_x, photo_y, ramps[face, _PHOTO_LEVEL])
                     light = share * _value(ramps, face, PHOTO_LIGHT, dx, dy)
-                    red += light * _channel(texel, _RED)
+                    red += share * _value(ramps, face, PHOTO_RED, dx, dy) * _channel(texel, _RED)
                     green, blue = green + light * _channel(texel, _GREEN), blue + light * _channel(texel, _BLUE)
                 covered += _ONE
                 if len(planes):
