@@ -63,8 +63,9 @@ class Shot:
         return self.picture[self.box.grown(8).inside(self.picture.shape[1::-1]).slices]
 
     def crop(self, joints: list[int], width: float, height: float) -> Array:
-        centre = self.joints[joints, :2].mean(0).round()
-        return cv2.getRectSubPix(self.picture, (round(width * self.torso) | 1, round(height * self.torso) | 1), centre)
+        size = round(width * self.torso), round(height * self.torso)
+        left, top = (self.joints[joints, :2].mean(0) - np.divide(size, 2)).round()
+        return cv2.warpAffine(self.picture, np.array([[1, 0, -left], [0, 1, -top]]), size, borderValue=_BACKDROP)
 
 
 def varied_frames(poses: PoseSequence, count: int) -> list[int]:

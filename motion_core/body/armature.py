@@ -21,6 +21,7 @@ class Armature:
     posture: Posture  # the photo's, in its pixels
     pose: PoseSequence  # the photo's
     has_feet: bool
+    grips: list[bool]  # the left and the right hand hold something
 
 
 def markers_on(keypoints: Array, usual: Array, joints: Array, posture: Posture) -> Array:

@@ -15,7 +15,7 @@ from ..rendering.textures import Texture
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, LEGS, Part
+from .bones import FEET, LEGS, SIDES, Part
 from .draping import Drape
 from .figure import TORSO, cropped
 from .lofting import ANGLES
@@ -30,6 +30,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _ENLARGED_BELOW = 400  # pixels of torso, below which the photo gets an enlarged mip level
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
+_THIGHS = 0.55  # below the hips, as far as hands hang
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -130,6 +131,10 @@ def _tucked(view: View) -> Array:
         below = at(body.figure.below_hips, view.posed)
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
         tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
+        for foot in (view.within(part) for part in FEET):  # toes reach further than legs
+            tucked[foot] = np.maximum(
+                tucked[foot], 2 * ramp(at(body.garments.skirt, view.posed[foot]).mean(), 0.3, 0.6)
+            )
     for number, shell in enumerate(view.shells, 1):
         tucked[view.pieces == number] = shell.tucked
     return tucked
@@ -145,11 +150,12 @@ def _drape(view: View) -> Drape | None:
 def _armature(view: View) -> Armature:
     fitted, figure = view.mannequin.fit, view.mannequin.figure
     markers = markers_on(figure.keypoints, fitted.markers, fitted.joints, fitted.posture)
-    core = view.within(Part.TRUNK) | (view.pieces == 1) & bool(view.skirt)
+    core = view.within(Part.TRUNK, *LEGS) & (view.vertices[:, 1] < _THIGHS) | (view.pieces == 1) & bool(view.skirt)
     zoom = figure.box.size[1] / figure.size[1]
     posture = Posture(fitted.posture.rotations, figure.in_source(fitted.posture.joints), zoom * fitted.posture.strains)
     girths = girths_of(view.vertices[core])
-    return Armature(fitted.joints, markers, girths, posture, view.subject.pose, not figure.is_cut_off)
+    grips = [side.hold in view.skin.bones[:, 0] for side in SIDES]
+    return Armature(fitted.joints, markers, girths, posture, view.subject.pose, not figure.is_cut_off, grips)
 
 
 def _photo(view: View) -> Photo:

@@ -19,6 +19,7 @@ _TRIMMING = 2.0  # the same near the hem of plain cloth
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
+_LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
@@ -46,7 +47,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
     quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
     usual = min(usual, _STRONGEST_SKIN) if material == SKIN else usual
-    folds = 1.0 if material == SHOE else float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
+    folds = _FOLDS if material == SHOE else float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
     odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
 
     level, movable, bands = {}, [], {}
@@ -85,6 +86,10 @@ def _bands(piece: Piece, marked: Array, torso: float) -> Array:
     seen = piece.typical if piece.is_trunk else piece.shown
     is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
     for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso))):
+        shown, detail = seen[start:end], piece.detail[start:end, :, 1]
+        along_rows = (detail * shown).sum(1) ** 2 / np.maximum(shown.sum(1), 1)
+        if along_rows.sum() < _LEVEL * (detail**2 * shown).sum():
+            continue
         # From the one narrow strip that shows most of it, since across a wide one it is not level.
         column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
         strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]

@@ -17,6 +17,8 @@ _CLEARANCE = 0.02  # in the template's units
 class Drape:
     rings: Array  # [R, C]: the skirt's vertices
     legs: Array  # [R, N]: the legs' vertices that each ring goes round
+    soles: Array  # [N]: the feet's vertices
+    sweep: float  # how far below them the hem may come, as a camera from above sees it
     allowance: Array | float = 0  # [R, C]: how far they are outside it in the photo, in the template's units
 
     @classmethod
@@ -27,7 +29,9 @@ class Drape:
             own = np.flatnonzero(template.within(side.leg_part, side.foot_part))
             legs.append(own[np.argsort(abs(bind[own, 1] - heights[:, None]), 1)[:, : 2 * _LEG_SAMPLES : 2]])
         hanging = heights > bind[np.hstack(legs), 1].min() - 0.05
-        drape = cls(rings[hanging], np.hstack(legs)[hanging])
+        soles = np.flatnonzero(template.within(*bones.FEET))
+        sweep = max(float(posed[rings, 1].max() - posed[soles, 1].max()) / scale, 0)
+        drape = cls(rings[hanging], np.hstack(legs)[hanging], soles, sweep)
         return replace(drape, allowance=np.maximum(drape._excess(posed, scale)[0], 0))
 
     def _excess(self, points: Array, scale: float) -> tuple[Array, Array]:
@@ -47,4 +51,7 @@ class Drape:
             for _ in range(2):
                 push[1:-1] = (push[:-2] + push[1:-1] + push[2:]) / 3
                 push = (np.roll(push, 1, 1) + push + np.roll(push, -1, 1)) / 3
-            points[self.rings] += scale * push
+            rings = points[self.rings] + scale * push
+            # A hem gathers on the floor, which is about where the feet are.
+            rings[..., 1] = np.minimum(rings[..., 1], points[self.soles, 1].max() + scale * self.sweep)
+            points[self.rings] = rings

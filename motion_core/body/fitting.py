@@ -95,6 +95,11 @@ class Fit:
     landmarks: Array  # [468, 3]
     posture: Posture
 
+    @property
+    def foreshortening(self) -> Array:
+        """[B]: 1 for a bone that points along the line of sight, 0 for one across it."""
+        return np.asarray(abs(apply(self.posture.rotations, bone_axes(self.joints))[:, 2]))
+
 
 class _Anchors(NamedTuple):
     """Points on the template that should reach a line in the picture each."""

@@ -18,7 +18,7 @@ _ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
-_SHOULDER_LOCKS = 0.006  # the area of hair at the shoulders, from which it lies on the back
+_SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
 

@@ -11,6 +11,7 @@ from .bones import HANDS, LEGS, Part
 from .projection import SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT)  # they lie on a garment and do not go round the body
+_GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 _REACH = (0.06, 0.012)  # torso lengths round and along a part, over which a material continues from where it is seen
 
 
@@ -29,10 +30,13 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
     """[h, w]: each texel's material. `torso` is its length in texels."""
     # A collar shows only at the very sides of the neck.
     known = swatch.owned > 0.9 if swatch.name == Part.NECK else swatch.trust > 0.3
-    if swatch.name in HANDS or not known.any():
+    if swatch.name in HANDS or known.mean() < _GLIMPSE:
         materials = np.full(known.shape, swatch.default, np.uint8)
     else:
         materials = _by_rows(swatch, known, torso)
+    if swatch.name == Part.NECK:  # a collar is no higher behind than it is seen to be
+        collar = np.flatnonzero((known & (swatch.materials != SKIN)).sum(1) > 0.01 * torso).min(initial=len(known))
+        materials[: max(min(collar, round(0.7 * len(known))) - round(0.01 * torso), 0)] = SKIN
     if swatch.name in (Part.HEAD, Part.NECK):
         if swatch.name == Part.HEAD:
             materials[:] = SKIN
@@ -42,6 +46,10 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
             )
             ragged = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
             materials[swatch.scalp + 0.15 * seen_hair + 0.008 * ragged / ragged.std() > 0] = Label.HAIR
+    if swatch.name in LEGS:  # a shirt's hem on the thigh is not the trousers
+        materials[np.flatnonzero(known.any(1)).max(initial=-1) + 1 :] = np.where(
+            materials[-1] == Label.UPPER_CLOTHES, Label.TROUSERS, materials[-1]
+        )
     if swatch.name in LEGS and skirt:  # what a lifted skirt shows is its own cloth
         rows_seen = np.flatnonzero(known.sum(1) > 0.05 * known.shape[1])
         hidden_to = rows_seen.min(initial=len(known)) - round(0.2 * torso)

@@ -25,6 +25,7 @@ MATERIALS = np.arange(256, dtype=np.uint8)
 """Each label's material: all skin is one, and so are both shoes."""
 MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
 
+_USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS) | dict.fromkeys(FEET, SHOE)
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 _GRAZING = (
     0.38,
@@ -62,22 +63,30 @@ class Projector:
         self._materials = MATERIALS[garments.labels]
         self._in_view = figure.in_picture & grow(figure.person, 1.5)
         self._props = np.any(
-            [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments], 0
+            [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments, garments.bag], 0
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
-        self._near_arms = grow(self._beside_arms, 2 * _RIM * TORSO)
+        self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
         self._scalp = scalp_of(body.template, garments, body.vertices)
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
-        values = np.column_stack([body.ordered, body.normals, self._scalp])
+        values = np.column_stack(
+            [body.ordered, body.normals, self._scalp, body.template.weights @ body.fit.foreshortening]
+        )
         texels, covered = _texels(chart, size, values[body.faces_of(part)])
         places, depth = texels[..., :3], body.view[0]
         nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
         visible = covered & (places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO)
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
-        default = SHOE if part in FEET else Label.UPPER_CLOTHES if part == Part.TRUNK else SKIN
+        # Legs that nothing shows are clothed, unless a skirt is known to cover them.
+        default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
         swatch = self._swatch(part, texels, owned, default)
+        if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
+            swatch.owned *= 0
+        if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
+            sideways = ramp(texels[..., 7], 0.85, 0.7)
+            swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
         if part in body.hidden_parts:
             swatch.trust *= 0
             swatch.owned *= part in ARMS
@@ -133,8 +142,7 @@ class Projector:
         foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt
-        if part != Part.NECK:
-            foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
+        foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
         foreign = grow(foreign, _RIM * TORSO)
         shown = (body.view[1] == part) & figure.person & ~foreign
         hem = grow(lb.select(self._materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING * TORSO)

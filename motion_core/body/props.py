@@ -23,7 +23,7 @@ _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.003, 0.12
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _GRIP = 0.3  # from a hand, within which a bag is held
-_SLIVER = 0.07  # half the width of a bag of which too little shows for it to leave the body
+_SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CELL = 0.025
 _THICKEST = 0.1
 
@@ -58,7 +58,8 @@ class _Support:
 def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     figure, garments, support = body.figure, body.garments, _Support.of(body, shells)
     for index, bag in enumerate(_patches(garments.bag)):
-        yield from _bag(f"bag {index}", body, support, bag)
+        if distance_to(~bag).max() > _SLIVER * TORSO:
+            yield from _bag(f"bag {index}", body, support, bag)
     left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
     left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
     patches = _patches(
@@ -98,7 +99,7 @@ def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterat
     top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
     distances = [length(top - joints[side.hold, :2]).min() for side in bones.SIDES]
     hold = bones.SIDES[int(np.argmin(distances))].hold
-    if min(distances) < _GRIP * TORSO and distance_to(~pixels).max() > _SLIVER * TORSO:
+    if min(distances) < _GRIP * TORSO:
         # A strap reaches the hand, even where the photo hides it.
         grip = joints[hold, :2].round().astype(int)
         ends = grip.tolist(), top[length(top - grip).argmin()].tolist()
@@ -107,9 +108,8 @@ def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterat
         yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[hold], _THICKEST)
         return
     touched = support.touched_by(pixels)
-    touched[list(HANDS)] = 0
-    touched[list(ARMS)] //= 2
-    if touched.any() and touched.argmax() not in ARMS:
+    touched[[*ARMS, *HANDS]] = 0
+    if touched.any():
         yield _fixed(name, body, support, pixels, int(touched.argmax()))
 
 

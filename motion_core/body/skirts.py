@@ -1,11 +1,12 @@
 """The shell of a skirt, or of the lower part of a dress or coat."""
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, blur, distance_to, from_nearest, grow
+from ..common.imaging import at, distance_to, from_nearest, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -87,18 +88,19 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     rows = np.arange(len(places))[:, None]
     hem = (inside * rows).max(0).astype(float)
     if hem.any():
-        hem = median_filter(np.interp(angles, angles[hem > 0], hem[hem > 0], period=2 * np.pi), 15, mode="wrap")
+        hem = median_filter(np.interp(angles, angles[hem > 0], hem[hem > 0], period=2 * np.pi), 27, mode="wrap")
     in_person = at(
         figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
     )
     lowest = gaussian_filter1d((in_person * rows).max(0).astype(float), 2, mode="wrap")
     # An opening or a slit is in the front only.
     closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
-    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 2, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
+    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
-        opening = blur(~cloth & figure.person & (figure.below_hips > -0.1), 2.5)
-        alpha *= 1 - ramp(at(opening, places), 0.2, 0.4) * (np.cos(angles) > 0.5)
+        gap = (~cloth & figure.person & (figure.below_hips > -0.1)).astype(np.float32)
+        opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)  # a coat's edge is straight
+        alpha *= 1 - ramp(at(opening, places), 0.17, 0.27) * (np.cos(angles) > 0.5)
     return np.asarray(alpha)
 
 
@@ -111,7 +113,7 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
     hanging = np.zeros_like(at_waist)
     for side in bones.SIDES:
         knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
-        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.85 * ramp(below, knee - 0.2, knee + 0.25)[:, None]
+        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.7 * ramp(below, knee - 0.25, knee + 0.35)[:, None]
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
     # Cloth that stands far from the legs is less moved by them.
     gaps = KDTree(body.vertices[body.template.within(Part.TRUNK, *LEGS)]).query(rings)[0] / TORSO

@@ -1,11 +1,12 @@
 """Growing the fitted mannequin into the person's clothes, hair and face. All in the figure's pixels."""
 
+import cv2
 import numpy as np
 from scipy import sparse
 
 from ..common.arrays import Array, length, ramp, unit
-from ..common.imaging import at
-from ..common.meshes import adjacency, diffuse, smoothed, vertex_normals
+from ..common.imaging import at, blur
+from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
 from ..common.rotations import apply
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -24,6 +25,8 @@ from .template import Template, bone_axes
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
+_BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
+_SHARPEST = 0.006  # a vertex's height over its neighbours
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
@@ -39,16 +42,18 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     vertices = shaped_head(template, fit, figure, garments, vertices)
     freedom = _freedom(template, fit, figure, garments, vertices)
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
+    vertices = _without_spikes(template, vertices)
+    vertices = _hanging(template, figure, garments, vertices)
     is_hand = template.within(*HANDS)
     lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
     reach = np.where(template.within(Part.HEAD, Part.NECK), _SNAP_REACH, _POSE_REACH)
+    lasting = _without_spikes(template, lasting)
     return lasting, _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
 
 
 def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
     """[V] in 0–1: how far the outline is believed. A limb's is not if it is bare, hidden or points at the camera."""
-    in_depth = abs(apply(fit.posture.rotations, bone_axes(fit.joints))[:, 2])
-    belief = ramp(in_depth, 0.85, 0.5)
+    belief = ramp(fit.foreshortening, 0.85, 0.5)
     for side in bones.SIDES:
         belief[[side.upper_arm, side.forearm]] *= 0.65 * figure.shows_arm(side.joints)
         belief[[side.foot, side.toes]] = 0.4
@@ -141,6 +146,43 @@ def _ease(template: Template, fit: Fit, garments: Garments, vertices: Array, dir
     hollow = np.interp(y, levels, np.linspace(widths[0], widths[-1], len(levels)) - widths + 0.02, 0, 0)
     sideways = abs(directions @ apply(fit.posture.rotations[bones.SPINE], np.eye(3)[0])) > 0.7
     return np.asarray(hollow * TORSO * (trunk & sideways & (at(garments.labels, vertices) == Label.UPPER_CLOTHES)))
+
+
+def _without_spikes(template: Template, vertices: Array) -> Array:
+    """Cloth has no sharp points; where the outline has one, it is a fault of the matte or something else's."""
+    mean, clothed = averaging(template.edges), ~template.within(Part.HEAD, *HANDS)
+    for _ in range(12):
+        normals = vertex_normals(vertices, template.faces)
+        height = ((vertices - mean @ vertices) * normals).sum(1)
+        vertices = vertices - (0.7 * clothed * np.maximum(height - _SHARPEST * TORSO, 0))[:, None] * normals
+    return vertices
+
+
+def _hanging(template: Template, figure: Figure, garments: Garments, vertices: Array) -> Array:
+    """A top hangs clear of the small of the back and of the belly, and stands off the trousers at its hem."""
+    trunk, facing = template.within(Part.TRUNK), vertex_normals(vertices, template.faces)[:, 2]
+    faces, below = template.faces[template.face_parts == Part.TRUNK], figure.below_hips
+    top = figure.showing(Label.UPPER_CLOTHES) & (below > -0.5) & (rasterise(vertices, faces, figure.size).face >= 0)
+    if not top.any() or (garments.skirt.any() and not garments.is_coat):
+        return vertices
+    hem = (
+        np.quantile(below[top & (rasterise(vertices, faces, figure.size).face >= 0) | top & (below < 0)], 0.97)
+        if (top & (below < 0)).any()
+        else -0.5
+    )
+    worn = trunk * ramp(at(below, vertices), hem + 0.04, hem - 0.02) * ramp(at(below, vertices), -1.0, -0.7)
+    vertices = vertices.copy()
+    for sign in (1, -1):  # the side towards the camera, and the other
+        buffer = rasterise(vertices * (1, 1, sign), faces[:, ::sign], figure.size)
+        covered = buffer.face >= 0
+        if covered.any():
+            depth = np.where(covered, buffer.depth, buffer.depth[covered].max())
+            bridged = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((round(_BRIDGE * TORSO), 1)))
+            bridged = np.minimum(bridged, cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((1, round(0.3 * TORSO)))))
+            hollow = blur(np.minimum(depth - bridged, 0.12 * TORSO) * covered, 0.025 * TORSO)
+            lift = at(hollow, vertices) + _HEM * TORSO
+            vertices[:, 2] -= sign * lift * worn * ramp(-sign * facing, 0, 0.7)
+    return vertices
 
 
 def _gaps(

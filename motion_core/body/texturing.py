@@ -21,7 +21,7 @@ from .surface import Seam
 from .typicality import typical
 
 _BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
-_UNSEEN_SHOE = (45, 42, 42)
+_UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
 _SAME_COLOUR = 0.6  # a greater step at a seam is one between two garments, such as a white collar's
 # In torso lengths.
@@ -90,7 +90,7 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
         for name in ("log", "materials", "typical")
     )
     medians = np.tile(np.median(logs, 0) if len(logs) else np.full(3, 4.5), (256, 1)).astype(np.float32)
-    medians[SHOE], spreads = np.log(np.add(_UNSEEN_SHOE, _BLACK)), np.ones(256, np.float32)
+    medians[[SHOE, Label.TROUSERS]], spreads = np.log(np.add(_UNSEEN, _BLACK)), np.ones(256, np.float32)
     for material in np.unique(materials):
         own = materials == material
         chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]

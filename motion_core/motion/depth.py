@@ -58,7 +58,7 @@ def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
     to_bind, shifts = inverse(blend(pelvis, chest, 0.5)), np.zeros(body.shape[:2])
     sight = to_bind[:, :, 2]
 
-    def shift(points: Array, radius: float) -> Array:
+    def shift(points: Array, radius: float, sign: int) -> Array:
         local = apply(to_bind, points - body[:, sk.MID_HIP]) / scales[:, None] + armature.markers[sk.MID_HIP]
         levels, *sizes = armature.girths.T
         half_width, front, back = (np.interp(local[:, 1], levels, each, 0, 0) for each in sizes)
@@ -69,14 +69,14 @@ def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
         speed = np.maximum(dot(step, step), 1e-3)
         middle = -dot(place, step) / speed
         half = np.sqrt(np.maximum(middle**2 + (1 - dot(place, place)) / speed, 0))
-        # In doubt, an arm is on the side that the person faces.
-        side = np.where(middle + 0.6 * half * sight[:, 2] > 0, -1, 1)
+        # In doubt, an arm is on the side that the person faces, and on that of its own shoulder.
+        side = np.where(middle + half * (0.6 * sight[:, 2] - 1.3 * sign * sight[:, 0]) > 0, -1, 1)
         inside = (abs(middle) < half) & (half_width > 0)
-        return np.asarray(inside * (middle + side * half).clip(-0.5, 0.5) * scales)
+        return np.asarray(inside * (middle + side * half).clip(-0.9, 0.9) * scales)
 
-    for side in sk.SIDES:
+    for side, sign in zip(sk.SIDES, (1, -1), strict=True):
         elbow, wrist = body[:, side.elbow], body[:, side.wrist]
-        along = np.stack([shift(lerp(elbow, wrist, share), _LIMB_RADIUS) for share in (0.6, 1, 1.35)])
+        along = np.stack([shift(lerp(elbow, wrist, share), _LIMB_RADIUS, sign) for share in (0.6, 1, 1.35)])
         shifts[:, side.wrist] = np.take_along_axis(along, abs(along).argmax(0)[None], 0)[0]
-        shifts[:, side.elbow] = shift(elbow, 0.5 * _LIMB_RADIUS)
+        shifts[:, side.elbow] = shift(elbow, 0.5 * _LIMB_RADIUS, sign)
     return shifts

@@ -62,7 +62,7 @@ def _ratios(rest: Array, source: PoseSequence, moving: Array, driver: PoseSequen
     """[25]: the source's bone lengths over the driver's."""
     wanted, usual = true_length(bones(rest)), _usual_lengths(bones(moving), driver)
     # A bone much shorter than its twin is foreshortened by more than the depth admits.
-    wanted, usual = (np.maximum(lengths, 0.88 * lengths[sk.MIRROR]) for lengths in (wanted, usual))
+    wanted, usual = (np.maximum(lengths, 0.96 * lengths[sk.MIRROR]) for lengths in (wanted, usual))
     overall = source.body_sizes()[0] / np.median(driver.body_sizes()[driver.present])
     ratios = np.clip(wanted / np.maximum(usual, 1e-6), overall / 4, overall * 4)
     ratios[~seen_bones(source)[0]] = overall

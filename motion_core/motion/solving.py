@@ -33,6 +33,7 @@ _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
 _SAME_TURN = 0.22  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
+_GRIP = (0.6, 1.8, 2.5)  # radians, of each bone of a finger
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
@@ -168,6 +169,8 @@ class Motion:
                 joints[:, bone] = beside(marker, bone, CARRIERS[marker])
             hand = [side.hand, *side.fingers]
             rotations[:, hand] = from_vector(bend[:, None, None] * np.array([0, 0, 1])) @ rotations[:, hand]
+            if self.armature.grips[bones.SIDES.index(side)]:
+                rotations[:, side.fingers[3:]] = rotations[:, [side.hand]] @ _closed_fingers(bind, side)
         return rotations, joints
 
     def _joined(self, rotations: Array, joints: Array, scales: Array) -> Posture:
@@ -186,6 +189,12 @@ class Motion:
                 rotations[:, parent], bind[bone] - bind[parent]
             )
         return Posture(rotations, joints, strains)
+
+
+def _closed_fingers(bind: Array, side: bones.Side) -> Array:
+    """[12, 3, 3]: the four fingers' bones against the hand, round a strap."""
+    across = side.sign * unit(bind[side.fingers[12]] - bind[side.fingers[3]])
+    return from_vector(np.outer(np.tile(_GRIP, 4), across))
 
 
 def _steadied(rotations: Array, photo: Array) -> Array:

@@ -8,7 +8,8 @@ from ..common.arrays import Array
 
 _TOWARDS_LIGHT = np.array([0, -0.45, -0.89], np.float32)
 _AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
-_MOST_SIDE, _SKIN_WARMTH = 0.45, np.float32(0.5)
+_BELIEF = 0.75  # a highlight that is burnt out turns grey if all of its light is taken away
+_MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.5)
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Light:
             for own in (groups == group for group in np.unique(groups))
             if own.sum() > 30 and normals[own, 0].std() > 0.2
         ]
-        return cls(float(np.clip(np.median(np.concatenate(slopes)), -_MOST_SIDE, _MOST_SIDE)) if slopes else 0.0)
+        return cls(
+            float(np.clip(_BELIEF * np.median(np.concatenate(slopes)), -_MOST_SIDE, _MOST_SIDE)) if slopes else 0.0
+        )
 
     def from_side(self, normals: Array, skin: Array) -> tuple[Array, Array]:
         """For red, and for green and blue. Where `skin` [...] is 1, shade is redder than light."""

@@ -50,6 +50,7 @@ class BakeBody:
         draped *= ramp(figures[0, :, 1], -1.05, -0.9) * ramp(abs(figures[0, :, 0]), 0.45, 0.4)
         parts = _parts(figures[0], joints[0], weights)
         face_parts = np.median(parts[faces], 1).astype(np.uint8)
+        np.maximum.at(parts, faces, face_parts[:, None])  # a seam's vertices all belong to its outer part
         figures = np.stack(
             [
                 shod(dressed(figure, faces, covered, draped), own, faces)
