@@ -56,7 +56,7 @@ class Body:
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
     faces: Array  # int32 [F, 3]
     uv: Array  # float32 [F, 3, 2] in the atlas
-    pieces: Array  # uint8 [F]: 0 on the body, or a shell's number from 1
+    charts: Array  # uint8 [F]: a `Part`, or a shell's number after those
     is_solid: Array  # bool [F]: the stencil cuts no hole in it
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
@@ -72,8 +72,8 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     with threadpool_limits(1, "blas"):
         view = View.of(subject)
         atlas, uv = _textured(view, View.of(from_behind(back)) if back else None)
-    pieces = view.pieces[view.faces[:, 0]].astype(np.uint8)
-    kept = (pieces == 0) | (share_within(atlas.stencil > _CLEAR, uv) > 0)
+    charts = np.repeat(np.arange(len(view.charts), dtype=np.uint8), [len(chart.uv) for chart in view.charts])
+    kept = (charts < len(Part)) | (share_within(atlas.stencil > _CLEAR, uv) > 0)
     kept &= ~_below_the_picture(view)[view.faces].any(1)
     is_skin = np.zeros(len(view.vertices), bool)
     is_skin[view.faces] = select(at(atlas.labels, uv), SKIN)
@@ -85,7 +85,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         tucked=_tucked(view),
         faces=view.faces[kept],
         uv=uv[kept],
-        pieces=pieces[kept],
+        charts=charts[kept],
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,

@@ -10,7 +10,7 @@ from . import bones
 from .template import Template
 
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
-_CLEARANCE = 0.02  # in the template's units
+_CLEARANCE = 0.035  # in the template's units
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Drape:
         if len(self.rings) > 2:
             excess, outward = self._excess(points, scale)
             push = np.maximum(excess - self.allowance, 0)[..., None] * outward
-            for _ in range(2):
+            for _ in range(4):
                 push[1:-1] = (push[:-2] + push[1:-1] + push[2:]) / 3
                 push = (np.roll(push, 1, 1) + push + np.roll(push, -1, 1)) / 3
             rings = points[self.rings] + scale * push

@@ -16,7 +16,7 @@ from .figure import TORSO, Figure
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
-_SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.42  # torso lengths below the hips, from which each hangs free of the legs
+_SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
 _SMALLEST = 0.012  # square torso lengths; a smaller patch of a label is the parser's mistake
 
 
@@ -99,6 +99,11 @@ def _plausible(figure: Figure, creature_head: Array) -> Array:
             labels[patch] = Label.TROUSERS
     neck = float(at(below, figure.keypoints[sk.NECK]))
     labels[creature_head] = Label.HAIR
+    for shoe, leg in zip(lb.SHOES, lb.LEGS, strict=True):  # the parser takes a foot in a sandal for the sandal
+        if _area(skin := figure.showing(*lb.SKIN)) > _SMALLEST and (grow(figure.showing(shoe), 3) & skin).any():
+            shares = colour_shares(figure.colour_bins[skin])[figure.colour_bins]
+            bare = figure.showing(shoe) & (blur(shares > 0.1 * np.median(shares[skin]), 1) > 0.5)
+            labels[bare & (_area(bare) < 0.65 * _area(figure.showing(shoe)))] = leg  # or it is a tan shoe
     # Without a brim, and with no hair beside it, a hat is as good as hair, and drawn hair is often taken for one.
     hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
     if _area(figure.showing(Label.HAIR)) < 0.15 * _area(hat) and hat.any(0).sum() < 1.7 * ears:

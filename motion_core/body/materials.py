@@ -34,7 +34,9 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         materials = np.full(known.shape, swatch.default, np.uint8)
     else:
         materials = _by_rows(swatch, known, torso)
-    if swatch.name == Part.NECK:  # a collar is no higher behind than it is seen to be
+    if (
+        swatch.name == Part.NECK and (known & (swatch.materials == SKIN)).sum() > 0.2 * known.sum()
+    ):  # a collar is no higher behind than it is seen to be
         collar = np.flatnonzero((known & (swatch.materials != SKIN)).sum(1) > 0.01 * torso).min(initial=len(known))
         materials[: max(min(collar, round(0.7 * len(known))) - round(0.01 * torso), 0)] = SKIN
     if swatch.name in (Part.HEAD, Part.NECK):

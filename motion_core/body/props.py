@@ -21,8 +21,10 @@ from .surface import Chart, Shell
 # In torso lengths, or their squares.
 _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.003, 0.12
+_SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _GRIP = 0.3  # from a hand, within which a bag is held
+_SHOULDER_STRAP = 0.4  # above a hand, from which a bag hangs from something else
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CELL = 0.025
 _THICKEST = 0.1
@@ -79,7 +81,8 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     for index, (patch, touched) in enumerate(zip(patches, touches, strict=True)):
         piece = int(touched.argmax())
         # What lies between two parts is a gap in their cloth, and what lies at a hand or a foot is a misfit.
-        is_misfit = piece in (*HANDS, *FEET) or (piece in ARMS and patch.sum() < 8 * _SMALLEST * TORSO**2)
+        is_small = patch.sum() < _SMALLEST_OFF_HEAD * TORSO**2 and not (patch & garments.ornaments).any()
+        is_misfit = piece in (*HANDS, *FEET) or is_small
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
             yield _fixed(f"prop {index}", body, support, patch, piece)
 
@@ -99,7 +102,7 @@ def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterat
     top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
     distances = [length(top - joints[side.hold, :2]).min() for side in bones.SIDES]
     hold = bones.SIDES[int(np.argmin(distances))].hold
-    if min(distances) < _GRIP * TORSO:
+    if min(distances) < _GRIP * TORSO and joints[hold, 1] - top[:, 1].min() < _SHOULDER_STRAP * TORSO:
         # A strap reaches the hand, even where the photo hides it.
         grip = joints[hold, :2].round().astype(int)
         ends = grip.tolist(), top[length(top - grip).argmin()].tolist()

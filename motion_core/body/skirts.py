@@ -13,14 +13,16 @@ from ..pose import skeleton as sk
 from . import bones
 from .bones import LEGS, Part
 from .figure import TORSO
-from .lofting import Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
 from .mannequin import Mannequin
 from .surface import Shell
 
-_RINGS = 44
+_RINGS, _FOLDS = 44, 11
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
+_EVEN = 0.06  # along which the outline is smoothed
+_FOLD = 0.022  # half a fold's depth
 _SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
@@ -45,6 +47,8 @@ def skirt(body: Mannequin) -> Shell | None:
     rings = ellipses(levels, left, right, soft(near - spare, 2), soft(far + spare, 2), lerp(1.1, 1.05, hanging))
     rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
 
+    rings[..., 2] = _evened(rings[..., 2], levels)
+    rings = _folded(rings, below)
     # The first rings lie inside the waist, so that the shell grows out of the body.
     inward = 0.3 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
@@ -76,8 +80,23 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         # The outline narrows where the hem curves, but the cloth does not.
         near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
         reach[near_hem] = np.maximum.accumulate(reach[near_hem])
-        edges.append(sign * (soft(reach, 0.02 * TORSO / (levels[1] - levels[0])) + 0.2))
+        edges.append(sign * (_evened(reach, levels) + 0.5))
     return edges
+
+
+def _evened(values: Array, levels: Array) -> Array:
+    """[R, ...] without ledges. Its ends keep their slope."""
+    rings = _EVEN * TORSO / (levels[1] - levels[0])
+    margin = min(round(3 * rings), len(values) - 1)
+    padded = np.pad(values, [(margin, margin)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
+    return soft(padded, rings)[margin : margin + len(values)]
+
+
+def _folded(rings: Array, below: Array) -> Array:
+    """The photo has folds only for the side that it shows."""
+    uneven = ANGLES + 0.15 * np.sin(3 * ANGLES + 1)
+    depth = _FOLD * TORSO * ramp(below, 0, 0.9)[:, None] * ramp(np.cos(ANGLES), -0.05, -0.4)
+    return np.asarray(rings + unit(rings - rings.mean(1, keepdims=True)) * (depth * np.cos(_FOLDS * uneven))[..., None])
 
 
 def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
@@ -92,7 +111,7 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     in_person = at(
         figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
     )
-    lowest = gaussian_filter1d((in_person * rows).max(0).astype(float), 2, mode="wrap")
+    lowest = gaussian_filter1d(grey_closing((in_person * rows).max(0).astype(float), 21, mode="wrap"), 3, mode="wrap")
     # An opening or a slit is in the front only.
     closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))

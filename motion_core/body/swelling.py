@@ -165,11 +165,7 @@ def _hanging(template: Template, figure: Figure, garments: Garments, vertices: A
     top = figure.showing(Label.UPPER_CLOTHES) & (below > -0.5) & (rasterise(vertices, faces, figure.size).face >= 0)
     if not top.any() or (garments.skirt.any() and not garments.is_coat):
         return vertices
-    hem = (
-        np.quantile(below[top & (rasterise(vertices, faces, figure.size).face >= 0) | top & (below < 0)], 0.97)
-        if (top & (below < 0)).any()
-        else -0.5
-    )
+    hem = np.quantile(below[top], 0.97)
     worn = trunk * ramp(at(below, vertices), hem + 0.04, hem - 0.02) * ramp(at(below, vertices), -1.0, -0.7)
     vertices = vertices.copy()
     for sign in (1, -1):  # the side towards the camera, and the other

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
+from ..body.bones import Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
@@ -42,7 +43,7 @@ class Renderer:
 
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
-        self._drawn, self._first_sheet = np.unique(body.faces), int((body.pieces == 0).sum())
+        self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
         photo = self._scene(body.armature.posture, body.armature.pose.canvas)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
         light = body.photo.light
@@ -94,7 +95,7 @@ class Renderer:
             body.uv,
             values,
             body.is_shown,
-            body.pieces,
+            body.charts,
             scene.buffer.keys,
             body.photo.texture.zoom,
         )

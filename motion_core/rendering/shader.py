@@ -19,7 +19,7 @@ PLANES = 4
 _U, _V = VALUES, VALUES + 1
 # A face's row of the table of ramps: every value at its first corner, their slopes in x and in y, and then these.
 _PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
-_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _PIECE = range(27, 34)
+_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _CHART = range(27, 34)
 _ROW = 34
 
 _LINING_LIGHT = 0.72
@@ -36,7 +36,7 @@ def ramps_of(
     uv: Array,
     values: Array,
     is_shown: Array,
-    pieces: Array,
+    charts: Array,
     keys: Array,
     photo_zoom: float,
 ) -> Array:
@@ -67,7 +67,7 @@ def ramps_of(
         # An enlarged level holds no finer detail than the next, so it serves until that one would.
         level = np.log2(photo_step * photo_zoom) - _SHARPNESS
         ramps[face, _PHOTO_LEVEL] = level if photo_zoom == 1 or level > 1 else 0
-        ramps[face, _IS_STEEP], ramps[face, _PIECE] = atlas_step > _STEEP, pieces[face]
+        ramps[face, _IS_STEEP], ramps[face, _CHART] = atlas_step > _STEEP, charts[face]
         least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
         ramps[face, _IS_PHOTO] = is_shown[face] and least_share > 0.995
     return ramps
@@ -96,7 +96,7 @@ def shade(
     """Fill premultiplied `pixels` [h, w, 4] and, unless it is empty, `planes` [PLANES, h, w].
 
     The atlas's alpha says where the photo shows that surface; a `likeness` of 1 says that it does everywhere.
-    A pixel whose samples are further than `edge_step` steps of depth apart is on an edge, and each of them is shaded.
+    A pixel whose samples are further than `edge_step` steps of depth apart or in two charts is on an edge, and each of them is shaded.
     """
     least_owned = np.float32(likeness)
     for y in range(pixels.shape[0]):
@@ -108,7 +108,7 @@ def shade(
             samples = 4
             if farthest != EMPTY and (farthest - nearest) >> FACE_BITS < edge_step:
                 near, far = nearest & FACE_MASK, farthest & FACE_MASK
-                if ramps[near, _PIECE] == ramps[far, _PIECE] and not ramps[near, _IS_STEEP]:
+                if ramps[near, _CHART] == ramps[far, _CHART] and not ramps[near, _IS_STEEP]:
                     samples = 1
             red = green = blue = covered = _ZERO
             for sample in range(samples):
