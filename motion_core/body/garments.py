@@ -136,7 +136,9 @@ def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
         return any(_area(cloth & flank) > 0.35 * _area(flank) + 0.001 for flank in flanks)
 
     is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or _area(skirt & (below > _SKIRT_LENGTH)) > 0.15
-    is_coat = not is_skirt and covers_a_thigh(top, _COAT_LENGTH)
+    knees = at(below, figure.keypoints[[sk.L_KNEE, sk.R_KNEE]]).mean()
+    has_thighs = figure.is_cut_off or knees > 2 * _COAT_LENGTH  # a stubby character's top has nothing to hang round
+    is_coat = not is_skirt and has_thighs and covers_a_thigh(top, _COAT_LENGTH)
     cloth = (top | skirt) & (below > -0.45) & (is_skirt or is_coat)
     cloth = touching(cloth, thighs[0] | thighs[1])
     return cloth & ~strays(figure, cloth, grow(~cloth, 2) & (below > 0)), is_coat

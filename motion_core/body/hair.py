@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array
-from .materials import wrapped_blur
+from ..common.imaging import wrapped_blur
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
 _SHORT = ((0.0018, 0.012, 0.75), (0.005, 0.018, 0.55), (0.016, 0.025, 0.3))

@@ -1,62 +1,39 @@
 """Deciding what is on the surface that the photo does not show, before any colour is chosen."""
 
-import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array
-from ..common.imaging import scaled, size_of
-from ..parsing.labels import Label
+from ..common.imaging import from_nearest, wrapped_blur
+from ..parsing.labels import Label, commonest
 from .bones import HANDS, LEGS, Part
 from .projection import SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
-_REACH = (0.06, 0.012)  # torso lengths round and along a part, over which a material continues from where it is seen
-
-
-def wrapped_blur(planes: Array, across: float, along: float) -> Array:
-    """A Gaussian blur of [h, w, ...] whose columns go round. A wide one runs on a shrunken copy."""
-    size = size_of(planes)
-    small_size = scaled(size, min(1, 3 / across))[0], scaled(size, min(1, 3 / along))[1]
-    small = cv2.resize(planes.astype(np.float32), small_size, interpolation=cv2.INTER_AREA)
-    across, along = np.multiply((across, along), np.divide(small_size, size))
-    margin = int(3 * across) + 2
-    padded = cv2.copyMakeBorder(small, 0, 0, margin, margin, cv2.BORDER_WRAP)
-    return cv2.resize(cv2.GaussianBlur(padded, (0, 0), across, sigmaY=along)[:, margin:-margin], size)
+_OUTERMOST = 2.5  # how much more a top counts than the belt or trousers that it opens on
+# In torso lengths.
+_REACH = (0.06, 0.012)  # round and along a part, over which a material continues from where it is seen
+_UNDER_HEM = 0.2  # for which a leg goes on inside a skirt as it is seen below
 
 
 def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | None) -> Array:
     """[h, w]: each texel's material. `torso` is its length in texels."""
     # A collar shows only at the very sides of the neck.
     known = swatch.owned > 0.9 if swatch.name == Part.NECK else swatch.trust > 0.3
-    if swatch.name in HANDS or known.mean() < _GLIMPSE:
+    if swatch.name in HANDS:
+        return np.full(known.shape, SKIN, np.uint8)
+    if swatch.name == Part.HEAD or known.mean() < _GLIMPSE:
         materials = np.full(known.shape, swatch.default, np.uint8)
+    elif swatch.name == Part.NECK:
+        materials = _neck(swatch, known, torso)
     else:
         materials = _by_rows(swatch, known, torso)
-    if (
-        swatch.name == Part.NECK and (known & (swatch.materials == SKIN)).sum() > 0.2 * known.sum()
-    ):  # a collar is no higher behind than it is seen to be
-        collar = np.flatnonzero((known & (swatch.materials != SKIN)).sum(1) > 0.01 * torso).min(initial=len(known))
-        materials[: max(min(collar, round(0.7 * len(known))) - round(0.01 * torso), 0)] = SKIN
-    if swatch.name in (Part.HEAD, Part.NECK):
-        if swatch.name == Part.HEAD:
-            materials[:] = SKIN
-        if has_hair:
-            seen_hair = wrapped_blur(
-                known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso
-            )
-            ragged = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
-            materials[swatch.scalp + 0.15 * seen_hair + 0.008 * ragged / ragged.std() > 0] = Label.HAIR
-    if swatch.name in LEGS:  # a shirt's hem on the thigh is not the trousers
-        materials[np.flatnonzero(known.any(1)).max(initial=-1) + 1 :] = np.where(
-            materials[-1] == Label.UPPER_CLOTHES, Label.TROUSERS, materials[-1]
-        )
-    if swatch.name in LEGS and skirt:  # what a lifted skirt shows is its own cloth
-        rows_seen = np.flatnonzero(known.sum(1) > 0.05 * known.shape[1])
-        hidden_to = rows_seen.min(initial=len(known)) - round(0.2 * torso)
-        materials[: int(np.clip(hidden_to, 0.05 * len(known), 0.35 * len(known)))] = skirt
-    return np.where(known & (swatch.name not in HANDS), swatch.materials, materials)
+    if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
+        materials[_hair(swatch, known, torso)] = Label.HAIR
+    if swatch.name in LEGS:
+        _clothe_leg(materials, known, torso, skirt)
+    return np.where(known, swatch.materials, materials)
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
@@ -68,10 +45,8 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     # The flanks say more about the back than the middle does, where garments open.
     rows = gaussian_filter1d((shown * (1.15 - swatch.facing**2)).sum(2), 0.006 * torso, axis=1)
     nearby = np.stack([wrapped_blur(each, *np.multiply(_REACH, torso)) for each in shown])
-    if (
-        swatch.name in (Part.TRUNK, Part.NECK) and Label.UPPER_CLOTHES in present
-    ):  # a jacket hangs over the belt that it opens on
-        rows[present.index(Label.UPPER_CLOTHES)] *= 2.5
+    if swatch.name == Part.TRUNK and Label.UPPER_CLOTHES in present:
+        rows[present.index(Label.UPPER_CLOTHES)] *= _OUTERMOST
     if swatch.name == Part.TRUNK and SKIN in present:  # clothed stays clothed
         skin = present.index(SKIN)
         clothed = rows.sum(0) - rows[skin] > 0.1 * rows[skin]
@@ -79,7 +54,32 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
         nearby[skin] *= ~clothed[:, None] | (swatch.facing > 0.3)
     totals = rows.sum(0)
     seen = np.flatnonzero(totals > 0.08 * totals.max())
-    shares = np.stack(
-        [np.interp(np.arange(len(totals)), seen, (each / np.maximum(totals, 1e-9))[seen]) for each in rows]
-    )
+    shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / totals[seen]) for each in rows])
     return np.asarray(np.array(present, np.uint8)[(nearby + 0.1 * shares[..., None]).argmax(0)])
+
+
+def _neck(swatch: Swatch, known: Array, torso: float) -> Array:
+    """Skin down to the highest that a collar is seen, and the collar from there. The throat goes on as it is seen."""
+    materials = np.full(known.shape, SKIN, np.uint8)
+    cloth = known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
+    collar = np.flatnonzero(cloth.sum(1) > 0.03 * torso)
+    if len(collar):
+        materials[collar[0] :] = commonest(swatch.materials[cloth])
+    return np.where(swatch.facing > 0.5, from_nearest(swatch.materials, known), materials)
+
+
+def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
+    """[h, w] bool: within the template's hairline, which is drawn to the photo's where that shows."""
+    seen = wrapped_blur(known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso)
+    wisps = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
+    return np.asarray(swatch.scalp + 0.15 * seen + 0.008 * wisps / wisps.std() > 0)
+
+
+def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | None) -> None:
+    rows = np.flatnonzero(known.mean(1) > 0.05)
+    # Below a shirt's hem, where the picture ends, there are trousers.
+    beyond = materials[rows.max(initial=-1) + 1 :]
+    beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
+    if skirt:  # what a lifted skirt shows is its own cloth
+        covered = rows.min(initial=len(known)) - _UNDER_HEM * torso
+        materials[: round(np.clip(covered, 0.05 * len(known), 0.35 * len(known)))] = skirt

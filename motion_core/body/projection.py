@@ -77,11 +77,12 @@ class Projector:
         texels, covered = _texels(chart, size, values[body.faces_of(part)])
         places, depth = texels[..., :3], body.view[0]
         nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
-        visible = covered & (places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO)
+        visible = places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
         swatch = self._swatch(part, texels, owned, default)
+        swatch.trust *= covered
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
             swatch.owned *= 0
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
@@ -142,7 +143,7 @@ class Projector:
         foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt
-        foreign |= (body.view[1] == Part.HEAD) | garments.creature_head
+        foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, _RIM * TORSO)
         shown = (body.view[1] == part) & figure.person & ~foreign
         hem = grow(lb.select(self._materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING * TORSO)
@@ -166,6 +167,7 @@ def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:
     values = np.tile(values, (3, 1, 1))
     # Where the surface folds over itself, as at the nose, the fold nearest to the camera has the texel.
     points, faces = np.column_stack([points, values[..., 2].ravel()]), np.arange(len(points)).reshape(-1, 3)
+    faces, values = np.vstack([faces, faces[:, ::-1]]), np.vstack([values, values[:, ::-1]])
     shown = rasterise(points, faces, size).face
     covered = shown >= 0
     return from_nearest(interpolate(values, points, faces, shown), covered), grow(covered, 2)

@@ -133,6 +133,9 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     shoulders = body.fit.posture.joints[[side.upper_arm for side in bones.SIDES], :2]
     hull = cv2.convexHull(np.vstack([_places(pixels), shoulders]).astype(np.int32))
     shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
+    shape = grow(grow(shape, -_THINNEST * TORSO), _THINNEST * TORSO + 1) & shape
+    patches, areas = patches_of(shape)
+    shape = patches == areas.argmax()
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -1e6), 0.08 * TORSO), 0) + 0.05 * TORSO
     label = lb.commonest(body.garments.labels[pixels])

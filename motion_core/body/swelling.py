@@ -92,15 +92,9 @@ def _inflated(
     neighbours, count = _stiffness(template, fit), len(vertices)
     directions = unit(smoothed(template.edges, vertex_normals(vertices, template.faces), np.ones(count), 12))
     head = template.within(Part.HEAD)
-    is_face = (
-        head
-        * ramp(
-            template.scalp + 0.1 * (fit.vertices[:, 2] < fit.joints[bones.HEAD, 2] - 0.1) * (template.scalp > 0),
-            0.04,
-            -0.04,
-        )
-        ** 3
-    )
+    # Hair may be at its thickest right at the forehead, but it thins out towards the ears and the nape.
+    over_forehead = (fit.vertices[:, 2] < fit.joints[bones.HEAD, 2] - 0.1) & (template.scalp > 0)
+    is_face = template.weights[:, bones.HEAD] ** 4 * ramp(template.scalp, 0.04, -0.04) ** 3 * ~over_forehead
     pinned = 0.004 + 3 * is_face + 3 * (template.within(*HANDS) | head & garments.creature_head.any())
     most, least = _MOST_SWELL * TORSO * freedom, -_MOST_SHRINK * TORSO * np.minimum(2.5 * freedom, 1)
     ease = _ease(template, fit, garments, vertices, directions)
@@ -203,6 +197,8 @@ def _snapped(template: Template, outline: Outline, vertices: Array, reach: Array
     """Move within the picture's plane, only near the rim, and by at most `reach` [V] torso lengths a round."""
     neighbours, count = adjacency(template.edges), len(vertices)
     reach = TORSO * reach
+    # The head is meshed finely, so that each of its vertices must count for less, or ears and jaw would crumple.
+    density = np.where(template.within(Part.HEAD) & (template.scalp < 0), 0.08, 1)
     for _ in range(2):
         normals = vertex_normals(vertices, template.faces)
         matched, edge = outline.matches(vertices, normals, template.parts)
@@ -214,7 +210,7 @@ def _snapped(template: Template, outline: Outline, vertices: Array, reach: Array
         outside = np.flatnonzero((excess > 0.3) & (excess < reach))
         chosen = np.concatenate([matched[near], outside])
         moves = np.vstack([(gaps[:, None] * edge.normals)[near], -(excess[:, None] * slopes)[outside]])
-        hold = 0.12 + 1e3 * pinned + 0.4 * np.bincount(chosen, minlength=count)
-        total = np.stack([0.4 * np.bincount(chosen, axis, count) for axis in moves.T], 1)
+        hold = density * (0.12 + 0.4 * np.bincount(chosen, minlength=count)) + 1e3 * pinned
+        total = np.stack([0.4 * density * np.bincount(chosen, axis, count) for axis in moves.T], 1)
         vertices = vertices + np.pad(diffuse(neighbours, total / hold[:, None], hold), ((0, 0), (0, 1)))
     return vertices

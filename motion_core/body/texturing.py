@@ -10,12 +10,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at
+from ..common.imaging import at, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, TWINS, Part
 from .cloth import Piece, cloth_detail
 from .hair import strands
-from .materials import carried_round, wrapped_blur
+from .materials import carried_round
 from .projection import SHOE, SKIN, Swatch
 from .surface import Seam
 from .typicality import typical
@@ -23,7 +23,7 @@ from .typicality import typical
 _BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
-_SAME_COLOUR = 0.6  # a greater step at a seam is one between two garments, such as a white collar's
+_SAME_COLOUR = 0.45  # a greater step at the neck is a collar of another colour
 # In torso lengths.
 _BASE_HEIGHT = 0.05
 _HAIRLINE = 0.007
@@ -172,7 +172,8 @@ def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: 
         colours = [at(bases[chart], place) for chart, place in sides]
         trusts = [at(works[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
         same = np.equal(*(at(works[chart].materials, place) for chart, place in sides))
-        same &= abs(colours[0] - colours[1]).max(1) < _SAME_COLOUR
+        if Part.NECK in seam.charts:
+            same &= abs(colours[0] - colours[1]).max(1) < _SAME_COLOUR
         meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
         for (chart, place), colour in zip(sides, colours, strict=True):
             x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T

@@ -101,6 +101,17 @@ def blur(picture: Array, sigma: float) -> Array:
     return resize(cv2.GaussianBlur(small, (0, 0), sigma * factor), size_of(picture))
 
 
+def wrapped_blur(planes: Array, across: float, along: float) -> Array:
+    """A Gaussian blur of [h, w, ...] whose columns go round. A wide one runs on a shrunken copy."""
+    size = size_of(planes)
+    small_size = scaled(size, min(1, 3 / across))[0], scaled(size, min(1, 3 / along))[1]
+    small = cv2.resize(planes.astype(np.float32, copy=False), small_size, interpolation=cv2.INTER_AREA)
+    across, along = np.multiply((across, along), np.divide(small_size, size))
+    margin = int(3 * across) + 2
+    padded = cv2.copyMakeBorder(small, 0, 0, margin, margin, cv2.BORDER_WRAP)
+    return cv2.resize(cv2.GaussianBlur(padded, (0, 0), across, sigmaY=along)[:, margin:-margin], size)
+
+
 def displaced(picture: Array, offsets: Array, nearest: bool = False) -> Array:
     """Each pixel taken from `offsets` [H, W, (x, y)] away."""
     y, x = np.indices(offsets.shape[:2], np.float32)

@@ -46,7 +46,7 @@ class Renderer:
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
         photo = self._scene(body.armature.posture, body.armature.pose.canvas)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
-        light = body.photo.light
+        self._photo_normals, light = photo.normals, body.photo.light
         self._photo_light, self._assumed_light = (
             light.from_front(photo.normals),
             light.assumed_from_front(photo.normals),
@@ -111,7 +111,11 @@ class Renderer:
         values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
-        values[:, shader.PHOTO_SHARE] = np.maximum(ramp(stretch, _STRETCH[1], _STRETCH[0]), likeness)
+        # Its rim, which has some of the background in it, serves only while that is the same rim.
+        same_side = ramp(
+            np.einsum("vi,vi->v", scene.normals, self._photo_normals) + 1.5 * self._photo_facing, 0.75, 0.95
+        )
+        values[:, shader.PHOTO_SHARE] = np.maximum(ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side, likeness)
 
         light = body.photo.light.from_front(scene.normals)
         red, rest = body.photo.light.from_side(scene.normals, body.is_skin)

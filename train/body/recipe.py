@@ -11,7 +11,7 @@ from motion_core.body import bones
 from motion_core.body.bones import Part
 from motion_core.common.arrays import Array, ramp
 from motion_core.common.files import staged
-from motion_core.common.meshes import averaging, edges_of, vertex_normals
+from motion_core.common.meshes import averaging, edges_of, smoothed, vertex_normals
 from motion_core.pose.estimators import face
 
 from ..options import Output
@@ -58,8 +58,8 @@ class BakeBody:
             ]
         )
 
-        figures, weights = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
-        vertices, weights = figures[0], weights[0]
+        figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
+        vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]
         ears = _ears(vertices, marks) * (parts == Part.HEAD)
@@ -114,11 +114,15 @@ def _with_even_seams(values: Array, faces: Array, face_parts: Array) -> Array:
     parts = np.repeat(face_parts, 3)[order].reshape(-1, 2)  # of the two faces at each edge
     border = sides[order][::2][(parts[:, 0] != parts[:, 1])]
     on_border, along = np.unique(border), averaging(border)
+    edges, beside = edges_of(faces), np.zeros(values.shape[1])
+    beside[edges[np.isin(edges, on_border).any(1)]] = 0.5
+    beside[on_border] = 0
     values = values.copy()
     for each in values:
         before = each.copy()
         for step in (0.5, -0.3) * 8:
             each[on_border] += step * (along @ each[: along.shape[0]] - each[: along.shape[0]])[on_border]
+        each[:] = smoothed(edges, each, beside, 10)  # or the faces along a border would fold
         if each.shape[1] == 3:  # positions slide within the surface
             normals = vertex_normals(before, faces)
             each -= normals * ((each - before) * normals).sum(1, keepdims=True)
