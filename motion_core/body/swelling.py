@@ -26,9 +26,9 @@ _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
-_SHARPEST = 0.006  # a vertex's height over its neighbours
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
+_SHARPEST = 0.16  # a vertex's height over its neighbours, against its distance from them
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
 _ROUNDS = 3
 
@@ -145,10 +145,13 @@ def _ease(template: Template, fit: Fit, garments: Garments, vertices: Array, dir
 def _without_spikes(template: Template, vertices: Array) -> Array:
     """Cloth has no sharp points; where the outline has one, it is a fault of the matte or something else's."""
     mean, clothed = averaging(template.edges), ~template.within(Part.HEAD, *HANDS)
+    spacing = adjacency(template.edges, length(np.subtract(*vertices[template.edges.T]))).sum(1) / adjacency(
+        template.edges
+    ).sum(1)
     for _ in range(12):
         normals = vertex_normals(vertices, template.faces)
         height = ((vertices - mean @ vertices) * normals).sum(1)
-        vertices = vertices - (0.7 * clothed * np.maximum(height - _SHARPEST * TORSO, 0))[:, None] * normals
+        vertices = vertices - (0.7 * clothed * np.maximum(height - _SHARPEST * spacing, 0))[:, None] * normals
     return vertices
 
 

@@ -39,7 +39,7 @@ class _Work:
 
     def piece(self, material: int, base: Array) -> Piece:
         own = self.materials == material
-        shown = own & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
+        shown = own & (self.swatch.name not in HANDS) & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
         return Piece(self.log - base, base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
 
     def present(self) -> list[int]:
@@ -152,7 +152,7 @@ def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: fl
             is_long = any(work.swatch.name == "hair" for work in works)
             made = {index: strands(bases[index].shape, torso, seen, is_long) for index in users if len(seen)}
         else:
-            users = [index for index in users if works[index].swatch.name not in _FEATURED]
+            users = [index for index in users if works[index].swatch.name not in (Part.HEAD, Part.NECK)]
             made = cloth_detail(
                 material, {index: works[index].piece(material, bases[index]) for index in users}, twins, torso
             )

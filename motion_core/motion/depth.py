@@ -26,10 +26,13 @@ def upright(body: Array) -> Array:
     return result
 
 
-def at_length(vectors: Array, lengths: Array) -> Array:
-    """Bones [T, 3] whose depth makes up what their picture lacks of `lengths` [T], on the side that it hints at."""
+def at_length(vectors: Array, lengths: Array, likely: Array | float = 0) -> Array:
+    """Bones [T, 3] whose depth makes up what their picture lacks of `lengths` [T], on the side that it hints at.
+
+    `likely` [T] is −1 where a bone in doubt should point at the camera, and 1 where away from it.
+    """
     flat, hint = length(vectors[:, :2]), vectors[:, 2]
-    missing = np.sqrt(np.maximum(lengths**2 - flat**2, 0)) * np.tanh(hint / (0.2 * lengths))
+    missing = np.sqrt(np.maximum(lengths**2 - flat**2, 0)) * np.tanh(hint / (0.2 * lengths) + 1.5 * likely)
     # Near full length a pixel of noise would be a great deal of depth.
     trust = ramp(flat / lengths, 0.95, 0.7)
     return np.column_stack([vectors[:, :2], lerp(0.6 * hint, missing, trust)])

@@ -12,6 +12,7 @@ _FORWARD = np.array([0.0, 0, -1])
 _HEAD_RANGE = np.radians(80)  # against the chest
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
+_HAND_DEPTH = 0.6  # the share of its forearm's slope in depth that a hand keeps
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
 
@@ -67,28 +68,28 @@ def _swung(parents: Array, axis: Array, middle: Array, direction: Array) -> Arra
 def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
     shoulder, elbow, wrist = body[:, side.joints.arm].swapaxes(0, 1)
     chest, axis, lower = rotations[:, bones.CHEST], axes[side.upper_arm], unit(wrist - elbow)
-    upper = _swung(chest, axis, np.array([side.sign, 0.5, -0.15]), elbow - shoulder)
+    upper = _swung(chest, axis, np.array([side.sign, 0.45, -0.35]), elbow - shoulder)
     # An elbow bends forward only, so a forearm that goes sideways has twisted the arm.
-    bend = apply(inverse(upper), lower)
-    sideways = dot(bend, np.cross(axis, _FORWARD))
-    twist = 1.7 * np.tanh(1.6 * sideways) * (1 - 0.55 * np.maximum(dot(bend, _FORWARD), 0))
-    pronation = side.sign * _PRONATION
+    forearm = _swung(upper, axis, _FORWARD, lower)
+    twist = 1.5 * dot(apply(inverse(upper), lower), np.cross(axis, _FORWARD))
+    pronation = np.full(len(body), side.sign * _PRONATION)
 
-    def twisted(angles: Array) -> Array:
-        return np.asarray(upper @ from_vector(angles[:, None] * axis))
+    def about_itself(angles: Array) -> Array:
+        return from_vector(angles[:, None] * axis)
 
     # Cloth twists less than the bone within it, which also keeps the photo's side of a sleeve in view.
-    elbow_turn = swing(elbow - shoulder, lower)
-    rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, twisted(0.25 * twist)
-    rotations[:, side.forearm] = elbow_turn @ twisted(0.6 * twist + 0.6 * pronation)
-    rotations[:, [side.hand, *side.fingers]] = (elbow_turn @ twisted(twist + pronation))[:, None]
+    rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, upper @ about_itself(0.3 * twist)
+    rotations[:, side.forearm] = forearm @ about_itself(0.6 * pronation - 0.35 * twist)
+    # A hand that points at the camera is hard to read, and its depth is only a guess.
+    flatter = swing(lower, lower * (1, 1, _HAND_DEPTH))
+    rotations[:, [side.hand, *side.fingers]] = (flatter @ forearm @ about_itself(pronation))[:, None]
     rotations[:, side.hold] = frame(rotations[:, bones.HIPS, :, 0], np.broadcast_to([0.0, 1, 0], lower.shape))
 
 
 def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
     hip, knee, ankle = body[:, side.joints.leg].swapaxes(0, 1)
     thigh = _swung(rotations[:, bones.HIPS], axes[side.thigh], np.array([0.15 * side.sign, 1, -0.3]), knee - hip)
-    shin = swing(knee - hip, ankle - knee) @ thigh
+    shin = _swung(thigh, axes[side.shin], np.array([0, 1, 0.5]), ankle - knee)
     forward = unit(body[:, side.joints.toe] - body[:, side.joints.heel]) + 0.25 * apply(shin, _FORWARD) * (1, 0, 1)
     sole = unit(ankle - knee) + np.array([0, 0.8, 0])  # a foot stays flatter than its shin leans
     foot = _limited(

@@ -13,6 +13,7 @@ from ..common.arrays import Array, length, lerp, ramp, to_complex, unit
 from ..common.rotations import apply, dot, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
+from ..pose.facing import torso_yaw
 from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
@@ -34,6 +35,7 @@ _SAME_TURN = 0.22  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
 _GRIP = (0.6, 1.8, 2.5)  # radians, of each bone of a finger
+_REACH_FORWARD = [joint for side in sk.SIDES for joint in (side.elbow, side.wrist, side.knee)]
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
@@ -60,8 +62,11 @@ class _Track:
             offsets_of(fully_turned(upright(keypoints), scales, armature.markers)),
             length(offsets_of(armature.markers)),
         )
+        forward = -np.cos(torso_yaw(keypoints))
         for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
-            offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint])
+            offsets[:, joint] = at_length(
+                offsets[:, joint], scales * lengths[joint], forward * (joint in _REACH_FORWARD)
+            )
         for side in sk.SIDES:
             foot = offsets[:, side.toe] - offsets[:, side.heel]
             offsets[:, side.toe] = offsets[:, side.heel] + at_length(foot, _FOOT_LENGTH * scales)

@@ -24,7 +24,7 @@ _HANDS = [bone for side in bones.SIDES for bone in (side.hand, *side.fingers)]
 _FINE = [bones.HEAD, *_HANDS]
 _TRUNK = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
-_SHORTEST, _LONGEST = (0.008, 0.02), (0.035, 0.052)
+_SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
 _HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
 _HAIRLINE += [(0.122, 0.16)]
@@ -68,7 +68,7 @@ class BakeBody:
             "joints": _as_changes(joints),
             "landmarks": _as_changes(landmarks),
             "faces": faces.astype(np.int32),
-            "weights": (255 * _loosened(weights, faces, covered)).round().astype(np.uint8),
+            "weights": (255 * _loosened(weights, vertices, faces, parts)).round().astype(np.uint8),
             "parts": parts,
             "face_parts": face_parts,
             "tone": skin_tone(vertices, joints[0], faces, weights, ears).astype(np.float16),
@@ -99,12 +99,18 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
     return figures, faces.astype(np.int32), values[:, first_weight:-1], values[:, -1]
 
 
-def _loosened(weights: Array, faces: Array, covered: Array) -> Array:
-    """Cloth bends over a longer stretch than skin does."""
-    mean = averaging(edges_of(faces))
-    for _ in range(4):
-        weights = weights + 0.5 * covered[:, None] * (mean @ weights - weights)
-    return weights
+def _loosened(weights: Array, vertices: Array, faces: Array, parts: Array) -> Array:
+    """Cloth bends over a longer stretch than skin does, and a raised sleeve draws on the armpit, not on the chest."""
+    weights, on_chest = (
+        weights.copy(),
+        (parts == Part.TRUNK) * ramp(abs(vertex_normals(vertices, faces)[:, 2]), 0.2, 0.6),
+    )
+    for side in bones.SIDES:
+        moved = 0.8 * on_chest * weights[:, side.upper_arm]
+        weights[:, side.upper_arm] -= moved
+        weights[:, side.clavicle] += moved
+    clothed = 1 - ramp(weights[:, _FINE].sum(1), 0.1, 0.7)
+    return smoothed(edges_of(faces), weights, 0.5 * clothed * np.where(parts == Part.NECK, 1.8, 1), 6)
 
 
 def _with_even_seams(values: Array, faces: Array, face_parts: Array) -> Array:

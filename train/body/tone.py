@@ -1,5 +1,7 @@
 """The markings that make one flat colour read as skin on hands and ears."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from motion_core.body import bones
@@ -9,6 +11,7 @@ from motion_core.common.meshes import vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
+_HOLLOW = (0.88, 0.85)
 _HAND = (1.05, 1.05)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.72, 0.58), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
 
@@ -26,10 +29,16 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
         creased += hand
         mark(hand, _HAND)
         index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
-        backward = normals @ unit(side.sign * np.cross(little, index))
+        back = unit(side.sign * np.cross(little, index))
+        backward = normals @ back
         mark(hand * ramp(backward, 0, -0.6), _PALM)
         nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
         mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
+        for first, second in pairwise(side.fingers[3::3]):  # the hollows between the tendons
+            hollow = np.linspace(joints[side.hand], (joints[first] + joints[second]) / 2, 12)[6:]
+            offsets = vertices[:, None] - hollow
+            sideways = length(offsets - (offsets @ back)[..., None] * back).min(1)
+            mark(hand * ramp(backward, 0, 0.5) * ramp(sideways, 0.018, 0.004), _HOLLOW)
         for last in side.fingers[2::3]:
             past = (vertices - joints[last]) @ unit(joints[last] - joints[last - 1])
             mark(ramp(weights[:, last], 0.5, 0.9) * ramp(past, 0.015, 0.03) * ramp(backward, 0, 0.4), _NAIL)
