@@ -8,6 +8,7 @@ import numpy as np
 
 from ..common.arrays import Array, Size, to_complex, unit
 from ..common.imaging import Box, at, distance_to, resize, scaled, size_of
+from ..errors import MotionError
 from ..motion.depth import upright
 from ..parsing.labels import SKIN, Label, select
 from ..parsing.snapping import colour_bins, snapped
@@ -23,7 +24,7 @@ TORSO = 200
 
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
-_MARGIN = 0.3  # torso lengths
+_MARGIN, _FURTHEST = 0.3, 2.5  # torso lengths: round the matte, and from the joints within which that counts
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ class Figure:
     @classmethod
     def of(cls, subject: Subject) -> "Figure":
         torso = float(subject.pose.body_sizes()[0])
-        box = Box.of_mask(subject.matte > 0.1).grown(round(_MARGIN * torso))
+        keypoints = upright(completed(subject.pose))[0]
+        near = Box.around(keypoints, _FURTHEST * torso).inside(size_of(subject.matte))
+        box = Box.of_mask(subject.matte[near.slices] > 0.1) if not near.empty else near
+        if box.empty:
+            raise misfit(subject)
+        box = box.shifted(*near[:2]).grown(round(_MARGIN * torso))
         size = scaled(box.size, TORSO / torso)
         colours, matte = (resize(cropped(plane, box), size) for plane in (subject.colours, subject.matte))
         is_cut_off = bool((subject.matte[-1] > 0.5).any() and not subject.pose.seen[0, [sk.L_ANKLE, sk.R_ANKLE]].any())
@@ -50,7 +56,6 @@ class Figure:
         in_picture = cropped(np.ones(subject.matte.shape, np.uint8), box, cv2.BORDER_CONSTANT)
         in_picture = resize(in_picture, size, nearest=True) > 0
         matte = matte if is_cut_off else matte * in_picture
-        keypoints = upright(completed(subject.pose))[0]
         face = FaceModel()(subject.picture, keypoints) if abs(torso_yaw(keypoints)) < _FACE_IN_VIEW else None
         model, flat = HandModel(), to_complex(keypoints)
         hands = [model.search(subject.picture, flat[side.wrist], flat[side.elbow], torso) for side in sk.SIDES]
@@ -114,12 +119,17 @@ class Figure:
         return bool(abs(torso_yaw(self.keypoints)) > np.pi / 2)
 
     def shows_arm(self, side: sk.Side) -> bool:
-        return bool(self.scores[side.elbow] > _VISIBLE)
+        """It counts as shown, too, if only the picture's edge hides it."""
+        return bool(self.scores[side.elbow] > _VISIBLE or not at(self.in_picture, self.keypoints[side.elbow]))
 
     def in_source(self, points: Array) -> Array:
         """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""
         zoom = np.divide(self.box.size, self.size)[[0, 1, 1]]
         return np.asarray((points + np.array([0.5, 0.5, 0])) * zoom + [self.box.left, self.box.top, 0])
+
+
+def misfit(subject: Subject) -> MotionError:
+    return MotionError(f"{subject.name}: no body fits it, since its mask does not cover its pose")
 
 
 def cropped(plane: Array, box: Box, border: int = cv2.BORDER_REPLICATE) -> Array:

@@ -10,6 +10,7 @@ from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signe
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from ..rendering.raster import interpolate, rasterise
 from ..subject import Subject
 from . import bones
@@ -81,6 +82,9 @@ class Projector:
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
+        if part in ARMS:  # and unseen arms are as the shoulders are
+            shoulders = at(self._materials, body.figure.keypoints[[sk.L_SHOULDER, sk.R_SHOULDER]])
+            default = next((sleeve for sleeve in _SLEEVES if (shoulders == sleeve).all()), SKIN)
         swatch = self._swatch(part, texels, owned, default)
         swatch.trust *= covered
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
@@ -162,12 +166,16 @@ class Projector:
 
 def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:
     """Values [F, 3, C] at the faces' corners -> at the chart's texels [h, w, C]; and which of those are surface."""
-    corners = chart.uv * size - 0.5
-    points = np.vstack([corners + np.array([turn * size[0], 0]) for turn in (0, -1, 1)]).reshape(-1, 2)
-    values = np.tile(values, (3, 1, 1))
+    # A face that crosses the seam is drawn on both sides of it.
+    beyond = (chart.uv[..., 0] > 1).any(1).astype(int) - (chart.uv[..., 0] < 0).any(1)
+    chosen = np.concatenate([np.arange(len(values)), np.flatnonzero(beyond)])
+    uv, values = chart.uv[chosen], values[chosen]
+    uv[len(beyond) :, :, 0] -= beyond[beyond != 0, None]
     # Where the surface folds over itself, as at the nose, the fold nearest to the camera has the texel.
-    points, faces = np.column_stack([points, values[..., 2].ravel()]), np.arange(len(points)).reshape(-1, 3)
-    faces, values = np.vstack([faces, faces[:, ::-1]]), np.vstack([values, values[:, ::-1]])
+    points = np.dstack([uv * size - 0.5, values[..., 2]]).reshape(-1, 3)
+    faces = np.arange(len(points)).reshape(-1, 3)
+    is_folded = np.linalg.det(uv[:, 1:] - uv[:, :1]) > 0
+    faces[is_folded], values[is_folded] = faces[is_folded, ::-1], values[is_folded, ::-1]
     shown = rasterise(points, faces, size).face
     covered = shown >= 0
     return from_nearest(interpolate(values, points, faces, shown), covered), grow(covered, 2)

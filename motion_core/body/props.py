@@ -18,6 +18,7 @@ from .figure import TORSO
 from .mannequin import Mannequin
 from .surface import Chart, Shell
 
+_MOST_CELLS = 1500
 # In torso lengths, or their squares.
 _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.003, 0.12
@@ -80,9 +81,9 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         yield _cape(body, support, np.any(np.compress(in_cape, patches, 0), 0))
     for index, (patch, touched) in enumerate(zip(patches, touches, strict=True)):
         piece = int(touched.argmax())
-        # What lies between two parts is a gap in their cloth, and what lies at a hand or a foot is a misfit.
+        # What lies between two parts is a gap in their cloth, and what lies at a hand or a leg is a misfit.
         is_small = patch.sum() < _SMALLEST_OFF_HEAD * TORSO**2 and not (patch & garments.ornaments).any()
-        is_misfit = piece in (*HANDS, *FEET) or is_small
+        is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
             yield _fixed(f"prop {index}", body, support, patch, piece)
 
@@ -144,7 +145,7 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
 
 def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:
     """Two sheets over `shape` [H, W] that meet at its edge, about `depth` [H, W] and at most `most` torsos from it."""
-    cell = _CELL * TORSO
+    cell = max(_CELL * TORSO, np.sqrt(shape.sum() / _MOST_CELLS))
     box = Box.of_mask(shape).grown(round(2 * cell)).inside(shape.shape[::-1])
     columns, rows = (max(2, round(side / cell)) + 1 for side in box.size)
     uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), -1).reshape(-1, 2)

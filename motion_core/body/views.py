@@ -7,7 +7,6 @@ import numpy as np
 
 from ..common.arrays import Array, Size, lerp
 from ..common.imaging import resize, size_of
-from ..errors import MotionError
 from ..parsing.labels import MIRRORED
 from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
@@ -15,7 +14,7 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from . import headwear, skirts
 from .bones import ARMS, TWINS, Part
-from .figure import TORSO, Figure
+from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .garments import Garments
 from .mannequin import Mannequin
@@ -55,7 +54,7 @@ class View:
         mannequin = Mannequin(template, figure, garments, fitted, exact)
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
-            raise MotionError(f"{subject.name}: no body fits it, since its mask does not cover its pose")
+            raise misfit(subject)
 
         lofts = (skirts.skirt, garments.skirt), (headwear.hair, garments.long_hair), (headwear.hat, garments.hat)
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]

@@ -13,7 +13,7 @@ ROTATED_GRID: Pattern = ((-0.125, -0.375), (0.375, -0.125), (-0.375, 0.125), (0.
 """Where a pixel's samples lie."""
 
 FAR = np.float32(1e9)
-FACE_BITS = 16
+FACE_BITS = 17
 FACE_MASK, EMPTY = (1 << FACE_BITS) - 1, (1 << 31) - 1
 _DEPTH_STEPS = (EMPTY >> FACE_BITS) - 2
 _LANES = 8  # a row of samples is tested in whole vector instructions of this many

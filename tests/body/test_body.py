@@ -260,3 +260,32 @@ def test_a_mask_that_misses_the_pose_is_refused_by_name(source):
     subject = replace(source.subject, matte=matte, labels=np.uint8(4 * matte), name="corner.png")
     with pytest.raises(MotionError, match=r"corner\.png: no body fits"):
         Source(subject).prepare(plate=False)
+
+
+def test_a_wide_cape_is_kept_behind_the_body(source):
+    subject, (neck, hips) = source.subject, source.subject.pose.points[0, [sk.NECK, sk.MID_HIP], 1].astype(int)
+    cape = np.zeros(subject.matte.shape, bool)
+    cape[neck + 20 : hips + 90, 10:-10] = True
+    cape &= subject.matte < 0.5
+    colours = np.where(cape[..., None], np.uint8([20, 160, 60]), subject.colours)
+    labels = np.where(cape, np.uint8(Label.SCARF), subject.labels)
+    caped = Source(replace(subject, colours=colours, labels=labels, matte=np.maximum(subject.matte, cape)))
+    poses = turned(subject.pose, np.array([0, 180]))
+    thigh = poses.points[0, [sk.L_HIP, sk.L_KNEE]].mean(0)
+    front, behind = (patch(picture, thigh)[:3].argmax() for picture in drawn(caped, poses))
+    assert (front, behind) == (2, 1)
+
+
+@pytest.mark.parametrize("name", ["ai_half_man_denim.jpg", "ai_half_woman_polo.jpg"])
+def test_a_half_body_that_rises_is_still_clothed(name):
+    source = still(name)
+    width, height = source.subject.pose.canvas
+    labels = labels_of(source, source.subject.pose.shifted(0, -0.25 * height, (width, height)), 0)
+    assert labels[-1].any() and not select(labels[-100:], SKIN).any()
+
+
+def test_a_bust_in_a_jacket_raises_sleeves(parser):
+    source = Source(study(read_picture(shared("stills/photo_man_red_jacket.png"))[:330], parser))
+    poses = wide_step(source)
+    x, y = poses.points[0, [sk.L_SHOULDER, sk.L_ELBOW, sk.L_ELBOW], :2].mean(0).astype(int)
+    assert labels_of(source, poses, 0)[y, x] == Label.UPPER_CLOTHES
