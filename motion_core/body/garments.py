@@ -102,13 +102,16 @@ def _plausible(figure: Figure, creature_head: Array) -> Array:
     for shoe, leg in zip(lb.SHOES, lb.LEGS, strict=True):  # the parser takes a foot in a sandal for the sandal
         if _area(skin := figure.showing(*lb.SKIN)) > _SMALLEST and (grow(figure.showing(shoe), 3) & skin).any():
             shares = colour_shares(figure.colour_bins[skin])[figure.colour_bins]
-            bare = figure.showing(shoe) & (blur(shares > 0.1 * np.median(shares[skin]), 1) > 0.5)
+            bare = figure.showing(shoe) & (blur(shares > 0.35 * np.median(shares[skin]), 1) > 0.5)
             labels[bare & (_area(bare) < 0.65 * _area(figure.showing(shoe)))] = leg  # or it is a tan shoe
     # Without a brim, and with no hair beside it, a hat is as good as hair, and drawn hair is often taken for one.
     hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
     if _area(figure.showing(Label.HAIR)) < 0.15 * _area(hat) and hat.any(0).sum() < 1.7 * ears:
         labels[hat] = Label.HAIR
     arms = np.any([limb_mask(figure, side.arm, 0.2) for side in sk.SIDES], 0)
+    for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):  # such as a leg in a slit
+        far_from_arms = ~np.any([limb_mask(figure, each.arm, 0.4) for each in sk.SIDES], 0)
+        labels[lb.select(labels, lb.ARMS) & far_from_arms & limb_mask(figure, side.leg, 0.25)] = leg
     wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
     wrong |= lb.select(labels, lb.SHOES) & ~np.any(
         [limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0

@@ -94,7 +94,7 @@ def hair(body: Mannequin) -> Shell:
         weights,
         alpha,
         garments.long_hair,
-        -0.4 * ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back,
+        -0.28 * ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back,
     )
 
 
@@ -136,7 +136,15 @@ def hat(body: Mannequin) -> Shell:
     rings = upright.in_figure(rings)
     places, angles = finely(rings)
     if has_brim:
-        return lofted("hat", Label.HAT, rings, _ON_HEAD, np.ones(places.shape[:2]), garments.hat, -0.25)
+        return lofted(
+            "hat",
+            Label.HAT,
+            rings,
+            _ON_HEAD,
+            np.ones(places.shape[:2]),
+            garments.hat,
+            -0.18 * (np.arange(len(rings)) < len(levels)),
+        )
     rings = clear_of(rings, *body.depths(Part.HEAD), at(blur(grow(garments.hat, 2), 1.5), rings))
     front = at(blur((garments.labels == Label.HAT) & grow(garments.hat, 4), 0.8), places)
     alpha = lerp(at(blur(grow(body.figure.person, 3), 1), places), front, ramp(np.cos(angles), -0.1, 0.2))
@@ -157,7 +165,7 @@ def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
     )
     shares = np.linspace(0, 1, 7)[1:, None, None]
     above, thickness = lerp(crown[-1], edge, shares), np.array([0, 0.008 * TORSO, 0])
-    rings = np.concatenate([crown, above, lerp(edge, lerp(crown[-1].mean(0), crown[-1], 0.6), shares) + thickness])
+    rings = np.concatenate([crown, above, lerp(edge, lerp(crown[-1].mean(0), crown[-1], 0.85), shares) + thickness])
     tilt = ramp(np.arange(len(rings)), 0, len(crown))[:, None]
     rings[..., 1] += tilt * drop * (centre - rings[..., 2]) / radius
     return rings

@@ -78,7 +78,9 @@ class Projector:
         texels, covered = _texels(chart, size, values[body.faces_of(part)])
         places, depth = texels[..., :3], body.view[0]
         nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
-        visible = places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO
+        visible = places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO / (
+            3 if part == Part.NECK else 1
+        )  # the jaw is close to it
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)

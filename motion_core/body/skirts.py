@@ -137,5 +137,8 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
     # Cloth that stands far from the legs is less moved by them.
     gaps = KDTree(body.vertices[body.template.within(Part.TRUNK, *LEGS)]).query(rings)[0] / TORSO
     left_behind = np.maximum(0.3 * ramp(below, 0.4, -0.1)[:, None], 0.45 * ramp(gaps, 0.04, 0.3))
+    # The front lies on the thighs, whatever they do.
+    forward = unit(rings - rings.mean(1, keepdims=True)) @ -body.fit.posture.rotations[bones.HIPS, :, 2]
+    left_behind *= 1 - 0.7 * ramp(forward, 0, 0.7)
     hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], left_behind[..., None])
     return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

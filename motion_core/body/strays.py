@@ -9,6 +9,7 @@ from ..parsing.snapping import colour_shares
 from .figure import TORSO, Figure
 
 _RARE = 0.06  # of how common the garment's median pixel's colour is
+_FAR = 2.5  # times the distance from the garment's median colour that most of it keeps within
 # In torso lengths, or their squares.
 _CORE = 0.03
 _LARGEST = 0.03
@@ -23,7 +24,9 @@ def strays(figure: Figure, region: Array, edge: Array) -> Array:
     if not core.any():
         return core
     shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
-    odd = (region & (shares < _RARE * np.median(shares[core]))).astype(np.uint8)
+    distances = abs(figure.colours.astype(np.int16) - np.median(figure.colours[core], 0).astype(np.int16)).max(2)
+    is_far = distances > _FAR * np.quantile(distances[core], 0.75) + 20
+    odd = (region & (is_far | (shares < _RARE * np.median(shares[core])))).astype(np.uint8)
     odd = cv2.morphologyEx(odd, cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line or a thread is no patch
     patches, areas = patches_of(odd)
     chosen = (np.bincount(patches[edge], minlength=len(areas)) > 0) & (areas > 0) & (areas < _LARGEST * TORSO**2)

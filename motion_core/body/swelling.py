@@ -96,7 +96,10 @@ def _inflated(
     over_forehead = (fit.vertices[:, 2] < fit.joints[bones.HEAD, 2] - 0.1) & (template.scalp > 0)
     is_face = template.weights[:, bones.HEAD] ** 4 * ramp(template.scalp, 0.04, -0.04) ** 3 * ~over_forehead
     pinned = 0.004 + 3 * is_face + 3 * (template.within(*HANDS) | head & garments.creature_head.any())
-    most, least = _MOST_SWELL * TORSO * freedom, -_MOST_SHRINK * TORSO * np.minimum(2.5 * freedom, 1)
+    most, least = (
+        _MOST_SWELL * TORSO * freedom,
+        -_MOST_SHRINK * TORSO * np.where(template.within(*ARMS), 0.25, np.minimum(2.5 * freedom, 1)),
+    )
     ease = _ease(template, fit, garments, vertices, directions)
     heights = np.zeros(count)
     at_wrist = template.weights[:, [side.hand for side in bones.SIDES]].sum(1) > 0.01

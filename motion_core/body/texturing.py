@@ -61,7 +61,12 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     sums = [_weighted_sums(work, medians, spreads) for work in works]
     means = _means(sums, medians)
     means[Label.HAIR] -= 0.45 * min(spreads[Label.HAIR], 0.8)  # the photo sees its lit top, and the back is darker
-    bases = [_base(work, own, sums[twin], means, torso) for work, own, twin in zip(works, sums, twins, strict=True)]
+    # Hands are seen beside the face, so they take after it more than after the legs.
+    hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
+    bases = [
+        _base(work, own, sums[twin], hand_means if work.swatch.name in HANDS else means, torso)
+        for work, own, twin in zip(works, sums, twins, strict=True)
+    ]
     details = _details(works, bases, twins, torso)
     _level(works, bases, details, seams, torso)
 
@@ -103,7 +108,7 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
 def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Array]:
     """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
     distances = abs(work.log - medians[work.materials]).max(2) / (spreads[work.materials] + 0.03)
-    weight = work.typical * np.where(np.isin(work.swatch.name, FEET), 1, ramp(distances, 3.0, 1.8))
+    weight = work.typical * np.where(work.swatch.name in (*FEET, Part.NECK), 1, ramp(distances, 3.0, 1.8))
     sums = np.dstack([work.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (work.materials == material)[..., None] for material in work.present()}
 
@@ -133,7 +138,7 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
         colour = means[material]
         if material != Label.HAIR and not (is_featured and material == SKIN):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
-            doubt = 0.25 if material == SKIN else 0.01 if material == SHOE else 0.06
+            doubt = 0.25 if material == SKIN else 0.005 if material == SHOE or is_featured else 0.06
             colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
         if work.swatch.name not in HANDS:
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)

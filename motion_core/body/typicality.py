@@ -9,6 +9,7 @@ from .bones import Part
 from .projection import SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
+_COLLAR = 0.16  # torso lengths at the top of the trunk's chart
 _LEAST_STEPS = (0.35, 0.05, 0.05)  # between the histograms' levels of lightness and hue
 _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and along the chart
 
@@ -53,4 +54,5 @@ def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array
     rare = seen * (materials != SKIN) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
     marked = grow(blur(rare, 0.015 * torso) > 0.2, 0.025 * torso)
     marked |= offsets < _PLACKET * torso
+    marked[: round(_COLLAR * torso)] = True
     return np.asarray(trust * ~marked)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.arrays import Array
 
-_TOWARDS_LIGHT = np.array([0, -0.45, -0.89], np.float32)
+_TOWARDS_LIGHT = np.array([0, -0.3, -0.95], np.float32)
 _AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
 _BELIEF = 0.75  # a highlight that is burnt out turns grey if all of its light is taken away
 _MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.3)

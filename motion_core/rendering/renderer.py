@@ -21,11 +21,11 @@ from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
 from .softness import feathered
 
 # In the template's units of depth.
-_TUCK, _LINING = 0.25, 0.3  # added to what a skirt covers, and to the inside of a shell
+_TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP = 0.02
 
-_SKIN_SHADE = np.float32(0.25)  # skin is translucent, so its green and blue darken this much more than its red
-_SKIN_FORM = np.float32(0.6)  # plain skin needs stronger shading than cloth to look round
+_SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
+_SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -120,7 +120,7 @@ class Renderer:
 
         light = body.photo.light.from_front(scene.normals)
         red, rest = body.photo.light.from_side(scene.normals, body.is_skin)
-        made_up = HEADROOM * light * scene.openness * (1 + _SKIN_FORM * body.is_skin * (light - 0.93))
+        made_up = HEADROOM * light * scene.openness * (1 + _SKIN_FORM * body.is_skin * (light - 0.85))
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
         values[:, shader.ATLAS_LIGHT] = (
             made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - light))
