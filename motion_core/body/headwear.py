@@ -15,6 +15,7 @@ from .mannequin import Mannequin
 from .surface import Shell
 
 _ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
+_HAIR_TUCK, _CROWN_TUCK = -0.28, -0.18  # as `Shell.tucked`: hair wins against the back, and a hat against hair
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
@@ -87,6 +88,8 @@ def hair(body: Mannequin) -> Shell:
     hanging = ramp(levels, chin - 0.12 * TORSO, chin + 0.15 * TORSO) * is_on_back
     weights = lerp(_ON_HEAD, weights, hanging[:, None, None])
     alpha = _hair_alpha(body, rings, upright, end, max(end - chin, 0))
+    # It lies on the chest and on the back, and goes through the shoulders between them.
+    tucked = np.outer(ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back, ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
     return lofted(
         "hair",
         Label.HAIR,
@@ -94,7 +97,7 @@ def hair(body: Mannequin) -> Shell:
         weights,
         alpha,
         garments.long_hair,
-        -0.28 * ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back,
+        _HAIR_TUCK * tucked,
     )
 
 
@@ -102,7 +105,7 @@ def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, dro
     """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
     (places, angles), garments, person = finely(rings), body.garments, body.figure.person
     is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
-    front = ramp(at(blur(is_hair & grow(person, 4), 1.5), places), 0.15, 0.85)
+    front = ramp(at(blur(is_hair & grow(person, 4), 1.5), places), 0.45, 0.9)
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
     tips = end - (0.3 * drop + 0.02 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
@@ -143,7 +146,7 @@ def hat(body: Mannequin) -> Shell:
             _ON_HEAD,
             np.ones(places.shape[:2]),
             garments.hat,
-            -0.18 * (np.arange(len(rings)) < len(levels)),
+            _CROWN_TUCK * (np.arange(len(rings)) < len(levels) + 3)[:, None],
         )
     rings = clear_of(rings, *body.depths(Part.HEAD), at(blur(grow(garments.hat, 2), 1.5), rings))
     front = at(blur((garments.labels == Label.HAT) & grow(garments.hat, 4), 0.8), places)
@@ -156,10 +159,9 @@ def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
     (middle, level, _), radius = tips.mean(0), np.ptp(tips[:, 0]) / 2 + 0.5
     centre = crown[-1, :, 2].mean()
     in_middle = felt[abs(felt[:, 0] - middle) < 0.15 * radius, 1]
-    # Before the face the brim's edge shows above the tips if the hat is tipped back, and else below.
-    drop = np.clip(in_middle.max(initial=felt[:, 1].min()) - level, -0.5 * radius, 0.5 * radius)
-    if drop < 0:
-        drop = -np.clip(1.1 * (felt[:, 1].max() - level), -drop, 0.6 * radius)
+    # Before the face the brim lies above its tips if the hat is tipped back, and then it shows below them behind.
+    front = np.clip(in_middle.max(initial=felt[:, 1].min()) - level, -0.5 * radius, 0.5 * radius)
+    back = np.clip(felt[:, 1].max() - level, 0, 0.6 * radius) if front < 0 else -front
     edge = np.column_stack(
         [middle + radius * np.sin(ANGLES), np.full(len(ANGLES), level), centre - radius * np.cos(ANGLES)]
     )
@@ -167,5 +169,6 @@ def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
     above, thickness = lerp(crown[-1], edge, shares), np.array([0, 0.008 * TORSO, 0])
     rings = np.concatenate([crown, above, lerp(edge, lerp(crown[-1].mean(0), crown[-1], 0.85), shares) + thickness])
     tilt = ramp(np.arange(len(rings)), 0, len(crown))[:, None]
-    rings[..., 1] += tilt * drop * (centre - rings[..., 2]) / radius
+    behind = (rings[..., 2] - centre) / radius
+    rings[..., 1] += tilt * np.where(behind > 0, back * behind, -front * behind)
     return rings

@@ -101,12 +101,12 @@ def finely(rings: Array) -> tuple[Array, Array]:
 def lofted(
     name: str, label: Label, rings: Array, weights: Array, alpha: Array, pixels: Array, tucked: Array | float = 0
 ) -> Shell:
-    """`weights` are [R, C, B], and `tucked` is [R]."""
+    """`weights` are [R, C, B], and `tucked` is [R, C]."""
     faces = grid_faces(*rings.shape[:2])
     girth = float(np.quantile(length(rings - np.roll(rings, 1, 1)).sum(1), 0.6))
     step = float(length(np.diff(rings, axis=0)).mean())
     heights, angles = np.meshgrid(step * np.arange(len(rings)), ANGLES, indexing="ij")
     chart = Chart.around(angles.ravel(), heights.ravel(), faces, girth)
     weights = np.broadcast_to(weights, (*rings.shape[:2], bones.COUNT)).reshape(-1, bones.COUNT)
-    tucked = np.repeat(np.broadcast_to(tucked, len(rings)), _COLUMNS)
+    tucked = np.broadcast_to(tucked, rings.shape[:2]).ravel()
     return Shell(name, label, rings.reshape(-1, 3), faces, weights, chart, alpha.astype(np.float32), pixels, tucked)

@@ -11,7 +11,7 @@ from ..common.imaging import at, blur
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..rendering.light import Light
-from ..rendering.raster import rasterise
+from ..rendering.raster import FAR, rasterise
 from . import bones
 from .bones import ARMS, HANDS, Part
 from .figure import TORSO, Figure
@@ -83,7 +83,7 @@ class Mannequin:
     @cached_property
     def arms_around(self) -> Array:
         """[H, W] bool: with the hands, even where no skin shows, since they may be in gloves or wide cuffs."""
-        return np.asarray(self.arms_shown | (self.depths(*HANDS)[0] < 1e6))
+        return np.asarray(self.arms_shown | (self.depths(*HANDS)[0] < FAR))
 
     @cached_property
     def normals(self) -> Array:

@@ -11,7 +11,7 @@ from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
-from ..rendering.raster import interpolate, rasterise
+from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
@@ -33,7 +33,7 @@ _GRAZING = (
     0.62,
 )  # how squarely a texel faces the camera when the photo begins to count, and when it counts fully
 # In torso lengths.
-_DEPTH_SLACK = 0.04
+_DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
 _CHEST = -0.7  # below the hips
 _TRIMMING = 0.14  # the depth of a cuff or a hem, which may be of another colour
@@ -76,11 +76,8 @@ class Projector:
             [body.ordered, body.normals, self._scalp, body.template.weights @ body.fit.foreshortening]
         )
         texels, covered = _texels(chart, size, values[body.faces_of(part)])
-        places, depth = texels[..., :3], body.view[0]
-        nearest = cv2.dilate(np.where(depth < 1e6, depth, -1e6), np.ones((3, 3)))
-        visible = places[..., 2] < at(nearest, places) + _DEPTH_SLACK * TORSO / (
-            3 if part == Part.NECK else 1
-        )  # the jaw is close to it
+        places = texels[..., :3]
+        visible = _is_nearest(places, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
@@ -109,6 +106,10 @@ class Projector:
         if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
             pixels &= ~strays(self.figure, shell.pixels, grow(self._beside_arms, _RIM * TORSO))
         owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
+        owned *= (
+            _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
+            | shell.is_flat
+        )
         swatch = self._swatch(shell.name, texels, owned, shell.label)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
@@ -164,6 +165,12 @@ class Projector:
         cuff = grow(grow(skin, -2) | (self.body.view[1] == side.hand_part), _TRIMMING * TORSO)
         edge = grow(~arm, 3)
         return np.asarray(strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge))
+
+
+def _is_nearest(places: Array, depth: Array, slack: float) -> Array:
+    """[h, w]: whether places [h, w, 3+] lie on the surface of a depth map, or of a pixel beside theirs."""
+    farthest = cv2.dilate(np.where(depth < FAR, depth, -FAR), np.ones((3, 3)))
+    return np.asarray(places[..., 2] < at(farthest, places) + slack * TORSO)
 
 
 def _texels(chart: Chart, size: Size, values: Array) -> tuple[Array, Array]:

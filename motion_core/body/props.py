@@ -11,7 +11,7 @@ from ..common.arrays import Array, length
 from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, patches_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..rendering.raster import rasterise
+from ..rendering.raster import FAR, rasterise
 from . import bones
 from .bones import ARMS, FEET, HANDS, Part
 from .figure import TORSO
@@ -138,7 +138,7 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     patches, areas = patches_of(shape)
     shape = patches == areas.argmax()
     back = body.depths(Part.TRUNK)[1]
-    depth = np.maximum.accumulate(blur(from_nearest(back, back > -1e6), 0.08 * TORSO), 0) + 0.05 * TORSO
+    depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO
     label = lb.commonest(body.garments.labels[pixels])
     return _pillow("cape", label, shape, pixels, depth, np.eye(bones.COUNT)[bones.SPINE1], 0.02)
 

@@ -12,7 +12,7 @@ _RARE = 0.06  # of how common the garment's median pixel's colour is
 _FAR = 2.5  # times the distance from the garment's median colour that most of it keeps within
 # In torso lengths, or their squares.
 _CORE = 0.03
-_LARGEST = 0.03
+_LARGEST = 0.05
 
 
 def strays(figure: Figure, region: Array, edge: Array) -> Array:
@@ -26,8 +26,12 @@ def strays(figure: Figure, region: Array, edge: Array) -> Array:
     shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
     distances = abs(figure.colours.astype(np.int16) - np.median(figure.colours[core], 0).astype(np.int16)).max(2)
     is_far = distances > _FAR * np.quantile(distances[core], 0.75) + 20
-    odd = (region & (is_far | (shares < _RARE * np.median(shares[core])))).astype(np.uint8)
-    odd = cv2.morphologyEx(odd, cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line or a thread is no patch
-    patches, areas = patches_of(odd)
+    is_rare = shares < _RARE * np.median(shares[core])
+    return np.asarray(grow(_small_patches(region & is_far, edge) | _small_patches(region & is_rare, edge), 2) & region)
+
+
+def _small_patches(mask: Array, edge: Array) -> Array:
+    opened = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line is no patch
+    patches, areas = patches_of(opened)
     chosen = (np.bincount(patches[edge], minlength=len(areas)) > 0) & (areas > 0) & (areas < _LARGEST * TORSO**2)
-    return np.asarray(grow(chosen[patches], 2) & region)
+    return np.asarray(chosen[patches])
