@@ -96,7 +96,7 @@ def shade(
     """Fill premultiplied `pixels` [h, w, 4] and, unless it is empty, `planes` [PLANES, h, w].
 
     The atlas's alpha says where the photo shows that surface; a `likeness` of 1 says that it does everywhere.
-    A pixel whose samples are further than `edge_step` steps of depth apart or in two charts is on an edge, and each of them is shaded.
+    If a pixel's samples lie in two charts or `edge_step` steps of depth apart, each of them is shaded.
     """
     least_owned = np.float32(likeness)
     for y in range(pixels.shape[0]):

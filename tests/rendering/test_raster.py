@@ -16,7 +16,7 @@ def test_a_jittered_sheet_has_no_crack_and_interpolates_a_plane_exactly(seed):
     random = np.random.default_rng(seed)
     y, x = np.indices((9, 9)).reshape(2, -1) * 8.0 - 6 + random.uniform(-1.9, 1.9, (2, 81))
     points = np.column_stack([x, y, 0.5 * x - y])
-    faces = (np.arange(81).reshape(9, 9)[:-1, :-1].reshape(-1, 1) + [0, 9, 1, 1, 9, 10]).reshape(-1, 3)
+    faces = (np.arange(81).reshape(9, 9)[:-1, :-1].reshape(-1, 1) + np.array([0, 9, 1, 1, 9, 10])).reshape(-1, 3)
     assert (rasterise(points, faces, (50, 50), ROTATED_GRID).keys[:, :50] != EMPTY).all()
     buffer, (rows, columns) = rasterise(points, faces, (50, 50)), np.indices((50, 50))
     assert abs(buffer.depth - (0.5 * columns - rows)).max() < 0.01
