@@ -137,21 +137,13 @@ def hat(body: Mannequin) -> Shell:
     if has_brim:
         rings = _with_brim(rings, felt, tips)
     rings = upright.in_figure(rings)
-    places, angles = finely(rings)
     if has_brim:
-        return lofted(
-            "hat",
-            Label.HAT,
-            rings,
-            _ON_HEAD,
-            np.ones(places.shape[:2]),
-            garments.hat,
-            _CROWN_TUCK * (np.arange(len(rings)) < len(levels) + 3)[:, None],
-        )
+        on_crown = np.arange(len(rings)) < len(levels) + 3
+        return lofted("hat", Label.HAT, rings, _ON_HEAD, np.ones((2, 2)), garments.hat, _CROWN_TUCK * on_crown[:, None])
     rings = clear_of(rings, *body.depths(Part.HEAD), at(blur(grow(garments.hat, 2), 1.5), rings))
-    front = at(blur((garments.labels == Label.HAT) & grow(garments.hat, 4), 0.8), places)
-    alpha = lerp(at(blur(grow(body.figure.person, 3), 1), places), front, ramp(np.cos(angles), -0.1, 0.2))
-    return lofted("hat", Label.HAT, rings, _ON_HEAD, alpha, garments.hat)
+    (places, angles), person = finely(rings), body.figure.person
+    front, back = at(blur(grow(garments.hat, 1) | ~person, 0.8), places), at(blur(grow(person, 3), 1), places)
+    return lofted("hat", Label.HAT, rings, _ON_HEAD, lerp(back, front, ramp(np.cos(angles), -0.1, 0.2)), garments.hat)
 
 
 def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
@@ -171,4 +163,10 @@ def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
     tilt = ramp(np.arange(len(rings)), 0, len(crown))[:, None]
     behind = (rings[..., 2] - centre) / radius
     rings[..., 1] += tilt * np.where(behind > 0, back * behind, -front * behind)
+    # Its near half stays off the face that the photo shows under it.
+    columns = np.linspace(middle - radius, middle + radius, 24)
+    lowest = soft(spans(felt[:, [1, 0, 2]], columns)[1])
+    rings[..., 1] = np.where(
+        behind < 0, np.minimum(rings[..., 1], np.interp(rings[..., 0], columns, lowest)), rings[..., 1]
+    )
     return rings

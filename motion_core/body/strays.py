@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array
-from ..common.imaging import grow, patches_of
+from ..common.imaging import distance_to, grow, patches_of
 from ..parsing.snapping import colour_shares
 from .figure import TORSO, Figure
 
@@ -12,7 +12,7 @@ _RARE = 0.06  # of how common the garment's median pixel's colour is
 _FAR = 2.5  # times the distance from the garment's median colour that most of it keeps within
 # In torso lengths, or their squares.
 _CORE = 0.03
-_LARGEST = 0.05
+_LARGEST, _DEEPEST = 0.05, 0.13
 
 
 def strays(figure: Figure, region: Array, edge: Array) -> Array:
@@ -34,4 +34,5 @@ def _small_patches(mask: Array, edge: Array) -> Array:
     opened = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line is no patch
     patches, areas = patches_of(opened)
     chosen = (np.bincount(patches[edge], minlength=len(areas)) > 0) & (areas > 0) & (areas < _LARGEST * TORSO**2)
+    chosen[patches[distance_to(edge) > _DEEPEST * TORSO]] = False  # a pleat's shadow or a belt goes further in
     return np.asarray(chosen[patches])
