@@ -108,14 +108,14 @@ def _plausible(figure: Figure, creature_head: Array) -> Array:
     hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
     if _area(figure.showing(Label.HAIR)) < 0.15 * _area(hat) and hat.any(0).sum() < 1.7 * ears:
         labels[hat] = Label.HAIR
-    arms = np.any([limb_mask(figure, side.arm, 0.2) for side in sk.SIDES], 0)
-    for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):  # such as a leg in a slit
-        far_from_arms = ~np.any([limb_mask(figure, each.arm, 0.4) for each in sk.SIDES], 0)
-        labels[lb.select(labels, lb.ARMS) & far_from_arms & limb_mask(figure, side.leg, 0.25)] = leg
-    wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
-    wrong |= lb.select(labels, lb.SHOES) & ~np.any(
-        [limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0
+    arms, within_reach = (
+        np.any([limb_mask(figure, side.arm, radius) for side in sk.SIDES], 0) for radius in (0.2, 0.4)
     )
+    for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):  # a leg in a slit is taken for an arm
+        labels[lb.select(labels, lb.ARMS) & ~within_reach & limb_mask(figure, side.leg, 0.25)] = leg
+    feet = np.any([limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0)
+    wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
+    wrong |= lb.select(labels, lb.SHOES) & ~feet
     return from_nearest(labels, figure.person & ~wrong)
 
 

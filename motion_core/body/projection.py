@@ -28,10 +28,9 @@ MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
 
 _USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS) | dict.fromkeys(FEET, SHOE)
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
-_GRAZING = (
-    0.38,
-    0.62,
-)  # how squarely a texel faces the camera when the photo begins to count, and when it counts fully
+# How squarely a texel faces the camera when the photo begins to count, and when it counts fully.
+_GRAZING = (0.38, 0.62)
+_NORMAL, _SCALP, _FORESHORTENING = slice(3, 6), 6, 7  # a texel's values, after its place
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
@@ -89,7 +88,7 @@ class Projector:
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
             swatch.owned *= 0
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
-            sideways = ramp(texels[..., 7], 0.85, 0.7)
+            sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
         if part in body.hidden_parts:
             swatch.trust *= 0
@@ -119,7 +118,7 @@ class Projector:
         return cv2.remap(plane, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def _swatch(self, name: Part | str, texels: Array, owned: Array, default: Label) -> Swatch:
-        places, normals = texels[..., :2], texels[..., 3:6]
+        places, normals = texels[..., :2], texels[..., _NORMAL]
         zoom = np.float32(np.divide(self._colours.shape[1::-1], self.figure.size))
         colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)
         facing = -normals[..., 2]
@@ -130,7 +129,7 @@ class Projector:
         materials = at(self._materials, places)
         red, rest = light.from_side(normals, materials == SKIN)
         albedo = colours / (light.assumed_from_front(normals)[..., None] * np.dstack([red, rest, rest]))
-        return Swatch(name, albedo, materials, owned, trust, facing, texels[..., 6], default)
+        return Swatch(name, albedo, materials, owned, trust, facing, texels[..., _SCALP], default)
 
     def _foreign(self, part: Part) -> Array:
         """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""
