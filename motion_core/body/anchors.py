@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at
+from ..common.imaging import at, places_of
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..pose import skeleton as sk
@@ -92,7 +92,7 @@ def hand_anchors(template: Template, figure: Figure) -> list[Anchors]:
 
 def _hand_pixels(figure: Figure, side: sk.Side) -> Array:
     """[N, 2]: the skin near a wrist that is nearer to a hand there than to either forearm or the other hand."""
-    pixels, points = np.argwhere(figure.showing(*lb.ARMS))[:, ::-1], figure.keypoints[:, :2]
+    pixels, points = places_of(figure.showing(*lb.ARMS)), figure.keypoints[:, :2]
     forearms = np.vstack([np.linspace(points[each.elbow], points[each.wrist], 12) for each in sk.SIDES])
     distances = length(pixels - points[side.wrist])
     is_nearest = distances < length(pixels[:, None] - forearms).min(1, initial=np.inf) + 0.01 * TORSO

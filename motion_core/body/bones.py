@@ -43,6 +43,7 @@ NAMES = [name for _, chain in _CHAINS for name in chain]
 PARENTS = np.array([NAMES.index(name) if name else -1 for root, chain in _CHAINS for name in (root, *chain[:-1])])
 COUNT = len(NAMES)
 HIPS, SPINE, SPINE1, CHEST, NECK, HEAD = range(6)
+TRUNK_BONES = [HIPS, SPINE, SPINE1, CHEST]
 
 # The joint that each bone points at; a chain's last bone has none.
 _ENDS = {NAMES.index(chain[-1]) for _, chain in _CHAINS}
@@ -83,3 +84,4 @@ def _side_of(index: int, name: str) -> Side:
 
 
 SIDES = (_side_of(0, "Left"), _side_of(1, "Right"))
+HAND_BONES = [bone for side in SIDES for bone in (side.hand, *side.fingers)]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, ramp, unit
 from ..common.rotations import dot
 from . import bones
+from .lofting import ring_girths
 from .template import Template
 
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
@@ -36,7 +37,7 @@ class Drape:
         sweep = float(np.clip(posed[rings, 1].max() - posed[soles, 1].max(), 0, _MOST_SWEEP))
         hanging = heights > bind[legs, 1].min() - 0.05
         rings, legs = rings[hanging], legs[hanging]
-        return cls(rings, legs, soles, _girths(posed[rings]), _excess(posed[rings], posed[legs])[0].clip(0), sweep)
+        return cls(rings, legs, soles, ring_girths(posed[rings]), _excess(posed[rings], posed[legs])[0].clip(0), sweep)
 
     def apply(self, points: Array, scale: float) -> None:
         """Push the skirt's posed `points` [V, 3] out over the legs, and draw them in where the legs stretch it."""
@@ -45,7 +46,7 @@ class Drape:
         rings = points[self.rings] / scale
         excess, outward = _excess(rings, points[self.legs] / scale)
         excess -= self.allowance
-        tautness = ramp(_girths(rings) / self.girths, *_TAUT)[:, None]
+        tautness = ramp(ring_girths(rings) / self.girths, *_TAUT)[:, None]
         moves = np.maximum(excess, _TIGHTEST * tautness * excess)[..., None] * outward
         for _ in range(4):
             moves[1:-1] = (moves[:-2] + moves[1:-1] + moves[2:]) / 3
@@ -54,10 +55,6 @@ class Drape:
         # A hem gathers on the floor, which is about where the feet are.
         rings[..., 1] = np.minimum(rings[..., 1], points[self.soles, 1].max() + scale * self.sweep)
         points[self.rings] = rings
-
-
-def _girths(rings: Array) -> Array:
-    return np.asarray(length(rings - np.roll(rings, 1, 1)).sum(1))
 
 
 def _excess(rings: Array, legs: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at
+from ..common.imaging import at, places_of
 from ..common.meshes import smoothed
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -62,7 +62,7 @@ def _warped(template: Template, fit: Fit, face: Array, vertices: Array) -> Array
 
 def _inflated(template: Template, pixels: Array, vertices: Array) -> Array:
     """A ball with the outline of `pixels` [H, W]."""
-    places = np.argwhere(pixels)[:, ::-1]
+    places = places_of(pixels)
     centre, radii = places.mean(0), np.zeros(_DIRECTIONS)
     angles = np.arctan2(*(places - centre).T[::-1])
     np.maximum.at(radii, np.rint(angles * _DIRECTIONS / (2 * np.pi)).astype(int), length(places - centre))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import at
+from ..common.imaging import at, places_of
 from ..common.meshes import grid_faces
 from ..parsing.labels import Label
 from . import bones
@@ -39,8 +39,7 @@ class Upright:
 
     def pixels(self, mask: Array) -> Array:
         """[N, 3]: the local places of a mask's pixels."""
-        rows, columns = np.nonzero(mask)
-        return self.local(np.column_stack([columns, rows, np.zeros(len(rows))]))
+        return self.local(np.pad(places_of(mask), ((0, 0), (0, 1))))
 
 
 def spans(points: Array, levels: Array, axis: int = 0) -> tuple[Array, Array]:
@@ -89,6 +88,11 @@ def clear_of(rings: Array, front: Array, back: Array, shown: Array | float = 1) 
     return rings
 
 
+def ring_girths(rings: Array) -> Array:
+    """[R]"""
+    return np.asarray(length(rings - np.roll(rings, 1, 1)).sum(1))
+
+
 def finely(rings: Array) -> tuple[Array, Array]:
     """Places [h, w, 3] of the chart's texels of alpha, and their angles [w]."""
     rows = (np.arange(FINE * (len(rings) - 1), dtype=np.float32) + 0.5) / FINE
@@ -103,7 +107,7 @@ def lofted(
 ) -> Shell:
     """`weights` are [R, C, B], and `tucked` is [R, C]."""
     faces = grid_faces(*rings.shape[:2])
-    girth = float(np.quantile(length(rings - np.roll(rings, 1, 1)).sum(1), 0.6))
+    girth = float(np.quantile(ring_girths(rings), 0.6))
     step = float(length(np.diff(rings, axis=0)).mean())
     heights, angles = np.meshgrid(step * np.arange(len(rings)), ANGLES, indexing="ij")
     chart = Chart.around(angles.ravel(), heights.ravel(), faces, girth)

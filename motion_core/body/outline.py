@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, unit
-from ..common.imaging import at, blur, grow, signed_distance
+from ..common.imaging import at, blur, gradient_at, grow, signed_distance
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, Part
@@ -97,6 +97,5 @@ def _edge_of(matte: Array) -> tuple[Array, Array]:
     """Points [N, 2] at which `matte` is a half, and their outward normals."""
     contours = cv2.findContours((matte > 0.5).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     points = np.vstack([np.zeros((0, 2)), *(each[:, 0] for each in contours if len(each) > 0.15 * TORSO)])
-    soft = blur(matte, 2.0)
-    normals = -unit(np.stack([at(cv2.Sobel(soft, -1, *axis), points) for axis in ((1, 0), (0, 1))], 1))
+    normals = -unit(gradient_at(blur(matte, 2.0), points))
     return points + normals * (at(matte, points)[:, None] - 0.5), normals

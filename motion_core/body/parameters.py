@@ -24,8 +24,6 @@ _SHIFT, _SIZE, _SHAPE, _FINGER = 0.3, 0.1, 0.3, 0.2
 _HIPS_ABOVE_KEYPOINT = 0.12  # torso lengths
 _HAND_SIZE, _FOOT_LENGTH = -0.05, -0.1  # log sizes to start from; at the template's own, both look large
 
-_TRUNK = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
-_HANDS = [bone for side in bones.SIDES for bone in (side.hand, *side.fingers)]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 
 
@@ -35,11 +33,11 @@ def _both(name: str) -> list[int]:
 
 # Proportions: the bones, the share of the change that goes (along, across, in depth), and its usual log size.
 _PROPORTIONS = [
-    (_TRUNK, (1, 0, 0), 0.04),
+    (bones.TRUNK_BONES, (1, 0, 0), 0.04),
     ([bones.HIPS], (0, 1, 0.5), 0.05),
     ([bones.SPINE, bones.SPINE1], (0, 1, 0.6), 0.05),
     ([bones.CHEST], (0, 1, 0.5), 0.04),
-    (_TRUNK, (0, 1, 0.8), 0.05),
+    (bones.TRUNK_BONES, (0, 1, 0.8), 0.05),
     ([bones.NECK], (1, 0, 0), 0.2),
     ([bones.NECK], (0, 1, 1), 0.03),
     ([bones.HEAD], (1, 1, 1), 0.1),
@@ -48,7 +46,7 @@ _PROPORTIONS = [
     (_both("upper_arm"), (1, 0, 0), 0.04),
     (_both("forearm"), (1, 0, 0), 0.04),
     (_both("upper_arm") + _both("forearm"), (0, 1, 1), 0.06),
-    (_HANDS, (1, 1, 1), 0.012),
+    (bones.HAND_BONES, (1, 1, 1), 0.012),
     (_both("thigh"), (1, 0, 0), 0.06),
     (_both("shin"), (1, 0, 0), 0.06),
     (_both("thigh") + _both("shin"), (1, 0, 0), 0.08),
@@ -81,7 +79,7 @@ class Model:
         for row, (group, shares, spread) in zip(self._proportions, _PROPORTIONS, strict=True):
             row[group] = np.multiply(shares, spread)
         self._growth = np.zeros((bones.COUNT, 3))
-        self._growth[_HANDS], self._growth[_FEET, 0] = _HAND_SIZE, _FOOT_LENGTH
+        self._growth[bones.HAND_BONES], self._growth[_FEET, 0] = _HAND_SIZE, _FOOT_LENGTH
         along = self._directions[_POSED, 0]
         swinging, twisting = np.array(list(_FREEDOM.values())).T[..., None, None]
         self._freedom = swinging * (np.eye(3) - along) + twisting * along

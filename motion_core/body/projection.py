@@ -67,14 +67,13 @@ class Projector:
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
         self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
-        self._scalp = scalp_of(body.template, garments, body.vertices)
+        scalp = scalp_of(body.template, garments, body.vertices)
+        foreshortening = body.template.weights @ body.fit.foreshortening
+        self._vertex_values = np.column_stack([body.ordered, body.normals, scalp, foreshortening])
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
-        values = np.column_stack(
-            [body.ordered, body.normals, self._scalp, body.template.weights @ body.fit.foreshortening]
-        )
-        texels, covered = _texels(chart, size, values[body.faces_of(part)])
+        texels, covered = _texels(chart, size, self._vertex_values[body.faces_of(part)])
         places = texels[..., :3]
         visible = _is_nearest(places, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)

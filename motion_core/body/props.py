@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length
-from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, patches_of
+from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, patches_of, places_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import FAR, rasterise
@@ -93,13 +93,9 @@ def _patches(mask: Array) -> list[Array]:
     return [patches == index for index in np.flatnonzero(areas > _SMALLEST * TORSO**2)]
 
 
-def _places(mask: Array) -> Array:
-    return np.argwhere(mask)[:, ::-1]
-
-
 def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterator[Shell]:
     """It hangs from a hand that is near its top, and otherwise stays where it lies."""
-    places, joints = _places(pixels), body.fit.posture.joints
+    places, joints = places_of(pixels), body.fit.posture.joints
     top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
     distances = [length(top - joints[side.hold, :2]).min() for side in bones.SIDES]
     hold = bones.SIDES[int(np.argmin(distances))].hold
@@ -120,7 +116,7 @@ def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterat
 def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: int) -> Shell:
     """It moves with the piece of surface that it touches."""
     own, beneath = np.flatnonzero(support.pieces == piece), support.shown == piece
-    contact = _places(grow(pixels, 3) & beneath)
+    contact = places_of(grow(pixels, 3) & beneath)
     touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
     lies_on_it = (pixels & beneath).sum() > 0.6 * pixels.sum()
     depth = np.full(pixels.shape, np.quantile(support.vertices[touched, 2], 0.1 if lies_on_it else 0.5))
@@ -132,7 +128,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     """What shows on both sides of the body is one sheet, which hangs behind it from the shoulders."""
     shoulders = body.fit.posture.joints[[side.upper_arm for side in bones.SIDES], :2]
-    hull = cv2.convexHull(np.vstack([_places(pixels), shoulders]).astype(np.int32))
+    hull = cv2.convexHull(np.vstack([places_of(pixels), shoulders]).astype(np.int32))
     shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
     shape = grow(grow(shape, -_THINNEST * TORSO), _THINNEST * TORSO + 1) & shape
     patches, areas = patches_of(shape)

@@ -65,10 +65,11 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         in_front | (distance_to(body.arms_around) < np.where(is_top, 4, 1) * _SLEEVE * TORSO) & body.figure.person
     )
     sure = upright.pixels(body.garments.skirt & ~doubtful)
-    shown = spans(sure, levels) if len(sure) else mesh_spans(core, levels)
+    core_spans = mesh_spans(core, levels)
+    shown = spans(sure, levels) if len(sure) else core_spans
     bounds = spans(upright.pixels(body.figure.person), levels)
-    middle, edges = np.mean(mesh_spans(core, levels), 0), []
-    for sign, edge, trunk, bound in zip((-1, 1), shown, mesh_spans(core, levels), bounds, strict=True):
+    middle, edges = np.mean(core_spans, 0), []
+    for sign, edge, trunk, bound in zip((-1, 1), shown, core_spans, bounds, strict=True):
         across = lerp(middle[:, None], edge[:, None] + 3 * sign, np.linspace(0.5, 1, 12))
         row = upright.in_figure(np.dstack(np.broadcast_arrays(across, levels[:, None], 0)))
         seen = ~at(doubtful, row).any(1)

@@ -44,7 +44,7 @@ class Template:
 def bone_axes(joints: Array) -> Array:
     """[B, 3]: the direction of each bone, for bind-pose joints [B, 3]."""
     axes = np.where(bones.CHILDREN[:, None] >= 0, joints[bones.CHILDREN] - joints, joints - joints[bones.PARENTS])
-    axes[[bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST, bones.HEAD]] = 0, -1, 0
+    axes[[*bones.TRUNK_BONES, bones.HEAD]] = 0, -1, 0
     for side in bones.SIDES:
         axes[[side.foot, side.toes]] = 0, 0, -1
     return unit(axes)

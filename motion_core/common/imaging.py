@@ -183,6 +183,16 @@ def at(plane: Array, points: Array) -> Array:
     return np.asarray(plane[y, x])
 
 
+def places_of(mask: Array) -> Array:
+    """[N, 2]: the x and y of a mask's pixels."""
+    return np.argwhere(mask)[:, ::-1]
+
+
+def gradient_at(plane: Array, points: Array) -> Array:
+    """[N, 2]: the Sobel gradient of float [H, W] at points [N, 2+]."""
+    return np.stack([at(cv2.Sobel(plane, -1, *axis), points) for axis in ((1, 0), (0, 1))], 1)
+
+
 def shelved(sizes: list[Size], gutter: int = 0) -> list[Box]:
     """Places for rectangles of those sizes, on shelves from the tallest down, each with a `gutter` round it."""
     padded = np.add(sizes, 2 * gutter)

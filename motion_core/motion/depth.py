@@ -21,8 +21,7 @@ def upright(body: Array) -> Array:
     lean = np.clip(np.median(spine[standing, 2] / heights[standing]), -_MOST_LEAN, _MOST_LEAN)
     result = body.copy()
     result[..., 2] -= body[:, [sk.MID_HIP], 2]
-    slopes = np.full(sk.BODY_POINTS, lean)
-    result[..., 2] -= slopes * (body[..., 1] - body[:, [sk.MID_HIP], 1])
+    result[..., 2] -= lean * (body[..., 1] - body[:, [sk.MID_HIP], 1])
     return result
 
 

@@ -42,7 +42,6 @@ _AIMED = [bones.NECK] + [
 _CARRIED = [
     bone for side in bones.SIDES for bone in (side.toes, side.hold, *side.fingers)
 ]  # no keypoint says where they are
-_SPINE = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,7 @@ class Motion:
         def on_chest(bone: int) -> Array:
             return np.asarray(beside(sk.NECK, bone, bones.CHEST) + shrugs.mean(0))
 
-        for bone, share in zip(_SPINE, (0, 0.3, 0.65, 1), strict=True):
+        for bone, share in zip(bones.TRUNK_BONES, (0, 0.3, 0.65, 1), strict=True):
             joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), on_chest(bone), share)
         joints[:, bones.NECK] = on_chest(bones.NECK)
         on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
@@ -182,10 +181,10 @@ class Motion:
         """Aim and stretch each bone from its joint to the next."""
         bind = self.armature.joints
         strains = np.tile(np.eye(3), (len(joints), bones.COUNT, 1, 1)) * scales[:, None, None, None]
-        stretched = _SPINE + _AIMED
+        stretched = bones.TRUNK_BONES + _AIMED
         children = bones.CHILDREN[stretched]
         rest, spans = bind[children] - bind[stretched], joints[:, children] - joints[:, stretched]
-        aimed = slice(len(_SPINE), None)
+        aimed = slice(len(bones.TRUNK_BONES), None)
         rotations[:, _AIMED] = swing(apply(rotations[:, _AIMED], rest[aimed]), spans[:, aimed]) @ rotations[:, _AIMED]
         along = unit(rest)[:, :, None] * unit(rest)[:, None]
         strains[:, stretched] += (length(spans) / length(rest) - scales[:, None])[..., None, None] * along

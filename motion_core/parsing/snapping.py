@@ -9,7 +9,6 @@ from ..common.imaging import Box, blur, from_nearest, size_of
 
 _BINS = 24
 _CHROMA_RANGE = 48  # Lab units on either side of grey that the bins cover
-_ROUNDS = 1
 
 
 def colour_bins(colours: Array) -> Array:
@@ -31,16 +30,14 @@ def snapped(labels: Array, colours: Array, reach: float) -> Array:
     The background takes the nearest label.
     """
     person, bins = labels > 0, colour_bins(colours)
-    for _ in range(_ROUNDS):
-        best, result = np.zeros(labels.shape, np.float32), labels.copy()
-        for label in np.flatnonzero(np.bincount(labels[person])):
-            window = Box.of_mask(labels == label).grown(round(3 * reach)).inside(size_of(labels)).slices
-            own = labels[window] == label
-            nearness = blur(own, reach)
-            core = own & (nearness >= np.quantile(nearness[own], 0.3))
-            likelihood = np.log(colour_shares(bins[window][core]) + 2e-5)[bins[window]]
-            score = (nearness + own / 2) ** 2 * np.exp(0.9 * blur(likelihood, 0.12 * reach))
-            wins = (score > best[window]) & person[window]
-            best[window][wins], result[window][wins] = score[wins], label
-        labels = result
-    return from_nearest(labels, person)
+    best, result = np.zeros(labels.shape, np.float32), labels.copy()
+    for label in np.flatnonzero(np.bincount(labels[person])):
+        window = Box.of_mask(labels == label).grown(round(3 * reach)).inside(size_of(labels)).slices
+        own = labels[window] == label
+        nearness = blur(own, reach)
+        core = own & (nearness >= np.quantile(nearness[own], 0.3))
+        likelihood = np.log(colour_shares(bins[window][core]) + 2e-5)[bins[window]]
+        score = (nearness + own / 2) ** 2 * np.exp(0.9 * blur(likelihood, 0.12 * reach))
+        wins = (score > best[window]) & person[window]
+        best[window][wins], result[window][wins] = score[wins], label
+    return from_nearest(result, person)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, unit
-from ..common.imaging import Box, at, blur, size_of
+from ..common.imaging import Box, at, blur, gradient_at, places_of, size_of
 
 _LEAST, _MOST = 0.4, 1.5  # pixels of Gaussian deviation
 _SAMPLING = 0.55  # the deviation that an outline has by being drawn in pixels and measured in them
@@ -14,8 +14,8 @@ def edge_softness(picture: Array, matte: Array) -> float:
     """The blur that a drawn outline needs, from how a step's height compares with its steepest slope."""
     window = Box.of_mask(matte > 0.5).grown(8).inside(size_of(matte)).slices
     grey, matte = cv2.cvtColor(picture[window], cv2.COLOR_RGB2GRAY), blur(matte[window], 1.5)
-    places = np.argwhere(abs(matte - 0.5) < 0.1)[:, ::-1]
-    normals = unit(np.stack([at(cv2.Sobel(matte, -1, *axis), places) for axis in ((1, 0), (0, 1))], 1))
+    places = places_of(abs(matte - 0.5) < 0.1)
+    normals = unit(gradient_at(matte, places))
     profiles = at(grey, places[:, None] + np.arange(-5, 6)[:, None] * normals[:, None]).astype(np.float32)
     steps = abs(profiles[:, -1] - profiles[:, 0])
     clear = steps > 30

@@ -20,9 +20,7 @@ from .mannequin import anny_figures, dressed, openness, sealed, shod, straighten
 from .remeshing import collapse_short_edges, split_long_edges
 from .tone import skin_tone
 
-_HANDS = [bone for side in bones.SIDES for bone in (side.hand, *side.fingers)]
-_FINE = [bones.HEAD, *_HANDS]
-_TRUNK = [bones.HIPS, bones.SPINE, bones.SPINE1, bones.CHEST]
+_FINE = [bones.HEAD, *bones.HAND_BONES]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
@@ -46,7 +44,9 @@ class BakeBody:
         figures, faces, weights, sky = _remeshed(sealed(figures, faces, cavities), faces, weights, sky)
 
         covered = 1 - ramp(weights[:, _FINE].sum(1) + 0.5 * weights[:, bones.NECK], 0, 0.5)
-        draped = np.maximum(ramp(weights[:, _TRUNK].sum(1), 0.5, 0.9), ramp(abs(figures[0, :, 1]), 0.2, 0.1) * covered)
+        draped = np.maximum(
+            ramp(weights[:, bones.TRUNK_BONES].sum(1), 0.5, 0.9), ramp(abs(figures[0, :, 1]), 0.2, 0.1) * covered
+        )
         draped *= ramp(figures[0, :, 1], -1.05, -0.9) * ramp(abs(figures[0, :, 0]), 0.45, 0.4)
         parts = _parts(figures[0], joints[0], weights)
         face_parts = np.median(parts[faces], 1).astype(np.uint8)
