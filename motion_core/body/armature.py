@@ -22,6 +22,7 @@ class Armature:
     pose: PoseSequence  # the photo's
     has_feet: bool
     grips: list[bool]  # the left and the right hand hold something
+    stride: float  # how far a skirt lets the knees part
 
 
 def markers_on(keypoints: Array, usual: Array, joints: Array, posture: Posture) -> Array:

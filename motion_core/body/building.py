@@ -16,9 +16,8 @@ from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import FEET, LEGS, SIDES, Part
-from .draping import Drape
+from .draping import Drape, widest_stride
 from .figure import TORSO, cropped
-from .lofting import ANGLES
 from .skinning import Posture, Skin
 from .texturing import complete
 from .unwrapping import seams_of
@@ -89,7 +88,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
-        drape=_drape(view),
+        drape=Drape.of(view) if view.skirt else None,
         armature=_armature(view),
         atlas=atlas,
         photo=_photo(view),
@@ -140,13 +139,6 @@ def _tucked(view: View) -> Array:
     return tucked
 
 
-def _drape(view: View) -> Drape | None:
-    if not view.skirt:
-        return None
-    body, rings = view.mannequin, np.flatnonzero(view.pieces == 1).reshape(-1, len(ANGLES))
-    return Drape.of(body.template, rings, view.vertices, view.posed, body.fit.posture.scale)
-
-
 def _armature(view: View) -> Armature:
     fitted, figure = view.mannequin.fit, view.mannequin.figure
     markers = markers_on(figure.keypoints, fitted.markers, fitted.joints, fitted.posture)
@@ -155,7 +147,8 @@ def _armature(view: View) -> Armature:
     posture = Posture(fitted.posture.rotations, figure.in_source(fitted.posture.joints), zoom * fitted.posture.strains)
     girths = girths_of(view.vertices[core])
     grips = [side.hold in view.skin.bones[:, 0] for side in SIDES]
-    return Armature(fitted.joints, markers, girths, posture, view.subject.pose, not figure.is_cut_off, grips)
+    has_feet = not figure.is_cut_off
+    return Armature(fitted.joints, markers, girths, posture, view.subject.pose, has_feet, grips, widest_stride(view))
 
 
 def _photo(view: View) -> Photo:

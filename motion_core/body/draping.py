@@ -1,66 +1,191 @@
-"""Fitting a skirt round the legs in each pose. Lengths are in the template's units."""
+"""Hanging a skirt under gravity in each pose. Lengths are in the template's units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from ..common.arrays import Array, ramp, unit
-from ..common.rotations import dot
+from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.imaging import at, resize
+from ..common.rotations import blend, dot, swing
 from . import bones
-from .lofting import ring_girths
-from .template import Template
+from .capsules import Capsules, gaps_to
+from .lofting import ANGLES, ring_girths
+from .settling import Backstops, Sheet, settle, spread_evenly
+from .skinning import Posture
+from .views import View
 
+_ROW_STEP, _COLUMN_STEP = 3, 2  # only every so many of its vertices fall
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.035
-_MOST_SWEEP = 0.04
-_TIGHTEST = 0.6  # the share of its slack that it gives up; with more, its two sides would cross
-_TAUT = (1.15, 1.7)  # a ring's girth over its own, between which it comes to lie tight round the legs
+_DOWN = np.array([0.0, 1, 0])
+_SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
+_OPENING_GIVE = 8  # how much more than the cloth a slit or a coat's opening widens
+_UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
+_FLOOR_SLOPE = 0.16  # how much lower in the picture the floor is for each unit nearer
+_STRETCH, _ROUND_KNEES = 1.2, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
 
 
 @dataclass(frozen=True)
 class Drape:
+    """Its vectors are as the photo has them. R and C count the skirt's vertices, r and c those that fall."""
+
     rings: Array  # [R, C]: the skirt's vertices
-    legs: Array  # [R, N]: the legs' vertices that each ring goes round
+    looseness: Array  # [R, 1, 1]: 0 at the waist, which stays on the body
+    details: Array  # [2, R, C, 3]: what it has beyond the fallen sheet, without and with its corrective
+    splines: tuple[Array, Array]  # [R, r] and [C, c]
+    sheet: Sheet
+    give: Array  # [r, c]: how readily each step round a ring widens
+    capsules: Capsules
+    legs: Array  # [r, N]: the legs' vertices that each ring goes round
+    allowance: Array  # [r, c]: how far those are outside it in the photo
     soles: Array  # [N]: the feet's vertices
-    girths: Array  # [R] in the photo
-    allowance: Array  # [R, C]: how far the legs are outside it in the photo
-    sweep: float  # how far below the soles the hem may come, as a camera from above sees it
+    sweep: float  # how far below the floor the photo has the hem
+    hips: Array  # [3, 3]: their rotation in the photo
 
     @classmethod
-    def of(cls, template: Template, rings: Array, bind: Array, posed: Array, scale: float) -> "Drape":
-        """`bind` and `posed` are all vertices [V, 3], the latter in the photo's pose at `scale`."""
-        heights, nearest = bind[rings, 1].mean(1), []
-        for side in bones.SIDES:
-            own = np.flatnonzero(template.within(side.leg_part, side.foot_part))
-            nearest.append(own[np.argsort(abs(bind[own, 1] - heights[:, None]), 1)[:, : 2 * _LEG_SAMPLES : 2]])
-        legs, soles, posed = np.hstack(nearest), np.flatnonzero(template.within(*bones.FEET)), posed / scale
-        sweep = float(np.clip(posed[rings, 1].max() - posed[soles, 1].max(), 0, _MOST_SWEEP))
-        hanging = heights > bind[legs, 1].min() - 0.05
-        rings, legs = rings[hanging], legs[hanging]
-        return cls(rings, legs, soles, ring_girths(posed[rings]), _excess(posed[rings], posed[legs])[0].clip(0), sweep)
+    def of(cls, view: View) -> "Drape":
+        assert view.skirt
+        posture, rings = view.mannequin.fit.posture, _rings(view)
+        shapes = [each / posture.scale for each in (view.skin.pose(view.vertices, posture), view.posed)]
+        points, coarse = shapes[0], _coarse(shapes[0][rings])
+        limbs = [bone for side in bones.SIDES for bone in (side.thigh, side.shin, side.foot)]
+        capsules = Capsules.of(limbs, view.vertices[view.pieces == 0], view.skin, _CLEARANCE)
+        looseness = ramp(at(view.mannequin.figure.below_hips, view.posed[rings]).mean(1), -0.2, 0.15)
+        sheet = Sheet(
+            drops=_drops(coarse),
+            widths=length(np.roll(coarse, -1, 1) - coarse),
+            looseness=looseness[::_ROW_STEP].astype(np.float32),
+            leeway=(-gaps_to(coarse, capsules.posed(posture))[0]).clip(0).astype(np.float32),
+        )
+        cloth = resize(view.skirt.alpha, coarse.shape[1::-1])
+        is_open = (cloth < 0.7) & (cloth.mean(1, keepdims=True) > 0.6)
+        legs, soles = _legs_within(view, rings[::_ROW_STEP]), np.flatnonzero(view.within(*bones.FEET))
+        drape = cls(
+            rings=rings,
+            looseness=looseness[:, None, None],
+            details=np.zeros(0),
+            splines=(_spline(len(rings), _ROW_STEP, False), _spline(len(ANGLES), _COLUMN_STEP, True)),
+            sheet=sheet,
+            give=np.where(is_open, _OPENING_GIVE, 1).astype(np.float32),
+            capsules=capsules,
+            legs=legs,
+            allowance=_excess(coarse, points[legs])[0].clip(0),
+            soles=soles,
+            sweep=max(_lowest(points[rings]) - _lowest(points[soles]), 0),
+            hips=posture.rotations[bones.HIPS],
+        )
+        details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32)) for each in shapes]
+        return replace(drape, details=np.stack(details))
 
-    def apply(self, points: Array, scale: float) -> None:
-        """Push the skirt's posed `points` [V, 3] out over the legs, and draw them in where the legs stretch it."""
-        if len(self.rings) < 3:
-            return
-        rings = points[self.rings] / scale
-        excess, outward = _excess(rings, points[self.legs] / scale)
-        excess -= self.allowance
-        tautness = ramp(ring_girths(rings) / self.girths, *_TAUT)[:, None]
-        moves = np.maximum(excess, _TIGHTEST * tautness * excess)[..., None] * outward
-        for _ in range(4):
-            moves[1:-1] = (moves[:-2] + moves[1:-1] + moves[2:]) / 3
-            moves = (np.roll(moves, 1, 1) + moves + np.roll(moves, -1, 1)) / 3
-        rings = scale * (rings + moves)
-        # A hem gathers on the floor, which is about where the feet are.
-        rings[..., 1] = np.minimum(rings[..., 1], points[self.soles, 1].max() + scale * self.sweep)
-        points[self.rings] = rings
+    def apply(self, points: Array, posture: Posture, nearness: float) -> None:
+        """Let the skirt fall from where skinning has put it in `points` [V, 3]. `nearness` weighs its corrective."""
+        turn = self._turn(posture)
+        detail = lerp(self.details[0], self.details[1], nearness) @ turn.T
+        fallen = self._fallen(points / np.float32(posture.scale), posture, turn) + detail
+        points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
+
+    def _turn(self, posture: Posture) -> Array:
+        """[3, 3]: the hips' turn since the photo, less their tilt. Upside down, a skirt stays on the legs."""
+        turn = posture.rotations[bones.HIPS] @ self.hips.T
+        down = turn @ _DOWN
+        return blend(turn, swing(down, _DOWN) @ turn, ramp(down[1], *_UPRIGHT)).astype(np.float32)
+
+    def _fallen(self, points: Array, posture: Posture, turn: Array) -> Array:
+        """[R, C, 3]"""
+        legs, capsules, drops = points[self.legs], self.capsules.posed(posture), self.sheet.drops @ turn.T
+        skinned = _coarse(points[self.rings])
+        cloth = self._round_legs(skinned, legs)
+        widths = _SLACK * spread_evenly(cloth, self.sheet.widths, self.give)
+        cloth = lerp(skinned, cloth, self.sheet.looseness[:, None, None])
+        stops = self._backstops(cloth, capsules)
+        # Over a bent knee the cloth is drawn out, and it must stay long enough to get there.
+        drawn_out = lerp(1, length(_drops(cloth)) / (length(drops) + 1e-6), stops.firmness).clip(1)
+        sheet = self.sheet._replace(drops=drops * drawn_out[..., None], widths=widths)
+        settle(cloth, sheet, capsules, stops, _FLOOR_SLOPE, _lowest(points[self.soles]) + self.sweep)
+
+        hanging = cloth[0] + np.cumsum(drops, 0)
+        cloth = hanging + _smoothed(cloth - hanging)
+        cloth = self._round_legs(self._round_legs(cloth, legs), legs)
+        rows, columns = self.splines
+        return np.asarray(columns @ np.tensordot(rows, cloth, 1))
+
+    def _round_legs(self, cloth: Array, legs: Array) -> Array:
+        excess, outward = _excess(cloth, legs)
+        return np.asarray(cloth + _smoothed((excess - self.allowance).clip(0)[..., None] * outward))
+
+    def _backstops(self, cloth: Array, capsules: Array) -> Backstops:
+        """Cloth on the top or the outside of a limb stays on that side, or the limb would slip between its vertices."""
+        gaps, normals = gaps_to(cloth, capsules)
+        gaps += self.sheet.leeway
+        shares = np.exp((gaps.min(-1, keepdims=True) - gaps) / _CLEARANCE)
+        shares /= shares.sum(-1, keepdims=True)
+        normal = unit((shares[..., None, :] @ normals)[..., 0, :])
+        outward = unit(cloth - cloth.mean(1, keepdims=True))
+        firmness = ramp(0.7 * dot(normal, outward) - normal[..., 1], 0.2, 0.7)
+        play = dot(gaps, shares) + 0.6 * (1 - firmness) ** 2
+        return Backstops(normal, dot(normal, cloth) - play, firmness)
+
+
+def widest_stride(view: View) -> float:
+    """How far the knees can part. A coat is open, and a short skirt holds the thighs only at its hem."""
+    if not view.skirt or view.mannequin.garments.is_coat:
+        return np.inf
+    rings, side = view.vertices[_rings(view)], bones.SIDES[0]
+    hip, knee = view.mannequin.fit.joints[[side.thigh, side.shin]]
+    heights = rings[..., 1].mean(1)
+    level = min(knee[1], heights[-1])
+    apart = (_STRETCH * np.interp(level, heights, ring_girths(rings)) - _ROUND_KNEES) / 2
+    return float(lerp(2 * hip[0], apart, (knee[1] - hip[1]) / max(level - hip[1], 0.1)))
+
+
+def _rings(view: View) -> Array:
+    return np.flatnonzero(view.pieces == 1).reshape(-1, len(ANGLES))
+
+
+def _legs_within(view: View, rings: Array) -> Array:
+    """[r, N]: both legs' vertices at the height of each ring."""
+    heights, nearest = view.vertices[rings, 1].mean(1), []
+    for side in bones.SIDES:
+        own = np.flatnonzero(view.within(side.leg_part, side.foot_part))
+        by_distance = np.argsort(abs(view.vertices[own, 1] - heights[:, None]), 1)
+        nearest.append(own[by_distance[:, : 2 * _LEG_SAMPLES : 2]])
+    return np.hstack(nearest)
+
+
+def _coarse(rings: Array) -> Array:
+    """Without the folds, which would alias."""
+    return np.ascontiguousarray(gaussian_filter1d(rings[::_ROW_STEP], _COLUMN_STEP, 1, mode="wrap")[:, ::_COLUMN_STEP])
+
+
+def _drops(cloth: Array) -> Array:
+    return np.diff(cloth, axis=0, prepend=cloth[:1])
+
+
+def _smoothed(moves: Array) -> Array:
+    return np.asarray(gaussian_filter(moves, (0.5, 0.6), mode=("nearest", "wrap"), axes=(0, 1)))
 
 
 def _excess(rings: Array, legs: Array) -> tuple[Array, Array]:
-    """How far legs [R, N, 3] reach past each vertex of `rings` [R, C, 3], in the direction that is outward there."""
+    """How far legs [r, N, 3] reach past each vertex of `rings` [r, c, 3], in the direction that is outward there."""
     radial = unit(rings - rings.mean(1, keepdims=True))
-    along = unit(np.roll(rings, 2, 1) - np.roll(rings, -2, 1))
+    along = unit(np.roll(rings, 1, 1) - np.roll(rings, -1, 1))
     outward = unit(radial - 0.8 * dot(radial, along)[..., None] * along)
-    reach = (outward @ legs.transpose(0, 2, 1)).max(2)
+    reach = (legs @ outward.transpose(0, 2, 1)).max(1)
     return reach - dot(rings, outward) + _CLEARANCE, outward
+
+
+def _spline(count: int, step: int, goes_round: bool) -> Array:
+    """The matrix that takes every `step`th of `count` values to all of them."""
+    knots = np.arange(0, count + goes_round, step)
+    known = len(knots) - goes_round
+    spline = CubicSpline(
+        knots, np.eye(known)[np.arange(len(knots)) % known], 0, "periodic" if goes_round else "natural"
+    )
+    return np.asarray(spline(np.arange(count)), np.float32)
+
+
+def _lowest(points: Array) -> float:
+    """The level of a floor under points [..., 3], where its depth is 0."""
+    return float((points[..., 1] + _FLOOR_SLOPE * points[..., 2]).max())

@@ -6,18 +6,18 @@ from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, distance_to, from_nearest, grow
+from ..common.imaging import at, distance_to, from_nearest, grow, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from . import bones
 from .bones import LEGS, Part
 from .figure import TORSO
-from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
 from .mannequin import Mannequin
 from .surface import Shell
 
-_RINGS, _FOLDS = 44, 11
+_RINGS, _FOLDS = 46, 11
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
@@ -119,8 +119,9 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
         gap = (~cloth & figure.person & (figure.below_hips > -0.1)).astype(np.float32)
-        opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)  # a coat's edge is straight
-        alpha *= 1 - ramp(at(opening, places), 0.17, 0.27) * (np.cos(angles) > 0.5)
+        opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)
+        straight = wrapped_blur(at(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
+        alpha *= 1 - ramp(straight, 0.2, 0.26) * (np.cos(angles) > 0.5)
     return np.asarray(alpha)
 
 
@@ -133,13 +134,6 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
     hanging = np.zeros_like(at_waist)
     for side in bones.SIDES:
         knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
-        own, on_shin = ramp(side.sign * across, -0.8, 0.8), 0.7 * ramp(below, knee - 0.25, knee + 0.35)[:, None]
+        own, on_shin = ramp(side.sign * across, -0.8, 0.8), ramp(below, knee - 0.2, knee + 0.2)[:, None]
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
-    # Cloth that stands far from the legs is less moved by them.
-    gaps = KDTree(body.vertices[body.template.within(Part.TRUNK, *LEGS)]).query(rings)[0] / TORSO
-    left_behind = np.maximum(0.3 * ramp(below, 0.4, -0.1)[:, None], 0.45 * ramp(gaps, 0.04, 0.3))
-    # The front lies on the thighs, whatever they do.
-    forward = unit(rings - rings.mean(1, keepdims=True)) @ -body.fit.posture.rotations[bones.HIPS, :, 2]
-    left_behind *= 1 - 0.7 * ramp(forward, 0, 0.7)
-    hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], left_behind[..., None])
     return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

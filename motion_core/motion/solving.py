@@ -20,6 +20,7 @@ from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
 from .depth import at_length, clear_of_trunk, fully_turned, upright
 from .orientation import orient
+from .stride import within_skirt
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
@@ -72,6 +73,7 @@ class _Track:
         offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
+        keypoints = within_skirt(keypoints, armature.stride * scales)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
         bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
         return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
-from ..body.bones import Part
+from ..body.bones import HIPS, Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
@@ -69,10 +69,10 @@ class Renderer:
 
     def _scene(self, posture: Posture, canvas: Size) -> _Scene:
         body, scale = self.body, posture.scale
-        nearness = body.skin.spread(self.motion.nearness(posture))
-        points = body.skin.pose(body.vertices + nearness[:, None] * body.correctives, posture)
+        nearness = self.motion.nearness(posture)
+        points = body.skin.pose(body.vertices + body.skin.spread(nearness)[:, None] * body.correctives, posture)
         if body.drape:
-            body.drape.apply(points, scale)
+            body.drape.apply(points, posture, float(nearness[HIPS]))
         x, y = (points[self._drawn, axis] for axis in range(2))
         box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3).inside(canvas)
         normals = vertex_normals(points, body.faces)
@@ -118,7 +118,9 @@ class Renderer:
         )
         values[:, shader.PHOTO_SHARE] = np.maximum(ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side, likeness)
 
-        light = body.photo.light.from_front(scene.normals)
+        towards_camera = scene.normals.copy()  # so that a lining shows its folds
+        towards_camera[:, 2] = -abs(towards_camera[:, 2])
+        light = body.photo.light.from_front(towards_camera)
         red, rest = body.photo.light.from_side(scene.normals, body.is_skin)
         made_up = HEADROOM * light * scene.openness * (1 + _SKIN_FORM * body.is_skin * (light - 0.85))
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
