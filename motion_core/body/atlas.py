@@ -10,7 +10,7 @@ from ..common.imaging import Box, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
 from . import bones
-from .projection import SHOE, SKIN, Swatch
+from .projection import SHOE, SKIN, SOLE, Swatch
 from .surface import Chart
 
 HEADROOM = 1.25
@@ -68,5 +68,5 @@ def _labels(swatch: Swatch, materials: Array) -> Array:
         if swatch.name in (side.arm_part, side.hand_part):
             table[SKIN] = arm
         if swatch.name in (side.leg_part, side.foot_part):
-            table[[SKIN, SHOE]] = leg, shoe
+            table[[SKIN, SHOE, SOLE]] = leg, shoe, shoe
     return np.asarray(table[materials])

@@ -19,6 +19,7 @@ from .bones import FEET, LEGS, SIDES, Part
 from .draping import Drape, widest_stride
 from .figure import TORSO, cropped
 from .skinning import Posture, Skin
+from .symmetry import lend_to_twins
 from .texturing import complete
 from .unwrapping import seams_of
 from .views import View, from_behind, paint_from_behind
@@ -101,6 +102,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     swatches = view.swatches(torso / TORSO)
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
+    lend_to_twins(swatches)
     under_skirt = view.skirt.label if view.skirt and not view.mannequin.garments.is_coat else None
     completed = complete(swatches, seams_of(view.mannequin.template, view.charts), torso, under_skirt)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)

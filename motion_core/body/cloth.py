@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from ..common.arrays import Array, length, lerp, ramp, runs
 from ..common.imaging import blur, distance_to
 from ..parsing.labels import Label
-from .projection import SHOE, SKIN
+from .projection import SKIN
 from .quilting import Sample, quilt
 from .typicality import opponent
 
@@ -47,7 +47,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
     quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
     usual = min(usual, _STRONGEST_SKIN) if material == SKIN else usual
-    folds = _FOLDS if material == SHOE else float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
+    folds = float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
     odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
 
     level, movable, bands = {}, [], {}
@@ -58,7 +58,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         at_hem = np.arange(len(marked)) > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
         marked |= at_hem[:, None] & (contrasts[index] > _TRIMMING * usual + 0.01) & (folds < 0.75)
         bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), torso)
-        copied = piece.typical & np.isnan(bands[index][..., 0]) & ~(marked & (material != SHOE))
+        copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marked
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
         detail *= np.minimum(1, np.sqrt(_LOUDEST * usual / (contrasts[index] + 1e-9)))[..., None]

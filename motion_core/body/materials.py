@@ -7,13 +7,13 @@ from ..common.arrays import Array
 from ..common.imaging import from_nearest, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import FEET, HANDS, LEGS, Part
+from .footwear import shod
 from .projection import SHOE, SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
-# A top hangs over the belt that it opens on, and a shoe that is open in front has a heel.
-_SAY: dict[int, float] = {Label.UPPER_CLOTHES: 2.5, Label.BELT: 0.5, SHOE: 3}
-_UPPER = 0.6  # of a foot's chart, below which there is a sole
+# A top hangs over the belt that it opens on.
+_SAY: dict[int, float] = {Label.UPPER_CLOTHES: 2.5, Label.BELT: 0.5}
 # In torso lengths.
 _REACH = (0.06, 0.012)  # round and along a part, over which a material continues from where it is seen
 _UNDER_HEM = 0.3  # for which a leg goes on inside a skirt as it is seen below
@@ -33,11 +33,14 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         materials = _by_rows(swatch, known, torso)
     if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
-    if swatch.name in FEET and (known & (swatch.materials == SHOE)).sum() > 0.1 * known.sum():
-        materials[round(_UPPER * len(materials)) :] = SHOE
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, skirt)
-    return np.where(known, swatch.materials, materials)
+    materials = np.where(known, swatch.materials, materials)
+    return (
+        np.where(known & (swatch.materials != SHOE), materials, shod(swatch, known, materials))
+        if swatch.name in FEET
+        else materials
+    )
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
@@ -49,7 +52,7 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     # The flanks say more about the back than the middle does, where garments open.
     rows = gaussian_filter1d((shown * (1.15 - swatch.facing**2)).sum(2), 0.006 * torso, axis=1)
     nearby = np.stack([wrapped_blur(each, *np.multiply(_REACH, torso)) for each in shown])
-    rows *= np.array([_SAY.get(each, 1) if swatch.name in (Part.TRUNK, *FEET) else 1 for each in present])[:, None]
+    rows *= np.array([_SAY.get(each, 1) if swatch.name == Part.TRUNK else 1 for each in present])[:, None]
     if swatch.name == Part.TRUNK and SKIN in present:  # clothed stays clothed
         skin = present.index(SKIN)
         clothed = rows.sum(0) - rows[skin] > 0.1 * rows[skin]

@@ -21,7 +21,7 @@ from .mannequin import Mannequin
 from .strays import strays
 from .surface import Chart, Shell
 
-SKIN, SHOE = Label.FACE, Label.LEFT_SHOE
+SKIN, SHOE, SOLE = Label.FACE, Label.LEFT_SHOE, Label.RIGHT_SHOE
 MATERIALS = np.arange(256, dtype=np.uint8)
 """Each label's material: all skin is one, and so are both shoes."""
 MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
@@ -30,7 +30,7 @@ _USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS)
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 # How squarely a texel faces the camera when the photo begins to count, and when it counts fully.
 _GRAZING = (0.38, 0.62)
-_NORMAL, _SCALP, _FORESHORTENING = slice(3, 6), 6, 7  # a texel's values, after its place
+_NORMAL, _SCALP, _FORESHORTENING, _SURFACE = slice(3, 6), 6, 7, slice(8, 11)  # a texel's values, after its place
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
@@ -50,6 +50,7 @@ class Swatch:
     trust: Array  # float32: and shows it well
     facing: Array  # float32: the cosine of the angle to the camera
     scalp: Array  # float32: the distance inside the hairline, in torso lengths
+    surface: Array  # float32 [h, w, 3]: the place on the mean template; a shell has none
     default: Label  # the material if the photo shows none
 
 
@@ -69,7 +70,9 @@ class Projector:
         self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
         scalp = scalp_of(body.template, garments, body.vertices)
         foreshortening = body.template.weights @ body.fit.foreshortening
-        self._vertex_values = np.column_stack([body.ordered, body.normals, scalp, foreshortening])
+        self._vertex_values = np.column_stack(
+            [body.ordered, body.normals, scalp, foreshortening, body.template.vertices[0]]
+        )
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
@@ -128,7 +131,9 @@ class Projector:
         materials = at(self._materials, places)
         red, rest = light.from_side(normals, materials == SKIN)
         albedo = colours / (light.assumed_from_front(normals)[..., None] * np.dstack([red, rest, rest]))
-        return Swatch(name, albedo, materials, owned, trust, facing, texels[..., _SCALP], default)
+        return Swatch(
+            name, albedo, materials, owned, trust, facing, texels[..., _SCALP], texels[..., _SURFACE], default
+        )
 
     def _foreign(self, part: Part) -> Array:
         """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""

@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
-from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import at, distance_to, from_nearest, grow, wrapped_blur

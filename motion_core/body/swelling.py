@@ -18,6 +18,7 @@ from .fitting import Fit
 from .garments import Garments
 from .heads import shaped_head
 from .outline import Outline
+from .shoes import ANKLE_HEIGHT, on_shoe
 from .skinning import Skin
 from .template import Template, bone_axes
 
@@ -44,7 +45,7 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
     vertices = _without_spikes(template, vertices)
     vertices = _hanging(template, figure, garments, vertices)
-    is_hand = template.within(*HANDS)
+    is_hand = template.within(*HANDS) | (_shoes(template) > 0.5)
     lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
     reach = np.where(template.within(Part.HEAD, Part.NECK), _SNAP_REACH, _POSE_REACH)
     lasting = _without_spikes(template, lasting)
@@ -56,7 +57,6 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
     belief = ramp(fit.foreshortening, 0.85, 0.5)
     for side in bones.SIDES:
         belief[[side.upper_arm, side.forearm]] *= 0.65 * figure.shows_arm(side.joints)
-        belief[[side.foot, side.toes]] = 0.4
     bare = smoothed(
         template.edges,
         1.0 * lb.select(at(garments.labels, vertices), lb.SKIN)[:, None],
@@ -64,7 +64,12 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
         6,
     )
     limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
-    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), 1)
+    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), 1) * (1 - _shoes(template))
+
+
+def _shoes(template: Template) -> Array:
+    """[V] in 0–1. A shoe keeps its shape, but trousers may hang over its top."""
+    return ramp(on_shoe(template.vertices[0])[1], ANKLE_HEIGHT + 0.03, ANKLE_HEIGHT - 0.05)
 
 
 def _stiffness(template: Template, fit: Fit) -> sparse.csr_array:
@@ -127,9 +132,6 @@ def _inflated(
     flatter = np.where(template.within(Part.TRUNK), 0.6, 0.9)
     steps = heights[:, None] * directions
     steps[:, 2] *= flatter
-    for side in bones.SIDES:  # a wide shoe is not a long one
-        forward, foot = fit.posture.rotations[side.foot, :, 2], template.within(side.foot_part)
-        steps[foot] -= 0.5 * np.outer(steps[foot] @ forward, forward)
     return np.asarray(vertices + steps)
 
 
@@ -147,7 +149,7 @@ def _ease(template: Template, fit: Fit, garments: Garments, vertices: Array, dir
 
 def _without_spikes(template: Template, vertices: Array) -> Array:
     """Cloth has no sharp points; where the outline has one, it is a fault of the matte or something else's."""
-    mean, clothed = averaging(template.edges), ~template.within(Part.HEAD, *HANDS)
+    mean, clothed = averaging(template.edges), ~template.within(Part.HEAD, *HANDS) * (1 - _shoes(template))
     spacing = adjacency(template.edges, length(np.subtract(*vertices[template.edges.T]))).sum(1) / adjacency(
         template.edges
     ).sum(1)

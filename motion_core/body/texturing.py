@@ -14,9 +14,10 @@ from ..common.imaging import at, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, TWINS, Part
 from .cloth import Piece, cloth_detail
+from .footwear import stitching
 from .hair import strands
 from .materials import carried_round
-from .projection import SHOE, SKIN, Swatch
+from .projection import SHOE, SKIN, SOLE, Swatch
 from .surface import Seam
 from .typicality import typical
 
@@ -95,7 +96,7 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
         for name in ("log", "materials", "typical")
     )
     medians = np.tile(np.median(logs, 0) if len(logs) else np.full(3, 4.5), (256, 1)).astype(np.float32)
-    medians[[SHOE, Label.TROUSERS]], spreads = np.log(np.add(_UNSEEN, _BLACK)), np.ones(256, np.float32)
+    medians[[SHOE, SOLE, Label.TROUSERS]], spreads = np.log(np.add(_UNSEEN, _BLACK)), np.ones(256, np.float32)
     for material in np.unique(materials):
         own = materials == material
         chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]
@@ -108,7 +109,7 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
 def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Array]:
     """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
     distances = abs(work.log - medians[work.materials]).max(2) / (spreads[work.materials] + 0.03)
-    weight = work.typical * np.where(work.swatch.name in (*FEET, Part.NECK), 1, ramp(distances, 3.0, 1.8))
+    weight = work.typical * np.where(work.swatch.name in (Part.NECK,), 1, ramp(distances, 3.0, 1.8))
     sums = np.dstack([work.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (work.materials == material)[..., None] for material in work.present()}
 
@@ -136,9 +137,9 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
     near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
     for material, own in sums.items():
         colour = means[material]
-        if material != Label.HAIR and not (is_featured and material == SKIN):
+        if material not in (Label.HAIR, SHOE, SOLE) and not (is_featured and material == SKIN):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
-            doubt = 0.25 if material == SKIN else 0.005 if material == SHOE or is_featured else 0.06
+            doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
             colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
         if work.swatch.name not in HANDS:
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
@@ -156,6 +157,9 @@ def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: fl
             seen = np.vstack([work.log[(work.materials == material) & (work.swatch.trust > 0.3)] for work in works])
             is_long = any(work.swatch.name == "hair" for work in works)
             made = {index: strands(bases[index].shape, torso, seen, is_long) for index in users if len(seen)}
+        elif material in (SHOE, SOLE):
+            users = [index for index in users if index in FEET]
+            made = {index: stitching(works[index].swatch, works[index].materials, torso) for index in users}
         else:
             users = [index for index in users if works[index].swatch.name not in (Part.HEAD, Part.NECK)]
             made = cloth_detail(

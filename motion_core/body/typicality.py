@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter
 from ..common.arrays import Array
 from ..common.imaging import blur, grow
 from .bones import Part
-from .projection import SKIN, Swatch
+from .projection import MATERIALS, SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
 _COLLAR = 0.16  # torso lengths at the top of the trunk's chart
@@ -21,7 +21,7 @@ def opponent(log: Array) -> Array:
 
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
     """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
-    trust = swatch.trust * (swatch.materials == materials)
+    trust = swatch.trust * (swatch.materials == MATERIALS[materials])
     if swatch.name not in (Part.TRUNK, Part.NECK):
         return np.asarray(trust)
     seen, (height, width) = trust > 0.3, trust.shape

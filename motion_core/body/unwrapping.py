@@ -8,11 +8,15 @@ from ..common.arrays import Array
 from ..common.rotations import frame
 from . import bones
 from .bones import Part
+from .shoes import on_shoe
 from .surface import Chart, Seam
 from .template import Template, bone_axes
 
 # The share of a part's length at its top and at its bottom that is a dome, where rows fan out from the axis.
-_DOMES = {Part.TRUNK: (0.22, 0.0), Part.HEAD: (0.45, 0.4)}
+_DOMES = {Part.TRUNK: (0.22, 0.0), Part.HEAD: (0.45, 0.4)} | dict.fromkeys(bones.FEET, (0.0, 0.1))
+_INSTEP = 0.24, 0.17  # up and forward on a shoe: the point round which its rings fan out
+_FAN_RADIUS = 0.24
+_FOOT_ZOOM = 1.4  # straps and soles need finer texels than cloth
 
 
 def unwrap(template: Template, vertices: Array, joints: Array, scale: float) -> list[Chart]:
@@ -26,6 +30,10 @@ def unwrap(template: Template, vertices: Array, joints: Array, scale: float) -> 
     for part in Part:
         used, corners = np.unique(template.faces[template.face_parts == part], return_inverse=True)
         local = scale * vertices[used] @ frame(np.array([1.0, 0, 0]), down[part])
+        if part in (Part.HEAD, *bones.FEET):  # the template's own are symmetric
+            own = template.vertices[0, used]
+            size = np.linalg.norm(local.std(0)) / np.linalg.norm(own.std(0))
+            local = size * (own if part == Part.HEAD else _FOOT_ZOOM * _straightened_foot(own))
         charts.append(_capsule(local, corners.reshape(-1, 3), *_DOMES.get(part, (0, 0))))
     return charts
 
@@ -39,6 +47,14 @@ def seams_of(template: Template, charts: list[Chart]) -> list[Seam]:
             uv = [charts[part].uv.reshape(-1, 2)[own] for part, own in zip(pair, chosen, strict=True)]
             seams.append(Seam(pair, np.stack(uv)))
     return seams
+
+
+def _straightened_foot(points: Array) -> Array:
+    """The template's foot [N, 3] as a straight tube, with its toes down."""
+    _, height, forward = on_shoe(points)
+    down, back = _INSTEP[0] - height, _INSTEP[1] - forward
+    along = np.minimum(down, 0) + _FAN_RADIUS * np.arctan2(down.clip(0), back.clip(0)) - np.minimum(back, 0)
+    return np.column_stack([points[:, 0], along, np.hypot(down.clip(0), back.clip(0))])
 
 
 def _capsule(points: Array, faces: Array, top_dome: float, bottom_dome: float) -> Chart:

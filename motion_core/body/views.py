@@ -21,6 +21,7 @@ from .mannequin import Mannequin
 from .outline import Outline
 from .projection import Projector, Swatch, keep_to_sleeve_and_skin
 from .props import props
+from .shoes import with_heels
 from .skinning import Skin
 from .surface import Chart, Shell
 from .swelling import swell
@@ -49,7 +50,7 @@ class View:
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
-        fitted = fit(template, figure, garments, outline)
+        fitted = with_heels(template, fit(template, figure, garments, outline))
         lasting, exact = swell(template, fitted, figure, garments, outline)
         mannequin = Mannequin(template, figure, garments, fitted, exact)
         covered = (mannequin.view[1] >= 0) & figure.in_picture

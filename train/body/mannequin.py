@@ -4,12 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from scipy.spatial import ConvexHull
 
 from motion_core.body import bones
 from motion_core.body.skinning import Posture, blend_linearly
 from motion_core.body.template import finger_moves
-from motion_core.common.arrays import Array, length, ramp, unit
+from motion_core.common.arrays import Array, length
 from motion_core.common.meshes import averaging, diffuse, edges_of, vertex_normals
 from motion_core.common.rotations import from_vector, inverse, swing, to_vector
 from motion_core.rendering.raster import rasterise
@@ -101,26 +100,4 @@ def dressed(vertices: Array, faces: Array, covered: Array, draped: Array) -> Arr
         normals = vertex_normals(vertices, faces)
         hollow = ((mean @ vertices - vertices) * normals).sum(1)
         vertices = vertices + (draped * np.maximum(hollow, 0))[:, None] * normals
-    return vertices
-
-
-def shod(vertices: Array, joints: Array, faces: Array) -> Array:
-    """Each foot grown to the convex shape of a shoe, with a toe box and a flat sole."""
-    vertices, mean = vertices.copy(), averaging(edges_of(faces))
-    for side in bones.SIDES:
-        ankle, floor = joints[side.foot], vertices[:, 1].max()
-        share = ramp(vertices[:, 1], ankle[1] - 0.08, ankle[1] + 0.03) * (side.sign * vertices[:, 0] > 0)
-        foot, near = vertices[vertices[:, 1] > ankle[1] - 0.08], share > 0
-        foot = foot[side.sign * foot[:, 0] > 0]
-        low = foot[foot[:, 1] > floor - 0.06]
-        outline = [low * (1, 0, 1) + (0, height, 0) for height in (floor + 0.015, floor - 0.06)]
-        planes = ConvexHull(np.vstack([foot[foot[:, 1] > ankle[1]], foot * (1, 1, 0.8), *outline])).equations
-        centre = np.array([ankle[0], floor - 0.07, ankle[2] - 0.08])
-        for _ in range(80):  # slide over the hull, which spreads the vertices evenly
-            vertices[near] += share[near, None] * (mean @ vertices - vertices)[near] / 2
-            rays = unit(vertices[near] - centre)
-            reach = (-(planes[:, :3] @ centre + planes[:, 3]) / np.maximum(rays @ planes[:, :3].T, 1e-9)).min(1)
-            vertices[near] += share[near, None] ** 2 * (centre + rays * reach[:, None] - vertices[near])
-        for _ in range(2):
-            vertices += share[:, None] * (mean @ vertices - vertices) / 2
     return vertices

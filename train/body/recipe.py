@@ -16,11 +16,13 @@ from motion_core.pose.estimators import face
 
 from ..options import Output
 from .landmarks import face_landmarks
-from .mannequin import anny_figures, dressed, openness, sealed, shod, straightened
+from .mannequin import anny_figures, dressed, openness, sealed, straightened
 from .remeshing import collapse_short_edges, split_long_edges
+from .shoes import shod
 from .tone import skin_tone
 
 _FINE = [bones.HEAD, *bones.HAND_BONES]
+_FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
@@ -89,7 +91,7 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
     first_weight = 3 * len(figures)
 
     def limit(values: Array, lengths: tuple[float, float]) -> Array:
-        fine = values[:, first_weight:][:, _FINE].sum(1)
+        fine = values[:, first_weight:][:, _FINE].sum(1) + 0.8 * values[:, first_weight:][:, _FEET].sum(1)
         return np.asarray(lengths[1] + fine * (lengths[0] - lengths[1]))
 
     values = np.column_stack([*figures, weights, sky])

@@ -1,0 +1,48 @@
+"""What is on a foot where the photo does not show it. A foot's rows are rings, as a sock's are, so straps go round."""
+
+import numpy as np
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import distance_to
+from .projection import SHOE, SKIN, SOLE, Swatch
+from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
+
+_SHOD = 0.1  # the share of what shows of a foot that must be shoe
+_CLOSED = 0.8  # and of its toes, unless it is a sandal
+# In the template's units.
+_TOES = 0.3  # forward of the ankle
+_TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
+_STITCH = 0.0035
+
+
+def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
+    """`materials` [h, w] with a sole, and with sides and a heel if the toe is closed."""
+    is_shoe = swatch.materials == SHOE
+    if known.any() and is_shoe[known].mean() < _SHOD and (swatch.materials[known] == SKIN).mean() > 0.5:
+        return materials
+    _, height, forward = on_shoe(swatch.surface)
+    toes = known & (forward > _TOES) & (height > SOLE_HEIGHT)
+    if (swatch.materials[toes] == SKIN).sum() <= (1 - _CLOSED) * toes.sum():
+        materials = np.where(height < np.interp(forward, *_TOPLINE), SHOE, materials)
+    return np.where((_above_sole(swatch) < 0) & (is_shoe | ~known), SOLE, materials).astype(np.uint8)
+
+
+def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:
+    """[h, w, 1] of detail: the welt, a dark tread, the edge of the opening and the seams round the heel."""
+    across, height, forward = on_shoe(swatch.surface)
+    above = _above_sole(swatch)
+
+    def line(distance: Array) -> Array:
+        return np.asarray(np.exp(-((distance / _STITCH) ** 2)))
+
+    counter = np.hypot((forward + 0.12) / 1.15, height - 0.02) - 0.115
+    heel = line(counter) + line(across) * (forward < 0)
+    opening = distance_to(~np.isin(materials, (SHOE, SOLE))) / torso
+    upper = -0.2 * heel - 0.3 * line(opening) + 0.1 * line(opening - 0.012) - 0.12 * ramp(above, 0.04, 0)
+    tread = -0.3 * ramp(above, -0.7 * SOLE_HEIGHT, -0.9 * SOLE_HEIGHT)
+    return np.asarray(np.where(above > 0, upper, tread) - 0.35 * line(above), np.float32)[..., None]
+
+
+def _above_sole(swatch: Swatch) -> Array:
+    _, height, forward = on_shoe(swatch.surface)
+    return np.asarray(height - SOLE_HEIGHT - sole_rise(forward) * (forward > 0.2))

@@ -1,0 +1,59 @@
+"""The shape of shoes. Lengths are in the template's units."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..common.arrays import Array, lerp, ramp
+from ..common.rotations import from_vector
+from . import bones
+from .fitting import Fit
+from .template import Template, load_template
+
+ANKLE_HEIGHT, SOLE_HEIGHT = 0.175, 0.038
+"""Above the floor: the template's ankle, and the top of its sole."""
+
+_HEEL_FRONT, _BALL, _TIP = 0.02, 0.23, 0.415  # forward of the ankle
+_TOE_LIFT, _TAPER = 0.03, 0.4  # of a shoe with a high heel
+_CAMERA_PITCH, _LEAST_PITCH, _STEEPEST = np.radians([14, 31, 36])  # flat feet look pitched from above, but not by that
+
+
+def sole_rise(forward: Array) -> Array:
+    """The height of a sole's underside: it is hollow before the heel, and turns up at the toe."""
+    arch = 0.02 * ramp(forward, _HEEL_FRONT, _HEEL_FRONT + 0.02) * ramp(forward, _BALL, _HEEL_FRONT)
+    return np.asarray(arch + 0.02 * (np.maximum(forward - _BALL - 0.04, 0) / (_TIP - _BALL - 0.04)) ** 2)
+
+
+def on_shoe(points: Array) -> Array:
+    """Points [..., 3] of the mean template, as [3, ...] from the floor under the nearer ankle: outward, up, forward."""
+    ankle = load_template().joints[0, bones.SIDES[0].foot]
+    x, y, z = np.moveaxis(points, -1, 0)
+    return np.stack([abs(x) - ankle[0], ankle[1] + ANKLE_HEIGHT - y, ankle[2] - z])
+
+
+def with_heels(template: Template, fit: Fit) -> Fit:
+    """Feet that both point steeply down stand on heels. That slope goes from their pose into their shape."""
+    rotations, vertices = fit.posture.rotations.copy(), fit.vertices.copy()
+    pitch = np.mean([np.arcsin(-rotations[side.foot, 1, 2]) for side in bones.SIDES])
+    if pitch < _LEAST_PITCH:
+        return fit
+    slope = from_vector(np.array([min(pitch - _CAMERA_PITCH, _STEEPEST), 0, 0]))
+    for side in bones.SIDES:
+        foot, ankle, own = [side.foot, side.toes], fit.joints[side.foot], template.within(side.foot_part)
+        offsets = vertices - ankle
+        vertices += template.weights[:, foot].sum(1, keepdims=True) * (offsets @ slope.T - offsets)
+        vertices[own] = ankle + _standing(vertices[own] - ankle, template.vertices[0, own])
+        rotations[foot] = rotations[foot] @ slope.T
+    return replace(fit, vertices=vertices, posture=replace(fit.posture, rotations=rotations))
+
+
+def _standing(offsets: Array, mean_shape: Array) -> Array:
+    """A sloping shoe [N, 3], from its ankle, whose toe turns up and whose heel and ball reach down to the floor."""
+    (x, y, z), (_, height, forward) = offsets.T, on_shoe(mean_shape)
+    floor = y.max() - _TOE_LIFT / 2
+    y = y - _TOE_LIFT * ramp(forward, _BALL, _TIP)
+    z = z - 0.25 * z.clip(0) * ramp(height, ANKLE_HEIGHT, 0.5 * ANKLE_HEIGHT)  # or the heel would jut out behind
+    underside = ramp(height - sole_rise(forward), 0.8 * SOLE_HEIGHT, 0.15 * SOLE_HEIGHT)
+    heel = underside * ramp(forward, _HEEL_FRONT + 0.02, _HEEL_FRONT - 0.02)
+    ball = underside * ramp(forward, _BALL / 2, _BALL)
+    return np.column_stack([x * (1 - _TAPER * heel), lerp(y, floor, heel + ball), lerp(z, 0.03, _TAPER * heel)])
