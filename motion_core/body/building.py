@@ -18,6 +18,7 @@ from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import FEET, LEGS, SIDES, Part
 from .draping import Drape, widest_stride
 from .figure import TORSO, cropped
+from .locks import Locks
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
@@ -41,6 +42,7 @@ class Photo:
     texture: Texture
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
+    by_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
     light: Light
 
@@ -61,6 +63,7 @@ class Body:
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
     drape: Drape | None
+    locks: Locks | None
     armature: Armature
     atlas: Atlas
     photo: Photo
@@ -90,6 +93,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
         drape=Drape.of(view) if view.skirt else None,
+        locks=Locks.of(view),
         armature=_armature(view),
         atlas=atlas,
         photo=_photo(view),
@@ -158,5 +162,6 @@ def _photo(view: View) -> Photo:
     pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
     texture = Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW)
     places = figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5
+    by_jaw = np.where(view.within(Part.HEAD) | (view.pieces > 0), 0, at(view.mannequin.under_jaw, view.posed))
     softness = edge_softness(subject.picture, subject.matte)
-    return Photo(texture, figure.box[:2], places.astype(np.float32), softness, view.mannequin.light)
+    return Photo(texture, figure.box[:2], places.astype(np.float32), by_jaw, softness, view.mannequin.light)

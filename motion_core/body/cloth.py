@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
@@ -20,7 +21,9 @@ _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
 _LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
+_STRIPE, _SHADOW = 0.6, 0.35  # a band with nothing this much brighter may be a shadow, and keeps this share
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
+_ENOUGH = 0.1  # square torso lengths of a chest, from which the back needs nothing of the creased sleeves
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
 
@@ -50,29 +53,48 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     folds = float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
     odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
 
-    level, movable, bands = {}, [], {}
+    marks, hems, bands = {}, {}, {}
     for index, piece in pieces.items():
-        marked = (contrasts[index] > _MARKING * usual + 0.01) | (
-            blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
-        )
-        at_hem = np.arange(len(marked)) > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
-        marked |= at_hem[:, None] & (contrasts[index] > _TRIMMING * usual + 0.01) & (folds < 0.75)
-        bands[index] = _bands(piece, marked & at_hem[:, None] & (material != SKIN), torso)
-        copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marked
+        is_odd = blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
+        at_hem = np.arange(len(is_odd))[:, None] > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
+        marking = np.where(at_hem & (folds < 0.75), _TRIMMING, _MARKING)
+        marks[index], hems[index] = is_odd | (contrasts[index] > marking * usual + 0.01), at_hem
+        bands[index] = _bands(piece, marks[index] & at_hem & (material != SKIN), torso)
+    # What only one of two cuffs has is light or shade.
+    is_bare = {index: np.isnan(bands[index]).all() and (piece.shown & hems[index]).any() for index, piece in pieces.items()}
+    bands = {index: band + (np.nan if is_bare.get(twins[index]) else 0) for index, band in bands.items()}
+
+    level, movable = {}, {}
+    for index, piece in pieces.items():
+        copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
         detail *= np.minimum(1, np.sqrt(_LOUDEST * usual / (contrasts[index] + 1e-9)))[..., None]
+        if piece.is_trunk:
+            detail = lerp(_without_marks(detail, copied, torso), detail, ramp(folds, 0.6, 0.85)).astype(np.float32)
         level[index] = Sample(detail, distance_to(~copied), True)
-        movable.append(Sample(detail, distance_to(~copied | at_hem[:, None]), False))
+        movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)
 
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(usual), 0.008, 0.05) * torso)
     results = {}
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
-        detail = quilt(level[index], piece.own & is_plain[..., 0], sources + movable, usual * folds**2, feather)
+        is_own_source = piece.is_trunk and (level[index].depth > 0).sum() > _ENOUGH * torso**2
+        others = [movable[index]] if is_own_source else list(movable.values())
+        detail = quilt(level[index], piece.own & is_plain[..., 0], sources + others, usual * folds**2, feather)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
+
+
+def _without_marks(detail: Array, copied: Array, torso: float) -> Array:
+    """The weave and the upright folds of plain cloth, without its pockets, seams and buttons."""
+    detail = detail * copied[..., None]
+    weave = detail - blur(detail, 0.012 * torso)
+    loudness = blur(weave[..., 1] ** 2, 0.012 * torso) + 1e-9
+    usual = 1.3 * np.median(loudness[copied]) if copied.any() else 1
+    folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=0.05 * torso)
+    return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
 
 
 def _local_contrast(piece: Piece, torso: float) -> Array:
@@ -94,7 +116,8 @@ def _bands(piece: Piece, marked: Array, torso: float) -> Array:
         column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
         strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]
         shown = piece.shown[strip][..., None]
-        bands[start:end, 0] = ((piece.detail + piece.base)[strip] * shown).sum(1) / np.where(
-            shown.any(1), shown.sum(1), np.nan
-        )
+        counts = np.where(shown.any(1), shown.sum(1), np.nan)
+        detail, base = ((each[strip] * shown).sum(1) / counts for each in (piece.detail, piece.base))
+        is_shadow = not (detail > _STRIPE).any()
+        bands[start:end, 0] = base + detail * (_SHADOW if is_shadow else 1)
     return bands

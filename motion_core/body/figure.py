@@ -114,6 +114,11 @@ class Figure:
         """[H, W] bool"""
         return np.asarray(np.isin(self.labels, labels, kind="table") & self.person)
 
+    def around(self, joints: list[int], radius: float) -> Array:
+        """[H, W] bool: within `radius` torso lengths of a chain of keypoints."""
+        chain, canvas = self.keypoints[joints, :2].round().astype(np.int32), np.zeros(self.matte.shape, np.uint8)
+        return cv2.polylines(canvas, [chain], False, (1,), max(1, round(2 * radius * TORSO))) > 0
+
     @property
     def faces_away(self) -> bool:
         return bool(abs(torso_yaw(self.keypoints)) > np.pi / 2)
@@ -126,6 +131,11 @@ class Figure:
         """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""
         zoom = np.divide(self.box.size, self.size)[[0, 1, 1]]
         return np.asarray((points + np.array([0.5, 0.5, 0])) * zoom + [self.box.left, self.box.top, 0])
+
+
+def area_of(mask: Array) -> float:
+    """In square torso lengths."""
+    return float(np.count_nonzero(mask) / TORSO**2)
 
 
 def misfit(subject: Subject) -> MotionError:

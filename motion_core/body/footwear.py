@@ -33,7 +33,7 @@ def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:
     above = _above_sole(swatch)
 
     def line(distance: Array) -> Array:
-        return np.asarray(np.exp(-((distance / _STITCH) ** 2)))
+        return np.asarray(ramp(abs(distance), 2 * _STITCH, 0))
 
     counter = np.hypot((forward + 0.12) / 1.15, height - 0.02) - 0.115
     heel = line(counter) + line(across) * (forward < 0)

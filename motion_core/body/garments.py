@@ -12,12 +12,12 @@ from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
 from ..pose import skeleton as sk
 from ..pose.estimators import face
-from .figure import TORSO, Figure
+from .figure import TORSO, Figure, area_of
+from .relabelling import SMALLEST, off_hue, plausible
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
-_SMALLEST = 0.012  # square torso lengths; a smaller patch of a label is the parser's mistake
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ class Garments:
     @classmethod
     def of(cls, figure: Figure) -> "Garments":
         creature_head = _creature_head(figure)
-        labels = _plausible(figure, creature_head)
+        labels = plausible(figure, creature_head)
 
         def showing(*wanted: Label) -> Array:
             return _without_specks(lb.select(labels, wanted) & figure.person)
 
         skirt, is_coat = _skirt(figure, showing(Label.SKIRT, Label.DRESS), showing(Label.UPPER_CLOTHES))
-        head = limb_mask(figure, [sk.L_EAR, sk.NOSE, sk.R_EAR], 0.4)
+        head = figure.around([sk.L_EAR, sk.NOSE, sk.R_EAR], 0.4)
         hair = touching(showing(Label.HAIR), head)
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()
-        is_long = _area(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
+        is_long = area_of(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
         hat, ornaments = touching(showing(Label.HAT), head), _ornaments(figure, hair, ear_level)
         return cls(
             labels,
@@ -59,28 +59,17 @@ class Garments:
         )
 
 
-def limb_mask(figure: Figure, joints: list[int], radius: float) -> Array:
-    """[H, W]: within `radius` torso lengths of a chain of keypoints."""
-    chain = figure.keypoints[joints, :2].round().astype(np.int32)
-    canvas = np.zeros(figure.matte.shape, np.uint8)
-    return cv2.polylines(canvas, [chain], False, (1,), max(1, round(2 * radius * TORSO))) > 0
-
-
-def _area(mask: Array) -> float:
-    return float(np.count_nonzero(mask) / TORSO**2)
-
-
 def _without_specks(mask: Array) -> Array:
     patches, areas = patches_of(mask)
-    return np.asarray(areas[patches] > _SMALLEST * TORSO**2)
+    return np.asarray(areas[patches] > SMALLEST * TORSO**2)
 
 
 def _creature_head(figure: Figure) -> Array:
     """Neither the face model nor the parser knows an animal's or a robot's head, so it is found by its colours."""
-    below, nose = figure.below_hips, limb_mask(figure, [sk.NOSE] * 2, 0.05)
+    below, nose = figure.below_hips, figure.around([sk.NOSE] * 2, 0.05)
     neck, level = at(below, figure.keypoints[[sk.NECK, sk.NOSE]])
     across = figure.person & (abs(below - level) < 0.01) & ~figure.showing(Label.HAIR, Label.HAT, *lb.ARMS)
-    if figure.face is not None or _area(touching(across, nose)) / 0.02 < _WIDEST_HEAD:
+    if figure.face is not None or area_of(touching(across, nose)) / 0.02 < _WIDEST_HEAD:
         return np.zeros_like(nose)
     bins = figure.colour_bins
     above, chest = (figure.person & (below > start) & (below < start + 0.5) for start in (level - 0.4, neck + 0.2))
@@ -89,56 +78,36 @@ def _creature_head(figure: Figure) -> Array:
     return touching(grow(grow(head, -0.08 * TORSO), 0.12 * TORSO) & head, nose)
 
 
-def _plausible(figure: Figure, creature_head: Array) -> Array:
-    """A label that cannot be where it is gives way to its neighbours."""
-    labels, below = figure.labels.copy(), figure.below_hips
-    legs = np.any([limb_mask(figure, side.leg, 0.08) for side in sk.SIDES], 0)
-    patches, areas = patches_of(figure.showing(Label.BAG))
-    for patch in (patches == index for index in np.flatnonzero(areas)):
-        if _area(patch & legs) > 0.3 * _area(legs):
-            labels[patch] = Label.TROUSERS
-    neck = float(at(below, figure.keypoints[sk.NECK]))
-    labels[creature_head] = Label.HAIR
-    for shoe, leg in zip(lb.SHOES, lb.LEGS, strict=True):  # the parser takes a foot in a sandal for the sandal
-        if _area(skin := figure.showing(*lb.SKIN)) > _SMALLEST and (grow(figure.showing(shoe), 3) & skin).any():
-            shares = colour_shares(figure.colour_bins[skin])[figure.colour_bins]
-            bare = figure.showing(shoe) & (blur(shares > 0.35 * np.median(shares[skin]), 1) > 0.5)
-            labels[bare & (_area(bare) < 0.65 * _area(figure.showing(shoe)))] = leg  # or it is a tan shoe
-    # Without a brim, and with no hair beside it, a hat is as good as hair, and drawn hair is often taken for one.
-    hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
-    if _area(figure.showing(Label.HAIR)) < 0.15 * _area(hat) and hat.any(0).sum() < 1.7 * ears:
-        labels[hat] = Label.HAIR
-    arms, within_reach = (
-        np.any([limb_mask(figure, side.arm, radius) for side in sk.SIDES], 0) for radius in (0.2, 0.4)
-    )
-    for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):  # a leg in a slit is taken for an arm
-        labels[lb.select(labels, lb.ARMS) & ~within_reach & limb_mask(figure, side.leg, 0.25)] = leg
-    feet = np.any([limb_mask(figure, [side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0)
-    wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & (below < 0.7 * neck) & ~arms
-    wrong |= lb.select(labels, lb.SHOES) & ~feet
-    return from_nearest(labels, figure.person & ~wrong)
-
-
 def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
     """What stands out from the round mass of the head, above the ears."""
     if figure.face is None:
         return np.zeros_like(hair)
     radius = 0.42 * float(length(figure.face[face.CHIN] - figure.face[face.FOREHEAD]))
     jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
-    return grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO) & jutting
+    jutting &= grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO)
+    if not (rest := hair & ~grow(jutting, 0.05 * TORSO)).any():
+        return jutting
+    # So is what goes on from there, or has another hue, and is unlike the hair.
+    bins, above = figure.colour_bins, hair & (figure.below_hips < ear_level)
+    seeds = jutting | grow(above & off_hue(figure, rest), -0.015 * TORSO)
+    rest &= ~grow(seeds, 0.1 * TORSO)
+    if not seeds.any() or not rest.any():
+        return jutting
+    unlike = blur(colour_shares(bins[seeds])[bins] > colour_shares(bins[rest])[bins], 0.015 * TORSO) > 0.4
+    return _without_specks(touching(above & unlike & grow(seeds, 0.15 * TORSO), seeds)) | jutting
 
 
 def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
     """Cloth that hangs round both legs, and whether it is a coat."""
     below = figure.below_hips
-    arms = np.any([limb_mask(figure, side.arm, 0.14) for side in sk.SIDES], 0)
-    thighs = [limb_mask(figure, side.leg[:2], 0.17) & figure.in_picture for side in sk.SIDES]
+    arms = np.any([figure.around(side.arm, 0.14) for side in sk.SIDES], 0)
+    thighs = [figure.around(side.leg[:2], 0.17) & figure.in_picture for side in sk.SIDES]
 
     def covers_a_thigh(cloth: Array, level: float) -> bool:
         flanks = [thigh & figure.person & ~arms & (abs(below - level) < 0.04) for thigh in thighs]
-        return any(_area(cloth & flank) > 0.35 * _area(flank) + 0.001 for flank in flanks)
+        return any(area_of(cloth & flank) > 0.35 * area_of(flank) + 0.001 for flank in flanks)
 
-    is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or _area(skirt & (below > _SKIRT_LENGTH)) > 0.15
+    is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or area_of(skirt & (below > _SKIRT_LENGTH)) > 0.15
     knees = at(below, figure.keypoints[[sk.L_KNEE, sk.R_KNEE]]).mean()
     has_thighs = figure.is_cut_off or knees > 2 * _COAT_LENGTH  # a stubby character's top has nothing to hang round
     is_coat = not is_skirt and has_thighs and covers_a_thigh(top, _COAT_LENGTH)

@@ -1,5 +1,7 @@
 """The shells of long hair and of hats."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -20,6 +22,7 @@ _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
+_RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
 
@@ -73,32 +76,37 @@ def hair(body: Mannequin) -> Shell:
         near - 0.2 * thickness, centre - 0.3 * half_width, ramp(levels, brow - 0.04 * TORSO, brow + 0.1 * TORSO)
     )
     far = np.maximum.accumulate(far + 0.7 * thickness) - 0.04 * TORSO * ramp(levels, brow, chin)
-    dome = np.where(levels < brow, np.minimum(1, (right - left) / np.interp(brow, levels, right - left)), 1)
+    dome = (1 - ((brow - levels).clip(0) / (brow - levels[0])) ** 2.5) ** 0.5
     near, far = (centre + dome * (soft(each, 1.5) - centre) for each in (near, far))
     rings = ellipses(levels, left, right, near, far)
+    # Behind a bare ear, hair falls behind the neck.
+    for sign in (-1, 1):
+        ear = body.vertices[(body.template.ears > 0.5) & (sign * body.template.vertices[0, :, 0] > 0)]
+        is_bare = ramp((at(garments.labels, ear) == Label.FACE).mean(), 0.4, 0.7)
+        beside = np.outer(ramp(levels, brow, chin - 0.15 * TORSO), ramp(sign * np.sin(ANGLES), -0.3, 0.3))
+        behind_neck = lerp(centre + 0.25 * half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
+        rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), is_bare * beside)
     # The outline's kinks belong to the sides. Behind, hair falls straight.
     falling_straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, crown, brow)[:, None])
     rings[..., 0] = lerp(rings[..., 0], falling_straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
     rings = upright.in_figure(rings)
-    shown = at(blur(grow(garments.long_hair, 2), 2), rings)
+    shown = at(blur(grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8), 2), rings)
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), shown)
 
-    weights = body.weights_near(rings, Part.TRUNK) / 2
-    weights[..., bones.CHEST] += 0.5
-    hanging = ramp(levels, chin - 0.12 * TORSO, chin + 0.15 * TORSO) * is_on_back
-    weights = lerp(_ON_HEAD, weights, hanging[:, None, None])
     alpha = _hair_alpha(body, rings, upright, end, max(end - chin, 0))
+    if not is_on_back:
+        return lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair)
+    # It leaves the head at the cheeks in front, and at the skull's widest behind.
+    parting = np.searchsorted(levels, lerp(chin - 0.13 * TORSO, brow + 0.04 * TORSO, ramp(np.cos(ANGLES), 0.4, -0.7)))
+    parting = parting.clip(0, len(levels) - 1)
+    hangs, roots = np.arange(len(levels))[:, None] > parting, rings[parting, np.arange(len(ANGLES))]
+    shares = hangs * (1 - (levels[:, None] - levels[parting]) / (chin + _RESTS * TORSO - levels[parting])).clip(0)
+    on_trunk = lerp(np.eye(bones.COUNT)[bones.CHEST], body.weights_near(rings, Part.TRUNK), 0.5 * (1 - shares[..., None]))
     # It lies on the chest and on the back, and goes through the shoulders between them.
-    tucked = np.outer(ramp(levels, brow + 0.1 * TORSO, chin) * is_on_back, ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
-    return lofted(
-        "hair",
-        Label.HAIR,
-        rings,
-        weights,
-        alpha,
-        garments.long_hair,
-        _HAIR_TUCK * tucked,
-    )
+    tucked = _HAIR_TUCK * np.outer(ramp(levels, brow + 0.1 * TORSO, chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
+    weights = np.where(hangs[..., None], on_trunk, _ON_HEAD)
+    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
+    return replace(shell, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
 
 
 def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, drop: float) -> Array:

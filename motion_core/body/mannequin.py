@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array
-from ..common.imaging import at, blur
+from ..common.arrays import Array, ramp
+from ..common.imaging import at, blur, distance_to
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..rendering.light import Light
@@ -20,6 +20,7 @@ from .garments import Garments
 from .template import Template
 
 _BLACK = 12  # added before the logarithm
+_JAW_SHADOW = 0.075 * TORSO
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
 
@@ -74,6 +75,12 @@ class Mannequin:
         shown = ~np.isin(self.template.face_parts, [part for part in self.hidden_parts if part in HANDS])
         buffer = rasterise(self.ordered, self.template.faces[shown], self.figure.size)
         return buffer.depth, np.append(self.template.face_parts[shown].astype(np.int8), np.int8(-1))[buffer.face]
+
+    @cached_property
+    def under_jaw(self) -> Array:
+        """[H, W] in 0–1: skin that has the head's shadow or beard on it, which does not stay when the head turns."""
+        near = ramp(distance_to(self.view[1] == Part.HEAD), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
+        return np.asarray(near * ~self.garments.creature_head.any(), np.float32)
 
     @cached_property
     def arms_shown(self) -> Array:

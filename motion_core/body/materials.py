@@ -21,14 +21,11 @@ _UNDER_HEM = 0.3  # for which a leg goes on inside a skirt as it is seen below
 
 def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | None) -> Array:
     """[h, w]: each texel's material. `torso` is its length in texels."""
-    # A collar shows only at the very sides of the neck.
-    known = swatch.owned > 0.9 if swatch.name == Part.NECK else swatch.trust > 0.3
+    known = swatch.trust > 0.3
     if swatch.name in HANDS:
         return np.full(known.shape, SKIN, np.uint8)
-    if swatch.name == Part.HEAD or known.mean() < _GLIMPSE:
+    if swatch.name in (Part.HEAD, Part.NECK) or known.mean() < _GLIMPSE:
         materials = np.full(known.shape, swatch.default, np.uint8)
-    elif swatch.name == Part.NECK:
-        materials = _neck(swatch, known, torso)
     else:
         materials = _by_rows(swatch, known, torso)
     if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
@@ -64,21 +61,11 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     return np.asarray(np.array(present, np.uint8)[(nearby + 0.1 * shares[..., None]).argmax(0)])
 
 
-def _neck(swatch: Swatch, known: Array, torso: float) -> Array:
-    """Skin down to the highest that a collar is seen, and the collar from there. The throat goes on as it is seen."""
-    materials = np.full(known.shape, SKIN, np.uint8)
-    cloth = known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
-    collar = np.flatnonzero(cloth.sum(1) > 0.03 * torso)
-    if len(collar):
-        materials[collar[0] :] = commonest(swatch.materials[cloth])
-    return np.where(swatch.facing > 0.5, from_nearest(swatch.materials, known), materials)
-
-
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
     """[h, w] bool: within the template's hairline, which is drawn to the photo's where that shows."""
     seen = wrapped_blur(known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso)
     wisps = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
-    return np.asarray(swatch.scalp + 0.15 * seen + 0.008 * wisps / wisps.std() > 0)
+    return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps / wisps.std() > 0)
 
 
 def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | None) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, ramp
-from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signed_distance
+from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signed_distance, touching
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -18,6 +18,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, cropped
 from .heads import scalp_of
 from .mannequin import Mannequin
+from .relabelling import off_hue, thin_locks
 from .strays import strays
 from .surface import Chart, Shell
 
@@ -52,6 +53,7 @@ class Swatch:
     scalp: Array  # float32: the distance inside the hairline, in torso lengths
     surface: Array  # float32 [h, w, 3]: the place on the mean template; a shell has none
     default: Label  # the material if the photo shows none
+    painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
 
 
 class Projector:
@@ -68,6 +70,7 @@ class Projector:
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
         self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
+        self._thin_locks = thin_locks(figure) & garments.long_hair.any()
         scalp = scalp_of(body.template, garments, body.vertices)
         foreshortening = body.template.weights @ body.fit.foreshortening
         self._vertex_values = np.column_stack(
@@ -87,8 +90,12 @@ class Projector:
             default = next((sleeve for sleeve in _SLEEVES if (shoulders == sleeve).all()), SKIN)
         swatch = self._swatch(part, texels, owned, default)
         swatch.trust *= covered
+        if part == Part.NECK:
+            swatch.trust *= 1 - self._sample(body.under_jaw, places)
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
             swatch.owned *= 0
+        if part in HANDS:
+            swatch.owned *= ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
@@ -106,6 +113,8 @@ class Projector:
         pixels = shell.pixels | (grow(shell.pixels, 2) & ~self.figure.person)
         if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
             pixels &= ~strays(self.figure, shell.pixels, grow(self._beside_arms, _RIM * TORSO))
+        if shell.name == "hair":  # nor is the background between two locks the hair's
+            pixels &= ~grow(off_hue(self.figure, shell.pixels) & grow(~self.figure.person, 3 * _RIM * TORSO), 2)
         owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
         owned *= (
             _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
@@ -143,6 +152,9 @@ class Projector:
                 return ~grow(garments.creature_head | ~figure.person, 1)
             return np.asarray(self._props | figure.showing(*lb.ARMS) & body.arms_shown)
         foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
+        foreign |= self._thin_locks
+        if part == Part.NECK:
+            foreign |= ~lb.select(self._materials, (SKIN, Label.HAIR))
         if part in HANDS:
             return np.asarray(self._materials != SKIN)
         if part in ARMS:
@@ -154,7 +166,7 @@ class Projector:
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
-        foreign = grow(foreign, _RIM * TORSO)
+        foreign = grow(foreign, _RIM * TORSO / (3 if part == Part.NECK else 1))
         shown = (body.view[1] == part) & figure.person & ~foreign
         hem = grow(lb.select(self._materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING * TORSO)
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
@@ -165,7 +177,8 @@ class Projector:
     def _strays_on_arm(self, side: bones.Side) -> Array:
         arm = (self.body.view[1] == side.arm_part) & self.figure.person
         sleeve, skin = (arm & lb.select(self._materials, each) for each in (_SLEEVES, (SKIN,)))
-        cuff = grow(grow(skin, -2) | (self.body.view[1] == side.hand_part), _TRIMMING * TORSO)
+        hand = self.body.view[1] == side.hand_part
+        cuff = grow(touching(grow(skin, -2), grow(hand, 3 * _RIM * TORSO)) | hand, _TRIMMING * TORSO)
         edge = grow(~arm, 3)
         return np.asarray(strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge))
 

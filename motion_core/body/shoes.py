@@ -53,7 +53,7 @@ def _standing(offsets: Array, mean_shape: Array) -> Array:
     floor = y.max() - _TOE_LIFT / 2
     y = y - _TOE_LIFT * ramp(forward, _BALL, _TIP)
     z = z - 0.25 * z.clip(0) * ramp(height, ANKLE_HEIGHT, 0.5 * ANKLE_HEIGHT)  # or the heel would jut out behind
-    underside = ramp(height - sole_rise(forward), 0.8 * SOLE_HEIGHT, 0.15 * SOLE_HEIGHT)
+    underside = ramp(height - sole_rise(forward), 0.55 * SOLE_HEIGHT, 0.1 * SOLE_HEIGHT)
     heel = underside * ramp(forward, _HEEL_FRONT + 0.02, _HEEL_FRONT - 0.02)
     ball = underside * ramp(forward, _BALL / 2, _BALL)
     return np.column_stack([x * (1 - _TAPER * heel), lerp(y, floor, heel + ball), lerp(z, 0.03, _TAPER * heel)])

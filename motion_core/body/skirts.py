@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import at, distance_to, from_nearest, grow, wrapped_blur
+from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -47,9 +49,9 @@ def skirt(body: Mannequin) -> Shell | None:
     rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
 
     rings[..., 2] = _evened(rings[..., 2], levels)
-    rings = _folded(rings, below)
+    rings = _folded(_close_at_the_waist(body, rings, below), below)
     # The first rings lie inside the waist, so that the shell grows out of the body.
-    inward = 0.3 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
+    inward = 0.2 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
     pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
 
@@ -90,6 +92,15 @@ def _evened(values: Array, levels: Array) -> Array:
     margin = min(round(3 * rings), len(values) - 1)
     padded = np.pad(values, [(margin, margin)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
     return soft(padded, rings)[margin : margin + len(values)]
+
+
+def _close_at_the_waist(body: Mannequin, rings: Array, below: Array) -> Array:
+    """Rings that begin on the body, and leave it gradually."""
+    trunk = body.template.within(Part.TRUNK)
+    nearest = KDTree(body.vertices[trunk]).query(rings, 4)[1]
+    normals = unit(body.normals[trunk][nearest].mean(2))
+    gaps = dot(rings - body.vertices[trunk][nearest].mean(2), normals) - 1
+    return np.asarray(rings - (gaps.clip(0) * ramp(below, _WAIST + 0.4, _WAIST + 0.05)[:, None])[..., None] * normals)
 
 
 def _folded(rings: Array, below: Array) -> Array:

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, blur
 from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
 from ..common.rotations import apply
@@ -39,7 +40,8 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
 
     They differ where the outline says more of this pose than of the body: at fingers, bunched sleeves and bare limbs.
     """
-    vertices = Skin.of(template.weights, fit.joints).pose(fit.vertices, fit.posture).astype(np.float64)
+    skin = Skin.of(template.weights, fit.joints)
+    vertices = skin.pose(fit.vertices, fit.posture).astype(np.float64)
     vertices = shaped_head(template, fit, figure, garments, vertices)
     freedom = _freedom(template, fit, figure, garments, vertices)
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
@@ -49,7 +51,19 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
     reach = np.where(template.within(Part.HEAD, Part.NECK), _SNAP_REACH, _POSE_REACH)
     lasting = _without_spikes(template, lasting)
-    return lasting, _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
+    exact = _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
+    swelling = _regular(template, skin.unpose(lasting, fit.posture) - fit.vertices, freedom)
+    return skin.pose(fit.vertices + swelling, fit.posture), exact
+
+
+def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
+    """A bind-pose swelling [V, 3] without the lumps of one pose, and alike on both arms."""
+    mirror = np.array([-1, 1, 1])
+    twins = KDTree(template.vertices[0]).query(template.vertices[0] * mirror)[1]
+    share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
+    swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])
+    within = template.edges[template.within(*HANDS)[template.edges].sum(1) != 1]  # a cuff keeps its step
+    return smoothed(within, swelling, 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS), 14)
 
 
 def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
@@ -64,7 +78,8 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
         6,
     )
     limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
-    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), 1) * (1 - _shoes(template))
+    others = np.where(template.within(Part.NECK), 0.06, 1)  # what is wider is a collar
+    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), others) * (1 - _shoes(template))
 
 
 def _shoes(template: Template) -> Array:
@@ -162,8 +177,8 @@ def _without_spikes(template: Template, vertices: Array) -> Array:
 
 def _hanging(template: Template, figure: Figure, garments: Garments, vertices: Array) -> Array:
     """A top hangs clear of the small of the back and of the belly, and stands off the trousers at its hem."""
-    trunk, facing = template.within(Part.TRUNK), vertex_normals(vertices, template.faces)[:, 2]
-    faces, below = template.faces[template.face_parts == Part.TRUNK], figure.below_hips
+    trunk, facing = template.within(Part.TRUNK, *LEGS), vertex_normals(vertices, template.faces)[:, 2]
+    faces, below = template.faces[np.isin(template.face_parts, (Part.TRUNK, *LEGS))], figure.below_hips
     top = figure.showing(Label.UPPER_CLOTHES) & (below > -0.5) & (rasterise(vertices, faces, figure.size).face >= 0)
     if not top.any() or (garments.skirt.any() and not garments.is_coat):
         return vertices

@@ -15,9 +15,7 @@ def lend_to_twins(swatches: list[Swatch]) -> None:
 
 
 def _lend(borrower: Swatch, lender: Swatch) -> None:
-    colours, materials, trust, facing = (
-        each[:, ::-1] for each in (lender.colours, lender.materials, lender.trust, lender.facing)
-    )
+    colours, materials, trust = (each[:, ::-1] for each in (lender.colours, lender.materials, lender.trust))
     # Not where its own view is about as good, or a feature would show twice.
     added = trust * (1 - borrower.trust) * ramp(trust - borrower.trust, 0.2, 0.6)
     share = added / np.maximum(borrower.trust + added, 1e-6)

@@ -10,24 +10,23 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, wrapped_blur
+from ..common.imaging import at, blur, wrapped_blur
 from ..parsing.labels import Label
-from .bones import FEET, HANDS, TWINS, Part
+from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cloth import Piece, cloth_detail
 from .footwear import stitching
-from .hair import strands
+from .hair import strands, thinned
 from .materials import carried_round
 from .projection import SHOE, SKIN, SOLE, Swatch
 from .surface import Seam
+from .tailoring import tailoring
 from .typicality import typical
 
 _BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
-_SAME_COLOUR = 0.45  # a greater step at the neck is a collar of another colour
 # In torso lengths.
 _BASE_HEIGHT = 0.05
-_HAIRLINE = 0.007
 _SEAM_REACH = 0.07
 
 
@@ -40,7 +39,7 @@ class _Work:
 
     def piece(self, material: int, base: Array) -> Piece:
         own = self.materials == material
-        shown = own & (self.swatch.name not in HANDS) & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
+        shown = own & (self.swatch.name not in (*HANDS, "collar")) & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
         return Piece(self.log - base, base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
 
     def present(self) -> list[int]:
@@ -61,23 +60,33 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     medians, spreads = _material_colours(works)
     sums = [_weighted_sums(work, medians, spreads) for work in works]
     means = _means(sums, medians)
-    means[Label.HAIR] -= 0.45 * min(spreads[Label.HAIR], 0.8)  # the photo sees its lit top, and the back is darker
-    # Hands are seen beside the face, so they take after it more than after the legs.
+    means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
+    means[Label.HAIR] -= 0.1 + 0.45 * min(spreads[Label.HAIR], 0.8)  # the photo sees its lit top, and the back is darker
+    # Hands take after the arms, and then after the face, more than after the legs.
     hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
+    hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means), 0.8)
     bases = [
         _base(work, own, sums[twin], hand_means if work.swatch.name in HANDS else means, torso)
         for work, own, twin in zip(works, sums, twins, strict=True)
     ]
     details = _details(works, bases, twins, torso)
     _level(works, bases, details, seams, torso)
+    contrasts = _fold_contrasts(works, bases, torso)
+    for work, detail in zip(works, details, strict=True):
+        if work.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt"):
+            detail += tailoring(work.swatch, work.materials, torso, contrasts)
 
-    results = []
+    results, is_long = [], any(each.name == "hair" for each in swatches)
     for work, base, detail in zip(works, bases, details, strict=True):
-        # A hairline is soft, and a hem is not.
-        softness = _HAIRLINE * torso if work.swatch.name == Part.HEAD else 0.8
-        made_up = np.exp(cv2.GaussianBlur(base, (0, 0), softness) + detail) - _BLACK
+        if work.swatch.name in (Part.HEAD, Part.NECK):
+            base = thinned(base, detail, work.materials == Label.HAIR, torso, is_long)
+        made_up = np.exp(cv2.GaussianBlur(base, (0, 0), 0.8) + detail) - _BLACK
         trust = work.swatch.trust * (work.swatch.name not in HANDS)
-        results.append((lerp(made_up, work.swatch.colours, trust[..., None]), work.materials))
+        colours = lerp(made_up, work.swatch.colours, trust[..., None])
+        if work.swatch.painted:
+            mask, paint = work.swatch.painted
+            colours = lerp(colours, paint, mask[..., None])
+        results.append((colours, work.materials))
     return results
 
 
@@ -109,7 +118,11 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
 def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Array]:
     """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
     distances = abs(work.log - medians[work.materials]).max(2) / (spreads[work.materials] + 0.03)
-    weight = work.typical * np.where(work.swatch.name in (Part.NECK,), 1, ramp(distances, 3.0, 1.8))
+    usual = np.maximum(ramp(distances, 3.0, 1.8), work.swatch.name in HANDS)
+    if work.swatch.name in (*ARMS, *LEGS):  # unless they go right across a limb, as a sock or a cuff does
+        across = (work.typical * usual).sum(1) / (work.typical.sum(1) + 1e-6)
+        usual = np.maximum(usual, ramp(across, 0.35, 0.15)[:, None] * (work.materials != SKIN))
+    weight = work.typical * usual
     sums = np.dstack([work.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (work.materials == material)[..., None] for material in work.present()}
 
@@ -137,7 +150,10 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
     near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
     for material, own in sums.items():
         colour = means[material]
-        if material not in (Label.HAIR, SHOE, SOLE) and not (is_featured and material == SKIN):
+        if material == Label.BELT:
+            base[work.materials == material] = colour
+            continue
+        if material not in (Label.HAIR, SHOE, SOLE) and work.swatch.name != "collar" and not (is_featured and material == SKIN):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
             doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
             colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
@@ -156,7 +172,7 @@ def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: fl
         if material == Label.HAIR:
             seen = np.vstack([work.log[(work.materials == material) & (work.swatch.trust > 0.3)] for work in works])
             is_long = any(work.swatch.name == "hair" for work in works)
-            made = {index: strands(bases[index].shape, torso, seen, is_long) for index in users if len(seen)}
+            made = {index: strands(works[index].swatch, torso, seen, is_long) for index in users if len(seen)}
         elif material in (SHOE, SOLE):
             users = [index for index in users if index in FEET]
             made = {index: stitching(works[index].swatch, works[index].materials, torso) for index in users}
@@ -170,6 +186,17 @@ def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: fl
     return details
 
 
+def _fold_contrasts(works: list[_Work], bases: list[Array], torso: float) -> Array:
+    """[256]: how far each material's brightness usually is from its local mean, without its weave."""
+    sums, counts = np.zeros(256), np.full(256, 1e-6)
+    for work, base in zip(works, bases, strict=True):
+        seen = work.typical > 0.5
+        folds = blur((work.log[..., 1] - base[..., 1]) * seen, 0.006 * torso)
+        sums += np.bincount(work.materials[seen], abs(folds[seen]), 256)
+        counts += np.bincount(work.materials[seen], minlength=256)
+    return np.asarray(sums / counts, np.float32)
+
+
 def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:
     """Shift the smooth colours until they meet, wherever one material goes on from one chart into another."""
     pulls = [np.zeros((*base.shape[:2], 4), np.float32) for base in bases]
@@ -181,8 +208,6 @@ def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: 
         colours = [at(bases[chart], place) for chart, place in sides]
         trusts = [at(works[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
         same = np.equal(*(at(works[chart].materials, place) for chart, place in sides))
-        if Part.NECK in seam.charts:
-            same &= abs(colours[0] - colours[1]).max(1) < _SAME_COLOUR
         meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
         for (chart, place), colour in zip(sides, colours, strict=True):
             x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T
@@ -195,4 +220,4 @@ def _level(works: list[_Work], bases: list[Array], details: list[Array], seams: 
             # Folds would end abruptly at the seam, so they fade out before it. A pattern may end there.
             near = ramp(wrapped_blur(pull[..., 3], 0.5 * reach, 0.4 * reach) * reach**2, 0.1, 1.2)
             is_plain = ramp(wrapped_blur(abs(detail[..., 1]), reach, reach), 0.25, 0.12)
-            detail *= (1 - 0.8 * near * is_plain)[..., None]
+            detail *= (1 - 0.6 * near * is_plain)[..., None]

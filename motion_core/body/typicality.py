@@ -22,16 +22,10 @@ def opponent(log: Array) -> Array:
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
     """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
     trust = swatch.trust * (swatch.materials == MATERIALS[materials])
-    if swatch.name not in (Part.TRUNK, Part.NECK):
+    if swatch.name != Part.TRUNK:
         return np.asarray(trust)
     seen, (height, width) = trust > 0.3, trust.shape
     offsets = abs(np.arange(width) + 0.5 - width / 2)
-    if swatch.name == Part.NECK:  # a collar's back is like its sides
-        return np.asarray(
-            np.where(
-                materials == SKIN, trust, swatch.owned * (swatch.materials == materials) * (swatch.facing < 0.6) / 2
-            )
-        )
     # The flanks are the outer parts of what each row shows.
     extents = gaussian_filter((seen * offsets).max(1), 0.05 * torso)
     flanks = seen & (offsets > 0.6 * extents[:, None])

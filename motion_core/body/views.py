@@ -14,9 +14,11 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from . import headwear, skirts
 from .bones import ARMS, TWINS, Part
+from .collars import collar
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .garments import Garments
+from .glasses import paint_arms
 from .mannequin import Mannequin
 from .outline import Outline
 from .projection import Projector, Swatch, keep_to_sleeve_and_skin
@@ -59,6 +61,7 @@ class View:
 
         lofts = (skirts.skirt, garments.skirt), (headwear.hair, garments.long_hair), (headwear.hat, garments.hat)
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
+        shells += [shell] if (shell := collar(mannequin)) else []
         shells += list(props(mannequin, shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
         vertices = skin.unpose(np.vstack([lasting, *(shell.vertices for shell in shells)]), fitted.posture)
@@ -103,6 +106,7 @@ class View:
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
         parts = [projector.part(part, self.charts[part], sizes[part]) for part in Part]
         keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
+        paint_arms(parts[Part.HEAD], self.mannequin)
         return parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
 
     def _sizes(self, density: float) -> list[Size]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..body import bones
 from ..body.template import bone_axes
-from ..common.arrays import Array, length, unit
+from ..common.arrays import Array, length, ramp, unit
 from ..common.rotations import apply, blend, dot, frame, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 
@@ -14,6 +14,8 @@ _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
 _HAND_DEPTH = 0.6  # the share of its forearm's slope in depth that a hand keeps
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
+_ON_TIPTOE = np.radians([38, 14])  # the slope of a foot that has left the floor, and of one that has not
+_INTO_FLOOR = np.array([0, np.cos(0.2), np.sin(0.2)])  # a camera looks down on the feet
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
 
 
@@ -86,6 +88,16 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     rotations[:, side.hold] = frame(rotations[:, bones.HIPS, :, 0], np.broadcast_to([0.0, 1, 0], lower.shape))
 
 
+def _planted(foot: Array, body: Array, side: bones.Side) -> Array:
+    """A foot [T, 3, 3] that is low and nearly flat lies flat. Its keypoints are too close together to say so."""
+    ankles, down = body[:, [sk.L_ANKLE, sk.R_ANKLE], 1], foot[:, :, 1]
+    raised = (ankles.max(1) - body[:, side.joints.ankle, 1]) / length(body[:, sk.MID_HIP] - body[:, sk.NECK])
+    turn = to_vector(swing(down, _INTO_FLOOR))
+    toe_dip = np.arcsin(np.clip(-foot[:, :, 2] @ _INTO_FLOOR, -1, 1))
+    share = ramp(raised, 0.4, 0.15) * ramp(toe_dip, *_ON_TIPTOE) * ramp(length(turn), 1.0, 0.6)
+    return np.asarray(from_vector(share[:, None] * turn) @ foot)
+
+
 def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
     hip, knee, ankle = body[:, side.joints.leg].swapaxes(0, 1)
     thigh = _swung(rotations[:, bones.HIPS], axes[side.thigh], np.array([0.15 * side.sign, 1, -0.3]), knee - hip)
@@ -95,6 +107,7 @@ def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     foot = _limited(
         _facing(np.cross(forward, sole), forward) @ from_vector(np.array([-_TOE_DIP, 0, 0])), shin, _FOOT_RANGE
     )
+    foot = _planted(foot, body, side)
     twist = dot(to_vector(inverse(shin) @ foot), axes[side.shin])[:, None]
     rotations[:, side.thigh] = thigh @ from_vector(0.25 * twist * axes[side.thigh])
     rotations[:, side.shin] = shin @ from_vector(0.5 * twist * axes[side.shin])

@@ -32,7 +32,7 @@ _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops bein
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
 _MEMORY = np.full(bones.COUNT, 0.35)
 _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
-_SAME_TURN = 0.22  # radians
+_SAME_TURN, _SAME_LOOK = 0.22, 0.4  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
 _GRIP = (0.6, 1.8, 2.5)  # radians, of each bone of a finger
@@ -114,8 +114,12 @@ class Motion:
 
     def nearness(self, posture: Posture) -> Array:
         """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
-        cosines = (np.einsum("bij,bij->b", posture.rotations, self.armature.posture.rotations) - 1) / 2
-        return np.asarray(np.exp(-((np.arccos(cosines.clip(-1, 1)) / _SAME_TURN) ** 2)))
+        return _nearness(posture.rotations, self.armature.posture.rotations, _SAME_TURN)
+
+    def head_nearness(self, posture: Posture) -> float:
+        """The same for the head against the chest."""
+        now, then = (each.rotations[bones.CHEST].T @ each.rotations[bones.HEAD] for each in (posture, self.armature.posture))
+        return float(_nearness(now, then, _SAME_LOOK))
 
     def _solved(self, chunk: int) -> Posture:
         track, fitted = self._track[chunk * _CHUNK : (chunk + 1) * _CHUNK], self.armature.posture
@@ -195,6 +199,11 @@ class Motion:
                 rotations[:, parent], bind[bone] - bind[parent]
             )
         return Posture(rotations, joints, strains)
+
+
+def _nearness(first: Array, second: Array, angle: float) -> Array:
+    cosines = (np.einsum("...ij,...ij->...", first, second) - 1) / 2
+    return np.asarray(np.exp(-((np.arccos(cosines.clip(-1, 1)) / angle) ** 2)))
 
 
 def _closed_fingers(bind: Array, side: bones.Side) -> Array:

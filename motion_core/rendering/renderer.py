@@ -73,6 +73,8 @@ class Renderer:
         points = body.skin.pose(body.vertices + body.skin.spread(nearness)[:, None] * body.correctives, posture)
         if body.drape:
             body.drape.apply(points, posture, float(nearness[HIPS]))
+        if body.locks:
+            body.locks.apply(points, posture)
         x, y = (points[self._drawn, axis] for axis in range(2))
         box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3).inside(canvas)
         normals = vertex_normals(points, body.faces)
@@ -89,7 +91,7 @@ class Renderer:
         scene = self._scene(posture, self.canvas)
         if scene.box.empty:
             return None
-        values, (width, height) = self._vertex_values(scene, likeness), scene.box.size
+        values, (width, height) = self._vertex_values(scene, likeness, self.motion.head_nearness(posture)), scene.box.size
         ramps = shader.ramps_of(
             scene.points,
             body.faces,
@@ -106,7 +108,7 @@ class Renderer:
         shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
         return scene.box, feathered(pixels, body.photo.softness), planes
 
-    def _vertex_values(self, scene: _Scene, likeness: float) -> Array:
+    def _vertex_values(self, scene: _Scene, likeness: float, head_nearness: float) -> Array:
         """[V, `shader.VALUES`]"""
         body, values = self.body, np.empty((len(scene.points), shader.VALUES), np.float32)
         values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
@@ -116,7 +118,8 @@ class Renderer:
         same_side = ramp(
             np.einsum("vi,vi->v", scene.normals, self._photo_normals) + 1.5 * self._photo_facing, 0.75, 0.95
         )
-        values[:, shader.PHOTO_SHARE] = np.maximum(ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side, likeness)
+        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * lerp(1, head_nearness, body.photo.by_jaw)
+        values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
 
         towards_camera = scene.normals.copy()  # so that a lining shows its folds
         towards_camera[:, 2] = -abs(towards_camera[:, 2])

@@ -100,4 +100,14 @@ def dressed(vertices: Array, faces: Array, covered: Array, draped: Array) -> Arr
         normals = vertex_normals(vertices, faces)
         hollow = ((mean @ vertices - vertices) * normals).sum(1)
         vertices = vertices + (draped * np.maximum(hollow, 0))[:, None] * normals
-    return vertices
+    return _with_even_seat(vertices)
+
+
+def _with_even_seat(vertices: Array) -> Array:
+    """Cloth runs straight from one buttock to the other."""
+    x, y, z = vertices.T
+    seat = (abs(x) < 0.25) & (abs(y) < 0.45)
+    levels = np.linspace(-0.3, 0.35, 27)
+    backs = [z[seat & (abs(y - level) < 0.03)].max() for level in levels]
+    share = ramp(abs(x), 0.17, 0.06) * ramp(y, -0.25, -0.1) * ramp(y, 0.3, 0.15) * ramp(z, 0, 0.09)
+    return np.column_stack([x, y, z + share * np.maximum(np.interp(y, levels, backs) - 0.008 - z, 0)])

@@ -60,6 +60,7 @@ class BakeBody:
             ]
         )
 
+        weights = _loosened(weights, figures[0], faces, parts)
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
         vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
@@ -70,7 +71,7 @@ class BakeBody:
             "joints": _as_changes(joints),
             "landmarks": _as_changes(landmarks),
             "faces": faces.astype(np.int32),
-            "weights": (255 * _loosened(weights, vertices, faces, parts)).round().astype(np.uint8),
+            "weights": (255 * weights.clip(0, 1)).round().astype(np.uint8),
             "parts": parts,
             "face_parts": face_parts,
             "tone": skin_tone(vertices, joints[0], faces, weights, ears).astype(np.float16),
@@ -103,12 +104,10 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
 
 def _loosened(weights: Array, vertices: Array, faces: Array, parts: Array) -> Array:
     """Cloth bends over a longer stretch than skin does, and a raised sleeve draws on the armpit, not on the chest."""
-    weights, on_chest = (
-        weights.copy(),
-        (parts == Part.TRUNK) * ramp(abs(vertex_normals(vertices, faces)[:, 2]), 0.2, 0.6),
-    )
+    on_chest = ramp(abs(vertices[:, 0]), 0.47, 0.35) * ramp(abs(vertex_normals(vertices, faces)[:, 2]), 0.1, 0.6)
+    weights = weights.copy()
     for side in bones.SIDES:
-        moved = 0.8 * on_chest * weights[:, side.upper_arm]
+        moved = 0.85 * on_chest * weights[:, side.upper_arm]
         weights[:, side.upper_arm] -= moved
         weights[:, side.clavicle] += moved
     clothed = 1 - ramp(weights[:, _FINE].sum(1), 0.1, 0.7)

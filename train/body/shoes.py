@@ -40,7 +40,7 @@ def shod(vertices: Array, joints: Array, faces: Array) -> Array:
     creases = abs(gaussian_filter(distances, 2) - distances)
     grids = [distances, 1 + 4 * creases / creases.max(), *np.gradient(distances, _VOXEL)]
     left, right = (joints[side.foot] for side in bones.SIDES)
-    floor = np.where(vertices[:, :1] > 0, left, right) + (0, ANKLE_HEIGHT, 0)
+    floor = np.where(vertices[:, :1] > 0, left, right) + np.array([0, ANKLE_HEIGHT, 0])
     share = ramp((floor - vertices)[:, 1:2], ANKLE_HEIGHT + 0.055, ANKLE_HEIGHT - 0.04) ** 2
     for step in range(100):
         places = ((vertices - floor) * _AXES - _CORNER) / _VOXEL

@@ -11,7 +11,7 @@ from motion_core.common.meshes import vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_HOLLOW = (0.88, 0.85)
+_HOLLOW, _SHADE = (0.88, 0.85), (0.8, 0.74)
 _HAND = (1.05, 1.05)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.72, 0.58), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
 
@@ -42,6 +42,11 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
         for last in side.fingers[2::3]:
             past = (vertices - joints[last]) @ unit(joints[last] - joints[last - 1])
             mark(ramp(weights[:, last], 0.5, 0.9) * ramp(past, 0.015, 0.03) * ramp(backward, 0, 0.4), _NAIL)
-    mark(creased * (1 - openness(vertices, faces)), _CREASE)
+    sky = openness(vertices, faces)
+    mark(creased * (1 - sky), _CREASE)
     mark(ears, _KNUCKLE)
+    mark(ears * ramp(sky, 0.9, 0.4), _CREASE)
+    # The jaw and the ears shade the neck.
+    on_head = ramp(weights[:, [bones.NECK, bones.HEAD]].sum(1), 0.2, 0.6) * (1 - ears)
+    mark(on_head * np.minimum(1.5 * (1 - sky) + 0.6 * normals[:, 1].clip(0), 1), _SHADE)
     return tone

@@ -1,0 +1,73 @@
+"""The shell of a collar, which stands round the neck."""
+
+import numpy as np
+from scipy.interpolate import LinearNDInterpolator
+from scipy.ndimage import gaussian_filter1d
+
+from ..common.arrays import Array, length, lerp, ramp, unit, wrap_angle
+from ..common.imaging import at, blur, from_nearest, grow
+from ..common.rotations import dot
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from . import bones
+from .bones import Part
+from .figure import TORSO
+from .lofting import ANGLES, finely, lofted
+from .mannequin import Mannequin
+from .surface import Shell
+from .template import Template
+
+_CLOTH = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
+_RINGS = 10
+# In the template's units.
+_NECKLINE_SLOPE, _NECK_RADIUS = 0.35, 0.14
+_HEIGHTS = (0.012, 0.13)  # the least that is a collar, and the most
+_FALL = 0.05  # below the neckline
+_GAP, _THICKNESS = 0.012, 0.016  # from the neck at its top, and from the back at its lower edge
+_TUCK = -0.05  # as `Shell.tucked`
+
+
+def round_the_neck(template: Template) -> tuple[Array, Array]:
+    """[V] each: the angle from the throat towards +x, and about the distance along the surface above the neckline."""
+    x, y, z = (template.vertices[0] - template.joints[0, bones.NECK] + (0, -0.01, 0.035)).T
+    return np.arctan2(x, -z), _NECK_RADIUS - np.hypot(x, 1.1 * z) - y - _NECKLINE_SLOPE * z
+
+
+def collar(body: Mannequin) -> Shell | None:
+    """As high as cloth is seen on the neck. In front it ends where the photo's does."""
+    figure, garments, template = body.figure, body.garments, body.template
+    angles, heights = round_the_neck(template)
+    pixels = lb.select(garments.labels, _CLOTH) & figure.person & (body.view[1] != Part.HEAD)
+    clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(pixels, body.vertices)
+    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
+        return None
+    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
+
+    chest = body.fit.posture.rotations[bones.CHEST]
+    own_angles = wrap_angle(ANGLES - np.arctan2(-chest[0, 2], chest[2, 2]))
+    behind, shares = ramp(np.cos(own_angles), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
+    bottom = -_FALL - 0.25 * top * (1 - behind)
+    surface, normals, weights = _on_body(body, angles, heights, own_angles, lerp(top, bottom, shares))
+    # It runs straight from the neck to the shoulder, across the hollow between them.
+    hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
+    lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, _THICKNESS, behind), shares)
+    rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
+    rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
+
+    places, fine_angles = finely(rings)
+    known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
+    in_front = ramp(at(blur(from_nearest(pixels, known), 2), places), 0.4, 0.6)
+    alpha = np.maximum(in_front, ramp(np.cos(fine_angles), 0.55, 0.4))
+    label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
+    return lofted("collar", label, rings, weights, alpha, pixels, _TUCK * (1 - np.append(shares, 1)[:, None]))
+
+
+def _on_body(body: Mannequin, angles: Array, heights: Array, columns: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """Places, normals and skin weights [R, C, ...] at the angles `columns` [C] and the heights `rows` [R, C]."""
+    template = body.template
+    near = template.within(Part.NECK, Part.TRUNK) & (heights > rows.min() - 0.1)
+    near |= template.within(Part.HEAD) & (abs(angles) > 1.4) & (heights < rows.max() + 0.05) & (template.ears == 0)
+    keys = np.vstack([np.column_stack([_NECK_RADIUS * (angles + turn), heights])[near] for turn in (-2 * np.pi, 0, 2 * np.pi)])
+    values = np.tile(np.hstack([body.vertices, body.normals, template.weights])[near], (3, 1))
+    found = LinearNDInterpolator(keys, values)(_NECK_RADIUS * columns, np.minimum(rows, heights[near].max() - 0.01))
+    return found[..., :3], unit(found[..., 3:6]), found[..., 6:]

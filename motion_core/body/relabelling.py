@@ -1,0 +1,111 @@
+"""Overruling the parser where its labels contradict the pose or the picture's colours."""
+
+import numpy as np
+
+from ..common.arrays import Array, length, unit
+from ..common.imaging import at, blur, from_nearest, grow, patches_of, touching
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from ..parsing.snapping import colour_shares
+from ..pose import skeleton as sk
+from .figure import TORSO, Figure, area_of
+
+SMALLEST = 0.012
+"""In square torso lengths. A smaller patch of a label is the parser's mistake."""
+
+_CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
+_OTHER_HUE = 0.16  # in log colour
+_BLACK = 24  # added before the logarithm
+_HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
+
+
+def plausible(figure: Figure, creature_head: Array) -> Array:
+    """[H, W]: a label that cannot be where it is gives way to its neighbours."""
+    labels = figure.labels.copy()
+    labels[creature_head] = Label.HAIR
+    _mend_legs(figure, labels)
+    _mend_sandals(figure, labels)
+    _mend_ankles(figure, labels)
+    _mend_hat(figure, labels)
+    _mend_neck(figure, labels)
+    return from_nearest(labels, figure.person & ~_misplaced(figure, labels))
+
+
+def off_hue(figure: Figure, sample: Array) -> Array:
+    """[H, W] bool: no light or shade would give the colour of the pixels `sample` that hue."""
+    log = np.log(blur(figure.colours, 1) + _BLACK)
+    hues = -np.diff(log, axis=2)
+    usual = np.median(hues[sample], 0)
+    along = (hues @ unit(usual)).clip(-0.05, 2 * length(usual) + 0.1)
+    return np.asarray(length(hues - along[..., None] * unit(usual)) > _OTHER_HUE)
+
+
+def _mend_legs(figure: Figure, labels: Array) -> None:
+    """Trousers are taken for a bag, and a leg in a slit for an arm."""
+    legs = np.any([figure.around(side.leg, 0.08) for side in sk.SIDES], 0)
+    patches, areas = patches_of(figure.showing(Label.BAG))
+    for patch in (patches == index for index in np.flatnonzero(areas)):
+        if area_of(patch & legs) > 0.3 * area_of(legs):
+            labels[patch] = Label.TROUSERS
+    within_reach = np.any([figure.around(side.arm, 0.4) for side in sk.SIDES], 0)
+    for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):
+        labels[lb.select(labels, lb.ARMS) & ~within_reach & figure.around(side.leg, 0.25)] = leg
+
+
+def _mend_sandals(figure: Figure, labels: Array) -> None:
+    """A foot in a sandal is taken for the sandal."""
+    skin = figure.showing(*lb.SKIN)
+    for shoe, leg in zip(lb.SHOES, lb.LEGS, strict=True):
+        if area_of(skin) > SMALLEST and (grow(figure.showing(shoe), 3) & skin).any():
+            shares = colour_shares(figure.colour_bins[skin])[figure.colour_bins]
+            bare = figure.showing(shoe) & (blur(shares > 0.35 * np.median(shares[skin]), 1) > 0.5)
+            labels[bare & (area_of(bare) < 0.65 * area_of(figure.showing(shoe)))] = leg  # or it is a tan shoe
+
+
+def _mend_ankles(figure: Figure, labels: Array) -> None:
+    """Bare ankles are taken for the trousers above them."""
+    skin, trousers, bins = figure.showing(*lb.SKIN), figure.showing(Label.TROUSERS), figure.colour_bins
+    ankles = [figure.around([side.ankle] * 2, 0.3) for side in sk.SIDES]
+    cloth = trousers & ~ankles[0] & ~ankles[1]
+    if min(area_of(skin), area_of(cloth)) > SMALLEST:
+        in_skin, in_cloth = (colour_shares(bins[each])[bins] for each in (skin, cloth))
+        bare = trousers & (blur(in_skin > 2 * in_cloth + 1e-5, 0.015 * TORSO) > 0.5)
+        for ankle, leg in zip(ankles, lb.LEGS, strict=True):
+            labels[bare & ankle & (area_of(bare & ankle) > SMALLEST / 2)] = leg
+
+
+def _mend_hat(figure: Figure, labels: Array) -> None:
+    """Without a brim, and with no hair beside it, a hat is as good as hair, and drawn hair is often taken for one."""
+    hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
+    if area_of(figure.showing(Label.HAIR)) < 0.15 * area_of(hat) and hat.any(0).sum() < 1.7 * ears:
+        labels[hat] = Label.HAIR
+
+
+def thin_locks(figure: Figure) -> Array:
+    """[H, W] bool: hair that is taken for the clothes that show through it."""
+    hair, clothes, bins = figure.showing(Label.HAIR), figure.showing(*_CLOTHES), figure.colour_bins
+    lying = hair & grow(clothes, 3) & (figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]))
+    if area_of(lying) < 0.1 * SMALLEST:
+        return np.zeros_like(hair)
+    in_hair, in_clothes = (colour_shares(bins[each])[bins] for each in (hair, clothes))
+    is_like = blur(in_hair > _HAIR_ODDS * in_clothes, 0.025 * TORSO) > 0.35
+    below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)
+    return touching(is_like & clothes & below, grow(lying, 2))
+
+
+def _misplaced(figure: Figure, labels: Array) -> Array:
+    """Trousers on the chest, and shoes away from the feet."""
+    arms = np.any([figure.around(side.arm, 0.2) for side in sk.SIDES], 0)
+    feet = np.any([figure.around([side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0)
+    on_chest = figure.below_hips < 0.7 * at(figure.below_hips, figure.keypoints[sk.NECK])
+    wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & on_chest & ~arms
+    return np.asarray(wrong | lb.select(labels, lb.SHOES) & ~feet)
+
+
+def _mend_neck(figure: Figure, labels: Array) -> None:
+    """A collar or a strap is taken for the neck that it lies on. It gets the label of the nearest clothes."""
+    skin, clothes = (lb.select(labels, each) & figure.person for each in ((Label.FACE,), _CLOTHES))
+    if area_of(skin) > SMALLEST and clothes.any():
+        below_face = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) + 0.15
+        cloth = skin & below_face & grow(grow(off_hue(figure, skin) & skin, -1), 3)
+        labels[cloth] = from_nearest(labels, clothes)[cloth]
