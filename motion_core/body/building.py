@@ -15,10 +15,11 @@ from ..rendering.textures import Texture
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, LEGS, SIDES, Part
+from .bones import ARMS, FEET, LEGS, SIDES, Part
 from .draping import Drape, widest_stride
 from .figure import TORSO, cropped
 from .locks import Locks
+from .projection import most_facing
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
@@ -42,6 +43,7 @@ class Photo:
     texture: Texture
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
+    most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     by_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
     light: Light
@@ -162,6 +164,9 @@ def _photo(view: View) -> Photo:
     pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
     texture = Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW)
     places = figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5
-    by_jaw = np.where(view.within(Part.HEAD) | (view.pieces > 0), 0, at(view.mannequin.under_jaw, view.posed))
+    facing = np.where(
+        view.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS), most_facing(at(figure.depth_inside, view.posed)), 1
+    )
+    by_jaw = np.pad(view.mannequin.under_jaw, (0, np.count_nonzero(view.pieces)))
     softness = edge_softness(subject.picture, subject.matte)
-    return Photo(texture, figure.box[:2], places.astype(np.float32), by_jaw, softness, view.mannequin.light)
+    return Photo(texture, figure.box[:2], places.astype(np.float32), facing, by_jaw, softness, view.mannequin.light)

@@ -61,7 +61,9 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         marks[index], hems[index] = is_odd | (contrasts[index] > marking * usual + 0.01), at_hem
         bands[index] = _bands(piece, marks[index] & at_hem & (material != SKIN), torso)
     # What only one of two cuffs has is light or shade.
-    is_bare = {index: np.isnan(bands[index]).all() and (piece.shown & hems[index]).any() for index, piece in pieces.items()}
+    is_bare = {
+        index: np.isnan(bands[index]).all() and (piece.shown & hems[index]).any() for index, piece in pieces.items()
+    }
     bands = {index: band + (np.nan if is_bare.get(twins[index]) else 0) for index, band in bands.items()}
 
     level, movable = {}, {}

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, length, lerp, ramp, unit, wrap_angle
-from ..common.imaging import at, blur, from_nearest, grow
+from ..common.arrays import Array, lerp, ramp, unit, wrap_angle
+from ..common.imaging import at, blur, from_nearest
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -67,7 +67,9 @@ def _on_body(body: Mannequin, angles: Array, heights: Array, columns: Array, row
     template = body.template
     near = template.within(Part.NECK, Part.TRUNK) & (heights > rows.min() - 0.1)
     near |= template.within(Part.HEAD) & (abs(angles) > 1.4) & (heights < rows.max() + 0.05) & (template.ears == 0)
-    keys = np.vstack([np.column_stack([_NECK_RADIUS * (angles + turn), heights])[near] for turn in (-2 * np.pi, 0, 2 * np.pi)])
+    keys = np.vstack(
+        [np.column_stack([_NECK_RADIUS * (angles + turn), heights])[near] for turn in (-2 * np.pi, 0, 2 * np.pi)]
+    )
     values = np.tile(np.hstack([body.vertices, body.normals, template.weights])[near], (3, 1))
     found = LinearNDInterpolator(keys, values)(_NECK_RADIUS * columns, np.minimum(rows, heights[near].max() - 0.01))
     return found[..., :3], unit(found[..., 3:6]), found[..., 6:]

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at, blur, from_nearest, grow, patches_of, touching
+from ..common.imaging import at, blur, grow, patches_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..parsing.snapping import colour_shares
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
-from .relabelling import SMALLEST, off_hue, plausible
+from .relabelling import SMALLEST, coloured_like, off_hue, plausible
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
@@ -71,9 +69,8 @@ def _creature_head(figure: Figure) -> Array:
     across = figure.person & (abs(below - level) < 0.01) & ~figure.showing(Label.HAIR, Label.HAT, *lb.ARMS)
     if figure.face is not None or area_of(touching(across, nose)) / 0.02 < _WIDEST_HEAD:
         return np.zeros_like(nose)
-    bins = figure.colour_bins
     above, chest = (figure.person & (below > start) & (below < start + 0.5) for start in (level - 0.4, neck + 0.2))
-    is_like = blur(colour_shares(bins[above])[bins] > colour_shares(bins[chest])[bins], 0.02 * TORSO) > 0.5
+    is_like = blur(coloured_like(figure, above, chest), 0.02 * TORSO) > 0.5
     head = figure.person & ((below < (neck + level) / 2) | is_like & (below < neck + 0.15))
     return touching(grow(grow(head, -0.08 * TORSO), 0.12 * TORSO) & head, nose)
 
@@ -88,12 +85,12 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
     if not (rest := hair & ~grow(jutting, 0.05 * TORSO)).any():
         return jutting
     # So is what goes on from there, or has another hue, and is unlike the hair.
-    bins, above = figure.colour_bins, hair & (figure.below_hips < ear_level)
-    seeds = jutting | grow(above & off_hue(figure, rest), -0.015 * TORSO)
+    above = hair & (figure.below_hips < ear_level)
+    seeds = jutting | grow(above & (blur(off_hue(figure, rest), 0.015 * TORSO) > 0.45), -0.015 * TORSO)
     rest &= ~grow(seeds, 0.1 * TORSO)
     if not seeds.any() or not rest.any():
         return jutting
-    unlike = blur(colour_shares(bins[seeds])[bins] > colour_shares(bins[rest])[bins], 0.015 * TORSO) > 0.4
+    unlike = blur(coloured_like(figure, seeds, rest), 0.015 * TORSO) > 0.4
     return _without_specks(touching(above & unlike & grow(seeds, 0.15 * TORSO), seeds)) | jutting
 
 

@@ -13,7 +13,7 @@ _SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
 _LONG = ((0.0014, 0.05, 0.7), (0.004, 0.08, 0.5), (0.014, 0.1, 0.35), (0.05, 0.035, 0.4))
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _WAVE = 0.005, 0.05  # its height and its length
-_THINNING = (0.016, 0.006)  # torso lengths from the hairline, for short and for long hair
+_THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
 _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
 _SHEEN = 0.3  # in log colour, from the crown to the nape
@@ -42,11 +42,13 @@ def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
 
 
 def thinned(base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:
-    """A head's log colours [h, w, 3] with the skin showing between the strands towards the hairline."""
+    """A head's log colours [h, w, 3], in which skin shows between the strands towards the hairline."""
     if not is_hair.any() or is_hair.all():
-        return base
+        return np.asarray(base + detail)
     reach = _THINNING[is_long] * torso
     grain = detail[..., 1] / (detail[is_hair, 1].std() + 1e-6)
-    bare = is_hair * ramp(wrapped_blur(is_hair, reach, reach) - 0.07 * grain, 1.05, 0.4)
+    bare = is_hair * ramp(wrapped_blur(is_hair, reach, reach) - 0.05 * grain, 1.05, 0.45)
     skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
-    return lerp(base, skin[..., :3] / (skin[..., 3:] + 1e-9), (bare * ramp(skin[..., 3], 0, 0.02))[..., None])
+    bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
+    skin = np.where(is_hair[..., None], skin[..., :3] / (skin[..., 3:] + 1e-9), base)
+    return cv2.GaussianBlur(lerp(base, skin, bare), (0, 0), 0.003 * torso) + detail * (1 - bare)

@@ -17,7 +17,7 @@ from .garments import Garments
 from .template import Template
 
 _WARP_WIDTH = 0.035  # torso lengths
-_DIRECTIONS = 72
+_DIRECTIONS, _MUZZLE = 72, 0.22
 
 
 def shaped_head(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
@@ -75,6 +75,8 @@ def _inflated(template: Template, pixels: Array, vertices: Array) -> Array:
     known = np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS
     outline = np.interp(np.arctan2(rays[:, 1], rays[:, 0]), known, radii, period=2 * np.pi)
     reach = lerp(outline, 0.85 * radii.mean(), ramp(abs(rays[:, 2]), 0, 1) ** 2)
+    # A muzzle, a little below the middle.
+    reach *= 1 + _MUZZLE * ramp(rays @ unit(np.array([0, 0.45, -1])), 0.8, 1)
     neck_depth = vertices[template.within(Part.NECK), 2].mean()
     vertices[head] = np.append(centre, neck_depth - 0.15 * radii.mean()) + rays * reach[:, None]
     return vertices

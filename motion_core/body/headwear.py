@@ -18,6 +18,7 @@ from .surface import Shell
 
 _ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _HAIR_TUCK, _CROWN_TUCK = -0.28, -0.18  # as `Shell.tucked`: hair wins against the back, and a hat against hair
+_FRINGE_TUCK = -0.07  # and against the face
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
 _THICKNESS = (0.012, 0.05)  # of hair behind the skull
@@ -94,18 +95,21 @@ def hair(body: Mannequin) -> Shell:
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), shown)
 
     alpha = _hair_alpha(body, rings, upright, end, max(end - chin, 0))
+    over_face = _FRINGE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6)
     if not is_on_back:
-        return lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair)
+        return lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair, over_face)
     # It leaves the head at the cheeks in front, and at the skull's widest behind.
     parting = np.searchsorted(levels, lerp(chin - 0.13 * TORSO, brow + 0.04 * TORSO, ramp(np.cos(ANGLES), 0.4, -0.7)))
     parting = parting.clip(0, len(levels) - 1)
     hangs, roots = np.arange(len(levels))[:, None] > parting, rings[parting, np.arange(len(ANGLES))]
     shares = hangs * (1 - (levels[:, None] - levels[parting]) / (chin + _RESTS * TORSO - levels[parting])).clip(0)
-    on_trunk = lerp(np.eye(bones.COUNT)[bones.CHEST], body.weights_near(rings, Part.TRUNK), 0.5 * (1 - shares[..., None]))
+    on_trunk = lerp(
+        np.eye(bones.COUNT)[bones.CHEST], body.weights_near(rings, Part.TRUNK), 0.5 * (1 - shares[..., None])
+    )
     # It lies on the chest and on the back, and goes through the shoulders between them.
     tucked = _HAIR_TUCK * np.outer(ramp(levels, brow + 0.1 * TORSO, chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
     weights = np.where(hangs[..., None], on_trunk, _ON_HEAD)
-    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
+    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, np.minimum(tucked, over_face))
     return replace(shell, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
 
 

@@ -78,9 +78,12 @@ class Mannequin:
 
     @cached_property
     def under_jaw(self) -> Array:
-        """[H, W] in 0–1: skin that has the head's shadow or beard on it, which does not stay when the head turns."""
-        near = ramp(distance_to(self.view[1] == Part.HEAD), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
-        return np.asarray(near * ~self.garments.creature_head.any(), np.float32)
+        """[V] in 0–1: the throat has the head's shadow or beard on it, which does not stay when the head turns."""
+        template, head = self.template, self.template.within(Part.HEAD)
+        below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
+        to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
+        share = np.where(head, ramp(to_neck, 0.075, 0.04), below * template.within(Part.NECK, Part.TRUNK))
+        return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 
     @cached_property
     def arms_shown(self) -> Array:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array
-from ..common.imaging import from_nearest, wrapped_blur
-from ..parsing.labels import Label, commonest
+from ..common.imaging import wrapped_blur
+from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .projection import SHOE, SKIN, Swatch

@@ -31,10 +31,17 @@ _USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS)
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 # How squarely a texel faces the camera when the photo begins to count, and when it counts fully.
 _GRAZING = (0.38, 0.62)
-_NORMAL, _SCALP, _FORESHORTENING, _SURFACE = slice(3, 6), 6, 7, slice(8, 11)  # a texel's values, after its place
+_NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _SURFACE = (
+    slice(3, 6),
+    6,
+    7,
+    8,
+    slice(9, 12),
+)  # a texel's values, after its place
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
+_ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _CHEST = -0.7  # below the hips
 _TRIMMING = 0.14  # the depth of a cuff or a hem, which may be of another colour
 _CUFF_SLANT = 0.07
@@ -74,7 +81,7 @@ class Projector:
         scalp = scalp_of(body.template, garments, body.vertices)
         foreshortening = body.template.weights @ body.fit.foreshortening
         self._vertex_values = np.column_stack(
-            [body.ordered, body.normals, scalp, foreshortening, body.template.vertices[0]]
+            [body.ordered, body.normals, scalp, foreshortening, body.under_jaw, body.template.vertices[0]]
         )
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
@@ -83,6 +90,11 @@ class Projector:
         places = texels[..., :3]
         visible = _is_nearest(places, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
         owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
+        if part == Part.HEAD:  # the face goes on under long hair
+            beside_locks = ramp(
+                self._sample(signed_distance(body.garments.long_hair), places), 0.03 * TORSO, 0.01 * TORSO
+            )
+            under_locks = beside_locks * ramp(texels[..., _SCALP], -0.01, -0.04)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
         if part in ARMS:  # and unseen arms are as the shoulders are
@@ -90,8 +102,12 @@ class Projector:
             default = next((sleeve for sleeve in _SLEEVES if (shoulders == sleeve).all()), SKIN)
         swatch = self._swatch(part, texels, owned, default)
         swatch.trust *= covered
+        if part == Part.HEAD:
+            swatch.trust *= 1 - under_locks
         if part == Part.NECK:
-            swatch.trust *= 1 - self._sample(body.under_jaw, places)
+            swatch.trust *= ramp(self._sample(signed_distance(self._materials == SKIN), places), -1, -3)
+        if part in (Part.HEAD, Part.NECK):
+            swatch.trust *= 1 - texels[..., _UNDER_JAW]
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
             swatch.owned *= 0
         if part in HANDS:
@@ -134,7 +150,10 @@ class Projector:
         colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)
         facing = -normals[..., 2]
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
-        inside = ramp(self._sample(self.body.figure.depth_inside, places), 0.5, 2.5)
+        depth = self._sample(self.body.figure.depth_inside, places)
+        inside = ramp(depth, 0.5, 2.5)
+        if name in (Part.TRUNK, Part.NECK, *ARMS, *LEGS, "collar"):
+            facing = np.minimum(facing, most_facing(depth))
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
         light = self.body.light
         materials = at(self._materials, places)
@@ -150,11 +169,10 @@ class Projector:
         if part == Part.HEAD:
             if garments.creature_head.any():
                 return ~grow(garments.creature_head | ~figure.person, 1)
-            return np.asarray(self._props | figure.showing(*lb.ARMS) & body.arms_shown)
+            collar = grow(lb.select(garments.labels, _SLEEVES), 0.5 * _RIM * TORSO)
+            return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & body.arms_shown)
         foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
         foreign |= self._thin_locks
-        if part == Part.NECK:
-            foreign |= ~lb.select(self._materials, (SKIN, Label.HAIR))
         if part in HANDS:
             return np.asarray(self._materials != SKIN)
         if part in ARMS:
@@ -181,6 +199,11 @@ class Projector:
         cuff = grow(touching(grow(skin, -2), grow(hand, 3 * _RIM * TORSO)) | hand, _TRIMMING * TORSO)
         edge = grow(~arm, 3)
         return np.asarray(strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge))
+
+
+def most_facing(depth_inside: Array) -> Array:
+    """Near the outline, a photo has rim light and background, however squarely the fitted surface faces it."""
+    return np.asarray(np.sqrt(depth_inside / (_ROUNDING * TORSO)))
 
 
 def _is_nearest(places: Array, depth: Array, slack: float) -> Array:

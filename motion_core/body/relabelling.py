@@ -15,6 +15,7 @@ SMALLEST = 0.012
 
 _CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 _OTHER_HUE = 0.16  # in log colour
+_RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
@@ -29,6 +30,13 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     _mend_hat(figure, labels)
     _mend_neck(figure, labels)
     return from_nearest(labels, figure.person & ~_misplaced(figure, labels))
+
+
+def coloured_like(figure: Figure, sample: Array, others: Array, odds: float = 1) -> Array:
+    """[H, W] bool: the colours that are common in the pixels `sample`, and `odds` times as common as in `others`."""
+    in_sample, in_others = (colour_shares(figure.colour_bins[each])[figure.colour_bins] for each in (sample, others))
+    usual = np.median(in_sample[sample]) if sample.any() else 0
+    return np.asarray(in_sample > np.maximum(odds * in_others, _RARE * usual))
 
 
 def off_hue(figure: Figure, sample: Array) -> Array:
@@ -64,12 +72,11 @@ def _mend_sandals(figure: Figure, labels: Array) -> None:
 
 def _mend_ankles(figure: Figure, labels: Array) -> None:
     """Bare ankles are taken for the trousers above them."""
-    skin, trousers, bins = figure.showing(*lb.SKIN), figure.showing(Label.TROUSERS), figure.colour_bins
+    skin, trousers = figure.showing(*lb.SKIN), figure.showing(Label.TROUSERS)
     ankles = [figure.around([side.ankle] * 2, 0.3) for side in sk.SIDES]
     cloth = trousers & ~ankles[0] & ~ankles[1]
     if min(area_of(skin), area_of(cloth)) > SMALLEST:
-        in_skin, in_cloth = (colour_shares(bins[each])[bins] for each in (skin, cloth))
-        bare = trousers & (blur(in_skin > 2 * in_cloth + 1e-5, 0.015 * TORSO) > 0.5)
+        bare = trousers & (blur(coloured_like(figure, skin, cloth, 2), 0.015 * TORSO) > 0.5)
         for ankle, leg in zip(ankles, lb.LEGS, strict=True):
             labels[bare & ankle & (area_of(bare & ankle) > SMALLEST / 2)] = leg
 
@@ -83,12 +90,11 @@ def _mend_hat(figure: Figure, labels: Array) -> None:
 
 def thin_locks(figure: Figure) -> Array:
     """[H, W] bool: hair that is taken for the clothes that show through it."""
-    hair, clothes, bins = figure.showing(Label.HAIR), figure.showing(*_CLOTHES), figure.colour_bins
+    hair, clothes = figure.showing(Label.HAIR), figure.showing(*_CLOTHES)
     lying = hair & grow(clothes, 3) & (figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]))
     if area_of(lying) < 0.1 * SMALLEST:
         return np.zeros_like(hair)
-    in_hair, in_clothes = (colour_shares(bins[each])[bins] for each in (hair, clothes))
-    is_like = blur(in_hair > _HAIR_ODDS * in_clothes, 0.025 * TORSO) > 0.35
+    is_like = blur(coloured_like(figure, hair, clothes, _HAIR_ODDS), 0.025 * TORSO) > 0.35
     below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)
     return touching(is_like & clothes & below, grow(lying, 2))
 

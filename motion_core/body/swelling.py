@@ -53,7 +53,10 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     lasting = _without_spikes(template, lasting)
     exact = _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
     swelling = _regular(template, skin.unpose(lasting, fit.posture) - fit.vertices, freedom)
-    return skin.pose(fit.vertices + swelling, fit.posture), exact
+    # Legs that are squeezed much shorter than a human's crumple.
+    ankle = bones.SIDES[0].foot
+    crumpled = ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], 0.7, 0.5) * template.within(*LEGS)
+    return skin.pose(smoothed(template.edges, fit.vertices + swelling, crumpled, 30), fit.posture), exact
 
 
 def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
@@ -63,7 +66,8 @@ def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
     share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
     swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])
     within = template.edges[template.within(*HANDS)[template.edges].sum(1) != 1]  # a cuff keeps its step
-    return smoothed(within, swelling, 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS), 14)
+    share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS)
+    return smoothed(within, swelling, share + 0.4 * ramp(template.scalp, 0.03, 0.1), 14)
 
 
 def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:

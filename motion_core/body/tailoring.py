@@ -50,7 +50,9 @@ def _folds(swatch: Swatch, torso: float) -> Array:
         return np.asarray(np.tanh(0.6 * slope / (slope.std() + 1e-9)) + 1.5 * np.tanh(2 * (height - 1)) - 0.2)
 
     down = y[:, :1] / shape[0]
-    creased = sum((np.exp(-(((down - place) / reach) ** 2)) for place, reach in _GATHERS.get(swatch.name, [])), 0 * down)
+    creased = sum(
+        (np.exp(-(((down - place) / reach) ** 2)) for place, reach in _GATHERS.get(swatch.name, [])), 0 * down
+    )
     hanging = lerp(0.15, 1, ramp(down, 0.1, 0.5)) * (1 - 0.6 * creased)
     if swatch.name in (Part.TRUNK, *LEGS):  # folds must not end at the seam between the two
         hanging, creased = (each * ramp(abs(swatch.surface[..., 1] - _SEAT), 0, 0.2) for each in (hanging, creased))

@@ -27,6 +27,7 @@ _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
 # In torso lengths.
 _BASE_HEIGHT = 0.05
+_PATCH = 0.014
 _SEAM_REACH = 0.07
 
 
@@ -39,7 +40,12 @@ class _Work:
 
     def piece(self, material: int, base: Array) -> Piece:
         own = self.materials == material
-        shown = own & (self.swatch.name not in (*HANDS, "collar")) & (self.swatch.trust > 0.5) & (self.swatch.materials == material)
+        shown = (
+            own
+            & (self.swatch.name not in (*HANDS, "collar"))
+            & (self.swatch.trust > 0.5)
+            & (self.swatch.materials == material)
+        )
         return Piece(self.log - base, base, own, shown, shown & (self.typical > 0.5), self.swatch.name == Part.TRUNK)
 
     def present(self) -> list[int]:
@@ -61,7 +67,9 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     sums = [_weighted_sums(work, medians, spreads) for work in works]
     means = _means(sums, medians)
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
-    means[Label.HAIR] -= 0.1 + 0.45 * min(spreads[Label.HAIR], 0.8)  # the photo sees its lit top, and the back is darker
+    means[Label.HAIR] -= 0.1 + 0.45 * min(
+        spreads[Label.HAIR], 0.8
+    )  # the photo sees its lit top, and the back is darker
     # Hands take after the arms, and then after the face, more than after the legs.
     hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means), 0.8)
@@ -79,8 +87,12 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     results, is_long = [], any(each.name == "hair" for each in swatches)
     for work, base, detail in zip(works, bases, details, strict=True):
         if work.swatch.name in (Part.HEAD, Part.NECK):
-            base = thinned(base, detail, work.materials == Label.HAIR, torso, is_long)
-        made_up = np.exp(cv2.GaussianBlur(base, (0, 0), 0.8) + detail) - _BLACK
+            log = thinned(base, detail, work.materials == Label.HAIR, torso, is_long)
+        else:
+            log = cv2.GaussianBlur(base, (0, 0), 0.8) + detail
+        made_up = np.exp(log) - _BLACK
+        if work.swatch.name in (Part.TRUNK, "collar"):
+            made_up = _patched(work.swatch, made_up, torso)
         trust = work.swatch.trust * (work.swatch.name not in HANDS)
         colours = lerp(made_up, work.swatch.colours, trust[..., None])
         if work.swatch.painted:
@@ -153,7 +165,11 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
         if material == Label.BELT:
             base[work.materials == material] = colour
             continue
-        if material not in (Label.HAIR, SHOE, SOLE) and work.swatch.name != "collar" and not (is_featured and material == SKIN):
+        if (
+            material not in (Label.HAIR, SHOE, SOLE)
+            and work.swatch.name != "collar"
+            and not (is_featured and material == SKIN)
+        ):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
             doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
             colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
@@ -162,6 +178,14 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
             colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)
         np.copyto(base, colour, where=(work.materials == material)[..., None])
     return base
+
+
+def _patched(swatch: Swatch, made_up: Array, torso: float) -> Array:
+    """Narrow gaps in what faces the camera, as beside a lock of hair, go on in the colours round them."""
+    reach = _PATCH * torso
+    near = wrapped_blur(np.dstack([swatch.colours * swatch.trust[..., None], swatch.trust]), reach, reach)
+    share = ramp(near[..., 3], 0.02, 0.25) * ramp(swatch.facing, 0.45, 0.7) * (1 - swatch.trust)
+    return lerp(made_up, near[..., :3] / (near[..., 3:] + 1e-6), share[..., None])
 
 
 def _details(works: list[_Work], bases: list[Array], twins: list[int], torso: float) -> list[Array]:

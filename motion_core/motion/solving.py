@@ -118,7 +118,9 @@ class Motion:
 
     def head_nearness(self, posture: Posture) -> float:
         """The same for the head against the chest."""
-        now, then = (each.rotations[bones.CHEST].T @ each.rotations[bones.HEAD] for each in (posture, self.armature.posture))
+        now, then = (
+            each.rotations[bones.CHEST].T @ each.rotations[bones.HEAD] for each in (posture, self.armature.posture)
+        )
         return float(_nearness(now, then, _SAME_LOOK))
 
     def _solved(self, chunk: int) -> Posture:

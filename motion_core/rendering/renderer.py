@@ -47,6 +47,7 @@ class Renderer:
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
         photo = self._scene(body.armature.posture, body.armature.pose.canvas)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
+        self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._photo_normals, light = photo.normals, body.photo.light
         self._photo_light, self._assumed_light = (
             light.from_front(photo.normals),
@@ -91,7 +92,10 @@ class Renderer:
         scene = self._scene(posture, self.canvas)
         if scene.box.empty:
             return None
-        values, (width, height) = self._vertex_values(scene, likeness, self.motion.head_nearness(posture)), scene.box.size
+        values, (width, height) = (
+            self._vertex_values(scene, likeness, self.motion.head_nearness(posture)),
+            scene.box.size,
+        )
         ramps = shader.ramps_of(
             scene.points,
             body.faces,
@@ -115,9 +119,7 @@ class Renderer:
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
         # Its rim, which has some of the background in it, serves only while that is the same rim.
-        same_side = ramp(
-            np.einsum("vi,vi->v", scene.normals, self._photo_normals) + 1.5 * self._photo_facing, 0.75, 0.95
-        )
+        same_side = ramp(np.einsum("vi,vi->v", scene.normals, self._photo_normals) + self._inside_rim, 0.75, 0.95)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * lerp(1, head_nearness, body.photo.by_jaw)
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
 

@@ -25,6 +25,7 @@ _ROW = 34
 _LINING_LIGHT = 0.6
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
+_SLIVER = 8.0  # its length over its area in pixels, from which they are not either
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
@@ -67,7 +68,8 @@ def ramps_of(
         # An enlarged level holds no finer detail than the next, so it serves until that one would.
         level = np.log2(photo_step * photo_zoom) - _SHARPNESS
         ramps[face, _PHOTO_LEVEL] = level if photo_zoom == 1 or level > 1 else 0
-        ramps[face, _IS_STEEP], ramps[face, _CHART] = atlas_step > _STEEP, charts[face]
+        is_sliver = (abs(bx) + abs(by) + abs(cx) + abs(cy)) * abs(per_area) > _SLIVER
+        ramps[face, _IS_STEEP], ramps[face, _CHART] = atlas_step > _STEEP or is_sliver, charts[face]
         least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
         ramps[face, _IS_PHOTO] = is_shown[face] and least_share > 0.995
     return ramps

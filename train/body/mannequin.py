@@ -8,7 +8,7 @@ import torch
 from motion_core.body import bones
 from motion_core.body.skinning import Posture, blend_linearly
 from motion_core.body.template import finger_moves
-from motion_core.common.arrays import Array, length
+from motion_core.common.arrays import Array, length, ramp
 from motion_core.common.meshes import averaging, diffuse, edges_of, vertex_normals
 from motion_core.common.rotations import from_vector, inverse, swing, to_vector
 from motion_core.rendering.raster import rasterise

@@ -62,6 +62,9 @@ class BakeBody:
 
         weights = _loosened(weights, figures[0], faces, parts)
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
+        throat = np.intersect1d(*(faces[face_parts == part] for part in (Part.HEAD, Part.NECK)))
+        creased = ramp(KDTree(figures[0, throat]).query(figures[0])[0], 0.035, 0)  # evening that seam crumples it
+        figures = np.stack([smoothed(edges_of(faces), figure, 0.6 * creased, 8) for figure in figures])
         vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]

@@ -6,7 +6,7 @@ import numpy as np
 
 from motion_core.body import bones
 from motion_core.common.arrays import Array, length, ramp, unit
-from motion_core.common.meshes import vertex_normals
+from motion_core.common.meshes import edges_of, smoothed, vertex_normals
 
 from .mannequin import openness
 
@@ -48,5 +48,6 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     mark(ears * ramp(sky, 0.9, 0.4), _CREASE)
     # The jaw and the ears shade the neck.
     on_head = ramp(weights[:, [bones.NECK, bones.HEAD]].sum(1), 0.2, 0.6) * (1 - ears)
-    mark(on_head * np.minimum(1.5 * (1 - sky) + 0.6 * normals[:, 1].clip(0), 1), _SHADE)
+    shade = np.minimum(1.5 * (1 - sky) + 0.6 * normals[:, 1].clip(0), 1)
+    mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 8)[:, 0], _SHADE)
     return tone
