@@ -14,7 +14,7 @@ from .quilting import Sample, quilt
 from .typicality import opponent
 
 # Contrast is mean squared detail.
-_LOUDEST = 1.5  # times a material's usual contrast, to which creases and highlights are calmed before they are copied
+_LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
 _TRIMMING = 2.0  # the same near the hem of plain cloth
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
@@ -71,7 +71,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
-        detail *= np.minimum(1, np.sqrt(_LOUDEST * usual / (contrasts[index] + 1e-9)))[..., None]
+        detail *= np.minimum(1, np.sqrt(lerp(*_LOUDEST, ramp(folds, 0.6, 0.9)) * usual / (contrasts[index] + 1e-9)))[..., None]
         if piece.is_trunk:
             detail = lerp(_without_marks(detail, copied, torso), detail, ramp(folds, 0.6, 0.85)).astype(np.float32)
         level[index] = Sample(detail, distance_to(~copied), True)

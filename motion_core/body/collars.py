@@ -5,7 +5,7 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp, unit, wrap_angle
-from ..common.imaging import at, blur, from_nearest
+from ..common.imaging import at, between, blur, from_nearest
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -43,11 +43,9 @@ def collar(body: Mannequin) -> Shell | None:
         return None
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
 
-    chest = body.fit.posture.rotations[bones.CHEST]
-    own_angles = wrap_angle(ANGLES - np.arctan2(-chest[0, 2], chest[2, 2]))
-    behind, shares = ramp(np.cos(own_angles), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
+    behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     bottom = -_FALL - 0.25 * top * (1 - behind)
-    surface, normals, weights = _on_body(body, angles, heights, own_angles, lerp(top, bottom, shares))
+    surface, normals, weights = _on_body(body, angles, heights, ANGLES, lerp(top, bottom, shares))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, _THICKNESS, behind), shares)
@@ -56,8 +54,12 @@ def collar(body: Mannequin) -> Shell | None:
 
     places, fine_angles = finely(rings)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
-    in_front = ramp(at(blur(from_nearest(pixels, known), 2), places), 0.4, 0.6)
-    alpha = np.maximum(in_front, ramp(np.cos(fine_angles), 0.55, 0.4))
+    in_front = ramp(between(blur(from_nearest(pixels, known), 2), places), 0.4, 0.6)
+    # A side that is turned away is cut as the other is.
+    outward = np.column_stack([np.sin(fine_angles), 0 * fine_angles, -np.cos(fine_angles)])
+    facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
+    in_front = lerp(in_front, in_front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
+    alpha = np.maximum(in_front, ramp(np.cos(fine_angles), 0.55, 0.4) + body.figure.faces_away).clip(0, 1)
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     return lofted("collar", label, rings, weights, alpha, pixels, _TUCK * (1 - np.append(shares, 1)[:, None]))
 

@@ -14,6 +14,7 @@ from .capsules import Capsules, gaps_to
 from .lofting import ANGLES, ring_girths
 from .settling import Backstops, Sheet, settle, spread_evenly
 from .skinning import Posture
+from .tucking import Tuck
 from .views import View
 
 _ROW_STEP, _COLUMN_STEP = 3, 2  # only every so many of its vertices fall
@@ -23,8 +24,8 @@ _DOWN = np.array([0.0, 1, 0])
 _SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
 _OPENING_GIVE = 8  # how much more than the cloth a slit or a coat's opening widens
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
-_FLOOR_SLOPE = 0.16  # how much lower in the picture the floor is for each unit nearer
-_STRETCH, _ROUND_KNEES = 1.2, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
+_FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
+_STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Drape:
     allowance: Array  # [r, c]: how far those are outside it in the photo
     soles: Array  # [N]: the feet's vertices
     sweep: float  # how far below the floor the photo has the hem
+    tuck: Tuck
     hips: Array  # [3, 3]: their rotation in the photo
 
     @classmethod
@@ -74,6 +76,7 @@ class Drape:
             allowance=_excess(coarse, points[legs])[0].clip(0),
             soles=soles,
             sweep=max(_lowest(points[rings]) - _lowest(points[soles]), 0),
+            tuck=Tuck.of(view, rings),
             hips=posture.rotations[bones.HIPS],
         )
         details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32)) for each in shapes]
@@ -85,6 +88,7 @@ class Drape:
         detail = lerp(self.details[0], self.details[1], nearness) @ turn.T
         fallen = self._fallen(points / np.float32(posture.scale), posture, turn) + detail
         points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
+        self.tuck.apply(points, posture.scale)
 
     def _turn(self, posture: Posture) -> Array:
         """[3, 3]: the hips' turn since the photo, less their tilt. Upside down, a skirt stays on the legs."""
@@ -107,7 +111,7 @@ class Drape:
 
         hanging = cloth[0] + np.cumsum(drops, 0)
         cloth = hanging + _smoothed(cloth - hanging)
-        cloth = self._round_legs(self._round_legs(cloth, legs), legs)
+        cloth = hanging + _smoothed(self._round_legs(cloth, legs) - hanging)
         rows, columns = self.splines
         return np.asarray(columns @ np.tensordot(rows, cloth, 1))
 

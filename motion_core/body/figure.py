@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, to_complex, unit
-from ..common.imaging import Box, at, distance_to, resize, scaled, size_of
+from ..common.imaging import Box, at, distance_to, grow, resize, scaled, size_of, spread
 from ..errors import MotionError
 from ..motion.depth import upright
 from ..parsing.labels import SKIN, Label, select
@@ -24,6 +24,7 @@ TORSO = 200
 
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
+_SAME_COLOUR, _MOST_BACKDROP = 12, 0.1  # in levels of 255; and as a share of a label
 _MARGIN, _FURTHEST = 0.3, 2.5  # torso lengths: round the matte, and from the joints within which that counts
 
 
@@ -33,6 +34,7 @@ class Figure:
     matte: Array  # float32 [H, W]; a half body's last row continues below the picture
     labels: Array  # uint8 [H, W]; outside the person, the nearest label
     in_picture: Array  # bool [H, W]
+    backdrop: Array  # bool [H, W]: patches within the matte that have the very colour of the background beside it
     keypoints: Array  # [25, 3]
     scores: Array  # [25]
     face: Array | None  # [468, 3]
@@ -68,11 +70,14 @@ class Figure:
             zoom = np.divide(size, box.size)[[0, 1, 1]]
             return np.asarray((points - [box.left, box.top, 0]) * zoom - [0.5, 0.5, 0])
 
+        labels = snapped(labels * (matte > 0.5), colours, 0.04 * TORSO)
+        backdrop = _backdrop(resize(cropped(subject.picture, box), size), matte > 0.5, labels)
         return cls(
             colours,
-            matte,
-            snapped(labels * (matte > 0.5), colours, 0.04 * TORSO),
+            matte * ~(backdrop & select(labels, (Label.BAG, Label.HAIR))),
+            labels,
             in_picture,
+            backdrop,
             local(keypoints),
             subject.pose.scores[0, sk.BODY],
             None if face is None else local(face),
@@ -131,6 +136,14 @@ class Figure:
         """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""
         zoom = np.divide(self.box.size, self.size)[[0, 1, 1]]
         return np.asarray((points + np.array([0.5, 0.5, 0])) * zoom + [self.box.left, self.box.top, 0])
+
+
+def _backdrop(picture: Array, person: Array, labels: Array) -> Array:
+    """A matte closes narrow gaps, as between two straps. Something that is largely of that colour is not one."""
+    background = spread(picture, ~grow(person, 3))
+    is_like = person & grow(grow(abs(picture - background).max(2) < _SAME_COLOUR, -1), 1.5)
+    shares = np.bincount(labels[is_like], minlength=256) / np.bincount(labels[person], minlength=256).clip(1)
+    return np.asarray(is_like & (shares[labels] < _MOST_BACKDROP))
 
 
 def area_of(mask: Array) -> float:

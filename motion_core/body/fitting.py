@@ -53,7 +53,7 @@ def fit(template: Template, figure: Figure, garments: Garments, outline: Outline
             vertices = model.posed(parameters[None], template.vertices, template.weights)[0]
             leniency = 1 + 3 * 0.6 ** (step - _STEPS[0])
             anchors = [*fixed, *outline_anchors(template, vertices, sparse_outline, leniency)]
-        parameters = _improved(model, parameters, anchors)
+        parameters = np.maximum(_improved(model, parameters, anchors), model.least)
     return _finished(model, parameters)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..common.arrays import Array, ramp
-from ..common.imaging import distance_to
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import distance_to, grow, wrapped_blur
 from .projection import SHOE, SKIN, SOLE, Swatch
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 
@@ -12,6 +12,7 @@ _CLOSED = 0.8  # and of its toes, unless it is a sandal
 # In the template's units.
 _TOES = 0.3  # forward of the ankle
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
+_CUP = [0, 0.1], [0.075, 0.045]
 _STITCH = 0.0035
 
 
@@ -24,7 +25,22 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     toes = known & (forward > _TOES) & (height > SOLE_HEIGHT)
     if (swatch.materials[toes] == SKIN).sum() <= (1 - _CLOSED) * toes.sum():
         materials = np.where(height < np.interp(forward, *_TOPLINE), SHOE, materials)
+    else:  # a sandal still cups the heel
+        materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
     return np.where((_above_sole(swatch) < 0) & (is_shoe | ~known), SOLE, materials).astype(np.uint8)
+
+
+def strapped(swatch: Swatch, made_up: Array) -> Array:
+    """Colours [h, w, 3] in which each ring of the ankle goes round as it is seen at its sides."""
+    _, height, forward = on_shoe(swatch.surface)
+    columns, carried = np.arange(made_up.shape[1]), made_up.copy()
+    seen = grow(swatch.trust > 0.5, -2)
+    colours = wrapped_blur(swatch.colours, 2, 0.5)
+    for row in np.flatnonzero(seen.mean(1) > 0.08):
+        known = columns[seen[row]]
+        carried[row] = np.stack([np.interp(columns, known, each, period=len(columns)) for each in colours[row, known].T], 1)
+    share = ramp(height - np.interp(forward, *_TOPLINE), 0, 0.015)
+    return lerp(made_up, carried, share[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

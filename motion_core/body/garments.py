@@ -11,7 +11,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
-from .relabelling import SMALLEST, coloured_like, off_hue, plausible
+from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
@@ -26,6 +26,7 @@ class Garments:
     skirt: Array  # or the lower part of a dress or coat
     is_coat: bool  # the skirt may stand open, over other clothes
     long_hair: Array
+    thin_locks: Array  # the clothes show through them
     hat: Array
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
@@ -45,11 +46,13 @@ class Garments:
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()
         is_long = area_of(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
         hat, ornaments = touching(showing(Label.HAT), head), _ornaments(figure, hair, ear_level)
+        is_long &= not creature_head.any()
         return cls(
             labels,
             skirt,
             is_coat,
-            hair & ~ornaments & (is_long and not creature_head.any()),
+            hair & ~ornaments & is_long,
+            thin_locks(figure) & is_long,
             hat,
             ornaments,
             showing(Label.BAG),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, blur, grow
+from ..common.imaging import at, between, blur, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
@@ -21,7 +21,7 @@ _HAIR_TUCK, _CROWN_TUCK = -0.28, -0.18  # as `Shell.tucked`: hair wins against t
 _FRINGE_TUCK = -0.07  # and against the face
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 # In torso lengths.
-_THICKNESS = (0.012, 0.05)  # of hair behind the skull
+_THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
@@ -62,7 +62,7 @@ def hair(body: Mannequin) -> Shell:
     half_width, (middle, _, centre) = np.ptp(head[:, 0]) / 2, (head.min(0) + head.max(0)) / 2
     on_shoulders = garments.long_hair & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
     is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
-    end = max(locks[:, 1].max(), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
+    end = max(upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max(), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
     levels = _domed_levels(min(locks[:, 1].min(), crown) - 0.5, end + 2, half_width, 48)
     left, right = _domed_spans(np.vstack([locks, head]), levels)
     curtain = half_width * is_on_back * ramp(levels, chin - 0.25 * TORSO, chin - 0.05 * TORSO)
@@ -72,11 +72,12 @@ def hair(body: Mannequin) -> Shell:
 
     brow = crown + 0.4 * (chin - crown)
     near, far = mesh_spans(head, np.maximum(levels, lerp(crown, brow, 0.8)), 2)
-    thickness = np.clip((right - left) / 2 - half_width, *np.multiply(_THICKNESS, TORSO))
+    thickness = np.clip(np.minimum(middle - left, right - middle) - half_width, *np.multiply(_THICKNESS, TORSO))
+    thickness = np.minimum(thickness, np.interp(brow, levels, thickness))
     near = lerp(
         near - 0.2 * thickness, centre - 0.3 * half_width, ramp(levels, brow - 0.04 * TORSO, brow + 0.1 * TORSO)
     )
-    far = np.maximum.accumulate(far + 0.7 * thickness) - 0.04 * TORSO * ramp(levels, brow, chin)
+    far = np.maximum.accumulate(far + 0.8 * thickness) - 0.04 * TORSO * ramp(levels, brow, chin)
     dome = (1 - ((brow - levels).clip(0) / (brow - levels[0])) ** 2.5) ** 0.5
     near, far = (centre + dome * (soft(each, 1.5) - centre) for each in (near, far))
     rings = ellipses(levels, left, right, near, far)
@@ -91,10 +92,10 @@ def hair(body: Mannequin) -> Shell:
     falling_straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, crown, brow)[:, None])
     rings[..., 0] = lerp(rings[..., 0], falling_straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
     rings = upright.in_figure(rings)
-    shown = at(blur(grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8), 2), rings)
+    shown = between(blur(grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8), 2), rings)
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), shown)
 
-    alpha = _hair_alpha(body, rings, upright, end, max(end - chin, 0))
+    alpha = _hair_alpha(body, rings, upright, end, chin)
     over_face = _FRINGE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6)
     if not is_on_back:
         return lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair, over_face)
@@ -113,17 +114,20 @@ def hair(body: Mannequin) -> Shell:
     return replace(shell, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
 
 
-def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, drop: float) -> Array:
+def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, chin: float) -> Array:
     """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
     (places, angles), garments, person = finely(rings), body.garments, body.figure.person
     is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
-    front = ramp(at(blur(is_hair & grow(person, 4), 1.5), places), 0.45, 0.9)
+    front = ramp(between(blur(is_hair & grow(person, 4), 1.5), places), 0.45, 0.9)
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
-    tips = end - (0.3 * drop + 0.02 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
-    back = ramp(upright.local(places)[..., 1], tips, tips - 0.025 * TORSO) * at(blur(grow(person, 5), 1.5), places)
+    tips = end - (0.3 * max(end - chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
+    back = ramp(upright.local(places)[..., 1], tips, tips - 0.025 * TORSO) * between(blur(grow(person, 5), 1.5), places)
     back *= ramp(np.cos(angles), -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
-    return lerp(np.maximum(back, front * (np.cos(angles) > -0.75)), front, ramp(np.cos(angles), -0.1, 0.25))
+    alpha = lerp(np.maximum(back, front * (np.cos(angles) > -0.75)), front, ramp(np.cos(angles), -0.1, 0.25))
+    # It parts over each shoulder, so that no arm passes through it.
+    parted = 0.6 * ramp(upright.local(places)[..., 1], chin + 0.08 * TORSO, chin + 0.4 * TORSO) + 0.012 * wisps
+    return np.asarray(alpha * np.where(parted > 0.05, ramp(abs(np.cos(angles) + 0.15) - parted, -0.04, 0.04), 1))
 
 
 def hat(body: Mannequin) -> Shell:
@@ -152,9 +156,9 @@ def hat(body: Mannequin) -> Shell:
     if has_brim:
         on_crown = np.arange(len(rings)) < len(levels) + 3
         return lofted("hat", Label.HAT, rings, _ON_HEAD, np.ones((2, 2)), garments.hat, _CROWN_TUCK * on_crown[:, None])
-    rings = clear_of(rings, *body.depths(Part.HEAD), at(blur(grow(garments.hat, 2), 1.5), rings))
+    rings = clear_of(rings, *body.depths(Part.HEAD), between(blur(grow(garments.hat, 2), 1.5), rings))
     (places, angles), person = finely(rings), body.figure.person
-    front, back = at(blur(grow(garments.hat, 1) | ~person, 0.8), places), at(blur(grow(person, 3), 1), places)
+    front, back = between(blur(grow(garments.hat, 1) | ~person, 0.8), places), between(blur(grow(person, 3), 1), places)
     return lofted("hat", Label.HAT, rings, _ON_HEAD, lerp(back, front, ramp(np.cos(angles), -0.1, 0.2)), garments.hat)
 
 

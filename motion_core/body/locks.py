@@ -15,7 +15,7 @@ _BONES = [bones.HEAD, bones.CHEST]
 
 @dataclass(frozen=True)
 class Locks:
-    """The hanging vertices are skinned to the chest, and then drawn after the place where their lock leaves the head."""
+    """The hanging vertices are skinned to the chest, then drawn after the place where their lock leaves the head."""
 
     vertices: Array  # [N]
     shares: Array  # [N, 1]: 1 at that place, and 0 at the shoulders

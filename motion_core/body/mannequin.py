@@ -31,6 +31,7 @@ class Mannequin:
     garments: Garments
     fit: Fit
     vertices: Array  # [V, 3] in the figure's pixels
+    lasting: Array  # [V, 3]: without what holds in the photo's pose only
 
     def faces_of(self, *parts: int) -> Array:
         return np.asarray(self.template.faces[np.isin(self.template.face_parts, parts)])

@@ -1,7 +1,7 @@
 """Deciding what is on the surface that the photo does not show, before any colour is chosen."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..common.arrays import Array
 from ..common.imaging import wrapped_blur
@@ -10,13 +10,14 @@ from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .projection import SHOE, SKIN, Swatch
 
-_LOOSE = (Label.HAIR, Label.BAG, Label.HAT)  # they lie on a garment and do not go round the body
+_LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 # A top hangs over the belt that it opens on.
 _SAY: dict[int, float] = {Label.UPPER_CLOTHES: 2.5, Label.BELT: 0.5}
 # In torso lengths.
 _REACH = (0.06, 0.012)  # round and along a part, over which a material continues from where it is seen
-_UNDER_HEM = 0.3  # for which a leg goes on inside a skirt as it is seen below
+_STEADY = 0.16  # twice the height of the narrowest band that goes round
+_UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
 
 def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | None) -> Array:
@@ -54,10 +55,12 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
         skin = present.index(SKIN)
         clothed = rows.sum(0) - rows[skin] > 0.1 * rows[skin]
         rows[skin, clothed] = 0
-        nearby[skin] *= ~clothed[:, None] | (swatch.facing > 0.3)
+        nearby[skin] *= ~clothed[:, None] | (swatch.surface[..., 2] < 0)
     totals = rows.sum(0)
     seen = np.flatnonzero(totals > 0.08 * totals.max())
     shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / totals[seen]) for each in rows])
+    if Label.BELT not in present and swatch.name not in FEET:  # two garments side by side must not take turns
+        shares = median_filter(shares, (1, round(_STEADY * torso)), mode="nearest")
     return np.asarray(np.array(present, np.uint8)[(nearby + 0.1 * shares[..., None]).argmax(0)])
 
 
@@ -74,5 +77,5 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     beyond = materials[rows.max(initial=-1) + 1 :]
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
     if skirt:  # what a lifted skirt shows is its own cloth
-        covered = rows.min(initial=len(known)) - _UNDER_HEM * torso
-        materials[: round(np.clip(covered, 0.05 * len(known), 0.35 * len(known)))] = skirt
+        covered = rows.min(initial=2 * len(known)) - _UNDER_HEM * torso
+        materials[: round(np.clip(covered, 0.05 * len(known), (0.35 if len(rows) else 1) * len(known)))] = skirt

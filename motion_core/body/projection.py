@@ -1,12 +1,12 @@
 """What the photo shows of each chart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, ramp
-from ..common.imaging import at, blur, from_nearest, grow, resize, scaled, signed_distance, touching
+from ..common.arrays import Array, Size, lerp, ramp
+from ..common.imaging import at, between, blur, from_nearest, grow, resize, scaled, signed_distance, touching
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -18,7 +18,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, cropped
 from .heads import scalp_of
 from .mannequin import Mannequin
-from .relabelling import off_hue, thin_locks
+from .relabelling import off_hue
 from .strays import strays
 from .surface import Chart, Shell
 
@@ -31,6 +31,7 @@ _USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS)
 _SLEEVES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 # How squarely a texel faces the camera when the photo begins to count, and when it counts fully.
 _GRAZING = (0.38, 0.62)
+_MOSTLY = 0.5
 _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _SURFACE = (
     slice(3, 6),
     6,
@@ -62,6 +63,22 @@ class Swatch:
     default: Label  # the material if the photo shows none
     painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
 
+    def mirrored(self) -> "Swatch":
+        return replace(self, colours=self.colours[:, ::-1], materials=self.materials[:, ::-1], trust=self.trust[:, ::-1])
+
+    def take(self, other: "Swatch", wanted: Array | float = 1) -> None:
+        """Take the other's colours where it shows what this does not."""
+        added = wanted * other.trust * (1 - self.trust)
+        share = added / np.maximum(self.trust + added, 1e-6)
+        self.colours = lerp(self.colours, other.colours, share[..., None]).astype(np.float32)
+        self.materials = np.where(share > 0.5, other.materials, self.materials)
+        self.trust = (self.trust + added).astype(np.float32)
+
+    @property
+    def faces_front(self) -> bool:
+        """Its middle column is the body's front. That of other shells is what faces the camera."""
+        return isinstance(self.name, Part) or self.name == "collar"
+
 
 class Projector:
     """`density` is in texels to one of the figure's pixels."""
@@ -77,7 +94,6 @@ class Projector:
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
         self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
-        self._thin_locks = thin_locks(figure) & garments.long_hair.any()
         scalp = scalp_of(body.template, garments, body.vertices)
         foreshortening = body.template.weights @ body.fit.foreshortening
         self._vertex_values = np.column_stack(
@@ -89,23 +105,23 @@ class Projector:
         texels, covered = _texels(chart, size, self._vertex_values[body.faces_of(part)])
         places = texels[..., :3]
         visible = _is_nearest(places, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
-        owned = visible * ramp(self._sample(signed_distance(self._foreign(part)), places), 0, 2)
+        owned = visible * ramp(between(signed_distance(self._foreign(part)), places), 0, 2)
         if part == Part.HEAD:  # the face goes on under long hair
             beside_locks = ramp(
-                self._sample(signed_distance(body.garments.long_hair), places), 0.03 * TORSO, 0.01 * TORSO
+                between(signed_distance(body.garments.long_hair), places), 0.03 * TORSO, 0.01 * TORSO
             )
             under_locks = beside_locks * ramp(texels[..., _SCALP], -0.01, -0.04)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
         if part in ARMS:  # and unseen arms are as the shoulders are
             shoulders = at(self._materials, body.figure.keypoints[[sk.L_SHOULDER, sk.R_SHOULDER]])
-            default = next((sleeve for sleeve in _SLEEVES if (shoulders == sleeve).all()), SKIN)
+            default = next((sleeve for sleeve in _SLEEVES[:2] if np.isin(shoulders, (sleeve, Label.SCARF)).all()), SKIN)
         swatch = self._swatch(part, texels, owned, default)
         swatch.trust *= covered
         if part == Part.HEAD:
             swatch.trust *= 1 - under_locks
         if part == Part.NECK:
-            swatch.trust *= ramp(self._sample(signed_distance(self._materials == SKIN), places), -1, -3)
+            swatch.trust *= ramp(between(signed_distance(self._materials == SKIN), places), -1, -3)
         if part in (Part.HEAD, Part.NECK):
             swatch.trust *= 1 - texels[..., _UNDER_JAW]
         if part in HANDS and body.figure.hands[HANDS.index(part)] is None:  # its fingers are not where the photo's are
@@ -115,6 +131,8 @@ class Projector:
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
+        if part in FEET and at(body.garments.skirt, places).mean() > _MOSTLY:  # too little shows to say where it lies
+            swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
         if part in body.hidden_parts:
             swatch.trust *= 0
             swatch.owned *= part in ARMS
@@ -131,7 +149,8 @@ class Projector:
             pixels &= ~strays(self.figure, shell.pixels, grow(self._beside_arms, _RIM * TORSO))
         if shell.name == "hair":  # nor is the background between two locks the hair's
             pixels &= ~grow(off_hue(self.figure, shell.pixels) & grow(~self.figure.person, 3 * _RIM * TORSO), 2)
-        owned = covered * ramp(self._sample(signed_distance(pixels), texels), 0.5, -1)
+        pixels &= ~grow(self.figure.backdrop, 1.5)
+        owned = covered * ramp(between(signed_distance(pixels), texels), 0.5, -1)
         owned *= (
             _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
             | shell.is_flat
@@ -141,19 +160,16 @@ class Projector:
             swatch.materials[:] = shell.label
         return swatch
 
-    def _sample(self, plane: Array, places: Array) -> Array:
-        return cv2.remap(plane, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
     def _swatch(self, name: Part | str, texels: Array, owned: Array, default: Label) -> Swatch:
         places, normals = texels[..., :2], texels[..., _NORMAL]
         zoom = np.float32(np.divide(self._colours.shape[1::-1], self.figure.size))
         colours = cv2.remap(self._colours, (places + 0.5) * zoom - 0.5, None, cv2.INTER_CUBIC)
         facing = -normals[..., 2]
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
-        depth = self._sample(self.body.figure.depth_inside, places)
+        depth = between(self.body.figure.depth_inside, places)
         inside = ramp(depth, 0.5, 2.5)
         if name in (Part.TRUNK, Part.NECK, *ARMS, *LEGS, "collar"):
-            facing = np.minimum(facing, most_facing(depth))
+            inside *= ramp(most_facing(depth), *_GRAZING)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
         light = self.body.light
         materials = at(self._materials, places)
@@ -172,7 +188,7 @@ class Projector:
             collar = grow(lb.select(garments.labels, _SLEEVES), 0.5 * _RIM * TORSO)
             return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & body.arms_shown)
         foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
-        foreign |= self._thin_locks
+        foreign |= garments.thin_locks
         if part in HANDS:
             return np.asarray(self._materials != SKIN)
         if part in ARMS:
@@ -182,7 +198,7 @@ class Projector:
         armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
         foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
-            foreign |= garments.skirt
+            foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, _RIM * TORSO / (3 if part == Part.NECK else 1))
         shown = (body.view[1] == part) & figure.person & ~foreign

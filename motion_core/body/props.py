@@ -25,7 +25,8 @@ _SMALLEST, _CAPE_AREA = 0.003, 0.12
 _SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _GRIP = 0.3  # from a hand, within which a bag is held
-_SHOULDER_STRAP = 0.4  # above a hand, from which a bag hangs from something else
+_FOREARM = 0.12  # half the width of one, and a little more
+_SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CELL = 0.025
 _THICKEST = 0.1
@@ -60,9 +61,9 @@ class _Support:
 
 def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     figure, garments, support = body.figure, body.garments, _Support.of(body, shells)
-    for index, bag in enumerate(_patches(garments.bag)):
+    for index, bag in enumerate(_patches(_behind_arms(body, garments.bag))):
         if distance_to(~bag).max() > _SLIVER * TORSO:
-            yield from _bag(f"bag {index}", body, support, bag)
+            yield from _bag(f"bag {index}", body, support, bag, bag & garments.bag)
     left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
     left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
     patches = _patches(
@@ -85,7 +86,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         is_small = patch.sum() < _SMALLEST_OFF_HEAD * TORSO**2 and not (patch & garments.ornaments).any()
         is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
-            yield _fixed(f"prop {index}", body, support, patch, piece)
+            yield _fixed(f"prop {index}", body, support, patch, patch, piece)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -93,36 +94,44 @@ def _patches(mask: Array) -> list[Array]:
     return [patches == index for index in np.flatnonzero(areas > _SMALLEST * TORSO**2)]
 
 
-def _bag(name: str, body: Mannequin, support: _Support, pixels: Array) -> Iterator[Shell]:
-    """It hangs from a hand that is near its top, and otherwise stays where it lies."""
-    places, joints = places_of(pixels), body.fit.posture.joints
+def _behind_arms(body: Mannequin, bags: Array) -> Array:
+    """[H, W]: with what a forearm or a hand hides of them."""
+    closed = grow(grow(bags, _FOREARM * TORSO), -_FOREARM * TORSO)
+    return np.asarray(bags | closed & (grow(body.arms_around, 3) | body.figure.showing(*lb.ARMS)))
+
+
+def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array) -> Iterator[Shell]:
+    """It hangs from a hand that shows at its top, and otherwise stays where it lies."""
+    places, joints = places_of(shape), body.fit.posture.joints
     top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
-    distances = [length(top - joints[side.hold, :2]).min() for side in bones.SIDES]
-    hold = bones.SIDES[int(np.argmin(distances))].hold
-    if min(distances) < _GRIP * TORSO and joints[hold, 1] - top[:, 1].min() < _SHOULDER_STRAP * TORSO:
+    side = min(bones.SIDES, key=lambda side: length(top - joints[side.hold, :2]).min())
+    grip = joints[side.hold]
+    is_near = length(top - grip[:2]).min() < _GRIP * TORSO and grip[1] - top[:, 1].min() < _SHOULDER_STRAP * TORSO
+    if is_near and (side.hand_part not in body.hidden_parts or grip[1] < top[:, 1].min()):
         # A strap reaches the hand, even where the photo hides it.
-        grip = joints[hold, :2].round().astype(int)
-        ends = grip.tolist(), top[length(top - grip).argmin()].tolist()
-        shape = cv2.line(pixels.astype(np.uint8), *ends, (1,), round(0.025 * TORSO)) > 0
-        depth = np.full(pixels.shape, joints[hold, 2])
-        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[hold], _THICKEST)
+        ends = grip[:2].round().astype(int).tolist(), top[length(top - grip[:2]).argmin()].tolist()
+        shape = cv2.line(shape.astype(np.uint8), *ends, (1,), round(0.025 * TORSO)) > 0
+        depth = np.full(shape.shape, grip[2])
+        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[side.hold], _THICKEST)
         return
-    touched = support.touched_by(pixels)
+    touched = support.touched_by(shape)
     touched[[*ARMS, *HANDS]] = 0
     if touched.any():
-        yield _fixed(name, body, support, pixels, int(touched.argmax()))
+        yield _fixed(name, body, support, shape, pixels, int(touched.argmax()))
 
 
-def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: int) -> Shell:
-    """It moves with the piece of surface that it touches."""
+def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array, piece: int) -> Shell:
+    """It moves with the piece of surface that it touches, and lies before it if it hides much of that."""
     own, beneath = np.flatnonzero(support.pieces == piece), support.shown == piece
-    contact = places_of(grow(pixels, 3) & beneath)
+    contact = places_of(grow(shape, 3) & beneath)
     touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
-    lies_on_it = (pixels & beneath).sum() > 0.6 * pixels.sum()
-    depth = np.full(pixels.shape, np.quantile(support.vertices[touched, 2], 0.1 if lies_on_it else 0.5))
-    shape = pixels | grow(pixels, _ROOT * TORSO) & beneath & (not lies_on_it)
-    label = lb.commonest(body.garments.labels[pixels])
-    return _pillow(name, label, shape, pixels, depth, support.weights[touched].mean(0), _THICKEST)
+    depths = support.vertices[touched, 2]
+    if (shape & (support.shown >= 0)).sum() > 0.4 * shape.sum():
+        depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
+    else:
+        depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath
+    label, weights = lb.commonest(body.garments.labels[pixels]), support.weights[touched].mean(0)
+    return _pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:

@@ -30,6 +30,8 @@ def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, fe
     """[h, w, 3]: `own` detail, continued over `wanted` [h, w]. `contrast` is the material's mean squared detail."""
     random = np.random.default_rng(0)
     result, depth = own.detail * (own.depth > 0)[..., None], own.depth.copy()
+    # The best copy for the very back is the front, half a turn round.
+    _lay(result, depth, wanted, own.detail, own.depth, 0, depth.shape[1] // 2, feather)
     samples = [each for each in samples if each.depth.max() > _OVERLAP]
     cores = [np.argwhere(each.depth[::2, ::2] > _OVERLAP) * 2 for each in samples]
     areas = np.array([len(core) * (not each.is_level) for core, each in zip(cores, samples, strict=True)], float)

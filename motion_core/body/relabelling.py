@@ -17,6 +17,7 @@ _CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 _OTHER_HUE = 0.16  # in log colour
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
+_TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
 
@@ -25,11 +26,12 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     labels = figure.labels.copy()
     labels[creature_head] = Label.HAIR
     _mend_legs(figure, labels)
+    _mend_halves(figure, labels)
     _mend_sandals(figure, labels)
     _mend_ankles(figure, labels)
     _mend_hat(figure, labels)
     _mend_neck(figure, labels)
-    return from_nearest(labels, figure.person & ~_misplaced(figure, labels))
+    return from_nearest(labels, figure.person & ~_misplaced_shoes(figure, labels))
 
 
 def coloured_like(figure: Figure, sample: Array, others: Array, odds: float = 1) -> Array:
@@ -99,13 +101,24 @@ def thin_locks(figure: Figure) -> Array:
     return touching(is_like & clothes & below, grow(lying, 2))
 
 
-def _misplaced(figure: Figure, labels: Array) -> Array:
-    """Trousers on the chest, and shoes away from the feet."""
-    arms = np.any([figure.around(side.arm, 0.2) for side in sk.SIDES], 0)
+def _mend_halves(figure: Figure, labels: Array) -> None:
+    """A denim jacket is taken for trousers, and a jumpsuit for a dress."""
+    below, lower = figure.below_hips, lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & figure.person
+    on_chest = lower & (below < 0.7 * at(below, figure.keypoints[sk.NECK]))
+    is_jacket = area_of(on_chest) > 4 * SMALLEST
+    arms = np.any([figure.around(side.arm, 0.14) for side in sk.SIDES], 0)
+    labels[touching(lower & ((below < -0.15) | arms), on_chest) if is_jacket else on_chest] = Label.UPPER_CLOTHES
+
+    dress = figure.showing(Label.DRESS, Label.SKIRT)
+    between = np.maximum.accumulate(dress, 1) & np.maximum.accumulate(dress[:, ::-1], 1)[:, ::-1]
+    gap = between & ~figure.person & ~grow(arms, 0.2 * TORSO) & (below > 0.3)
+    if gap.any(1).sum() > _TROUSER_LEG * TORSO:
+        labels[dress & (below > -0.2)] = Label.TROUSERS
+
+
+def _misplaced_shoes(figure: Figure, labels: Array) -> Array:
     feet = np.any([figure.around([side.knee, side.ankle, side.toe], 0.4) for side in sk.SIDES], 0)
-    on_chest = figure.below_hips < 0.7 * at(figure.below_hips, figure.keypoints[sk.NECK])
-    wrong = lb.select(labels, (Label.TROUSERS, Label.SKIRT)) & on_chest & ~arms
-    return np.asarray(wrong | lb.select(labels, lb.SHOES) & ~feet)
+    return np.asarray(lb.select(labels, lb.SHOES) & ~feet)
 
 
 def _mend_neck(figure: Figure, labels: Array) -> None:

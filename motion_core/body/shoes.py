@@ -5,9 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import at
 from ..common.rotations import from_vector
+from ..parsing import labels as lb
 from . import bones
 from .fitting import Fit
+from .skinning import Skin
 from .template import Template, load_template
 
 ANKLE_HEIGHT, SOLE_HEIGHT = 0.175, 0.038
@@ -15,7 +18,7 @@ ANKLE_HEIGHT, SOLE_HEIGHT = 0.175, 0.038
 
 _HEEL_FRONT, _BALL, _TIP = 0.02, 0.23, 0.415  # forward of the ankle
 _TOE_LIFT, _TAPER = 0.03, 0.4  # of a shoe with a high heel
-_CAMERA_PITCH, _LEAST_PITCH, _STEEPEST = np.radians([14, 31, 36])  # flat feet look pitched from above, but not by that
+_CAMERA_PITCH, _LEAST_PITCH, _STEEPEST = np.radians([14, 34, 36])  # flat feet look pitched from above, but not by that
 
 
 def sole_rise(forward: Array) -> Array:
@@ -31,11 +34,14 @@ def on_shoe(points: Array) -> Array:
     return np.stack([abs(x) - ankle[0], ankle[1] + ANKLE_HEIGHT - y, ankle[2] - z])
 
 
-def with_heels(template: Template, fit: Fit) -> Fit:
-    """Feet that both point steeply down stand on heels. That slope goes from their pose into their shape."""
-    rotations, vertices = fit.posture.rotations.copy(), fit.vertices.copy()
+def with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
+    """Feet that point steeply down stand on heels. That slope goes from their pose into their shape.
+
+    A near camera makes flat shoes look as steep, so the figure's `labels` must show bare insteps in shoes too.
+    """
+    rotations, vertices, joints = fit.posture.rotations.copy(), fit.vertices.copy(), fit.joints.copy()
     pitch = np.mean([np.arcsin(-rotations[side.foot, 1, 2]) for side in bones.SIDES])
-    if pitch < _LEAST_PITCH:
+    if pitch < _LEAST_PITCH or not _shows_insteps(template, fit, labels):
         return fit
     slope = from_vector(np.array([min(pitch - _CAMERA_PITCH, _STEEPEST), 0, 0]))
     for side in bones.SIDES:
@@ -43,8 +49,16 @@ def with_heels(template: Template, fit: Fit) -> Fit:
         offsets = vertices - ankle
         vertices += template.weights[:, foot].sum(1, keepdims=True) * (offsets @ slope.T - offsets)
         vertices[own] = ankle + _standing(vertices[own] - ankle, template.vertices[0, own])
-        rotations[foot] = rotations[foot] @ slope.T
-    return replace(fit, vertices=vertices, posture=replace(fit.posture, rotations=rotations))
+        rotations[foot], joints[foot] = rotations[foot] @ slope.T, ankle + (joints[foot] - ankle) @ slope.T
+    return replace(fit, vertices=vertices, joints=joints, posture=replace(fit.posture, rotations=rotations))
+
+
+def _shows_insteps(template: Template, fit: Fit, labels: Array) -> bool:
+    across, height, forward = on_shoe(template.vertices[0])
+    shown = at(labels, Skin.of(template.weights, fit.joints).pose(fit.vertices, fit.posture))
+    feet = template.within(*bones.FEET)
+    insteps = feet & (abs(across) < 0.04) & (height > 2 * SOLE_HEIGHT) & (forward > 0.06) & (forward < _BALL)
+    return bool(lb.select(shown[insteps], lb.SKIN).mean() > 0.3 and lb.select(shown[feet], lb.SHOES).mean() > 0.2)
 
 
 def _standing(offsets: Array, mean_shape: Array) -> Array:

@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, distance_to, from_nearest, grow, wrapped_blur
+from ..common.imaging import at, between, distance_to, from_nearest, grow, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -32,7 +32,7 @@ def skirt(body: Mannequin) -> Shell | None:
     figure, garments, points = body.figure, body.garments, body.figure.keypoints
     knees = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0)
     upright = Upright(unit(unit(knees - points[sk.MID_HIP, :2]) + figure.down))
-    in_front = grow(body.arms_shown, 0.02 * TORSO) | figure.showing(*lb.ARMS) | garments.bag | garments.long_hair
+    in_front = grow(body.arms_shown, 0.02 * TORSO) | (lb.select(garments.labels, lb.ARMS) & figure.person) | garments.bag | garments.long_hair
     pixels = garments.skirt & ~in_front
     if not (pixels & (figure.below_hips > 0)).any():
         return None
@@ -42,16 +42,20 @@ def skirt(body: Mannequin) -> Shell | None:
 
     core = upright.local(body.vertices[body.template.within(Part.TRUNK, *LEGS)])
     left, right = _outline(body, upright, levels, core, in_front)
-    near, far = mesh_spans(core, levels, 2)
+    # Hips that are turned lie aslant in depth.
+    pelvis = core[abs(core[:, 1] - hips) < 0.2 * TORSO]
+    slant, middle = np.polyfit(pelvis[:, 0], pelvis[:, 2], 1)[0], pelvis[:, 0].mean()
+    near, far = mesh_spans(core - np.outer(slant * (core[:, 0] - middle), (0, 0, 1)), levels, 2)
     near, far, hanging = np.minimum.accumulate(near), np.maximum.accumulate(far), ramp(below, -0.1, 0.5)
     spare = np.maximum(_ROUNDNESS * (right - left) - (far - near), 0) * hanging / 2
     rings = ellipses(levels, left, right, soft(near - spare, 2), soft(far + spare, 2), lerp(1.1, 1.05, hanging))
+    rings[..., 2] += slant * (rings[..., 0] - middle)
     rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
 
     rings[..., 2] = _evened(rings[..., 2], levels)
     rings = _folded(_close_at_the_waist(body, rings, below), below)
     # The first rings lie inside the waist, so that the shell grows out of the body.
-    inward = 0.2 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
+    inward = 0.08 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
     pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
 
@@ -82,13 +86,13 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         # The outline narrows where the hem curves, but the cloth does not.
         near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
         reach[near_hem] = np.maximum.accumulate(reach[near_hem])
-        edges.append(sign * (_evened(reach, levels) + 0.5))
+        edges.append(sign * (_evened(reach, levels, 2.5 if body.garments.is_coat else 1) + 0.5))
     return edges
 
 
-def _evened(values: Array, levels: Array) -> Array:
+def _evened(values: Array, levels: Array, stiffness: float = 1) -> Array:
     """[R, ...] without ledges. Its ends keep their slope."""
-    rings = _EVEN * TORSO / (levels[1] - levels[0])
+    rings = stiffness * _EVEN * TORSO / (levels[1] - levels[0])
     margin = min(round(3 * rings), len(values) - 1)
     padded = np.pad(values, [(margin, margin)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
     return soft(padded, rings)[margin : margin + len(values)]
@@ -97,9 +101,9 @@ def _evened(values: Array, levels: Array) -> Array:
 def _close_at_the_waist(body: Mannequin, rings: Array, below: Array) -> Array:
     """Rings that begin on the body, and leave it gradually."""
     trunk = body.template.within(Part.TRUNK)
-    nearest = KDTree(body.vertices[trunk]).query(rings, 4)[1]
+    nearest = KDTree(body.lasting[trunk]).query(rings, 4)[1]
     normals = unit(body.normals[trunk][nearest].mean(2))
-    gaps = dot(rings - body.vertices[trunk][nearest].mean(2), normals) - 1
+    gaps = dot(rings - body.lasting[trunk][nearest].mean(2), normals) - 1
     return np.asarray(rings - (gaps.clip(0) * ramp(below, _WAIST + 0.4, _WAIST + 0.05)[:, None])[..., None] * normals)
 
 
@@ -117,6 +121,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     inside = at(cloth, lerp(places.mean(1, keepdims=True), places, 0.95)) & (abs(np.sin(angles)) < 0.95)
     rows = np.arange(len(places))[:, None]
     hem = (inside * rows).max(0).astype(float)
+    behind_something = at(grow(in_front, 3), places[hem.astype(int), np.arange(len(hem))])
+    hem *= ~behind_something | behind_something[hem > 0].all()
     if hem.any():
         hem = median_filter(np.interp(angles, angles[hem > 0], hem[hem > 0], period=2 * np.pi), 27, mode="wrap")
     in_person = at(
@@ -130,8 +136,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     if body.garments.is_coat:
         gap = (~cloth & figure.person & (figure.below_hips > -0.1)).astype(np.float32)
         opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)
-        straight = wrapped_blur(at(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
-        alpha *= 1 - ramp(straight, 0.2, 0.26) * (np.cos(angles) > 0.5)
+        straight = wrapped_blur(between(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
+        alpha *= 1 - ramp(straight, 0.17, 0.29) * (np.cos(angles) > 0.5)
     return np.asarray(alpha)
 
 

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, blur
 from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
-from ..common.rotations import apply
+from ..common.rotations import apply, dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import rasterise
@@ -25,6 +25,7 @@ from .template import Template, bone_axes
 
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
+_MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
@@ -61,7 +62,9 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
 
 def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
     """A bind-pose swelling [V, 3] without the lumps of one pose, and alike on both arms."""
-    mirror = np.array([-1, 1, 1])
+    mirror, normals = np.array([-1, 1, 1]), vertex_normals(template.vertices[0], template.faces)
+    sunken = np.maximum(-dot(swelling, normals) - _MOST_DENT, 0) * template.within(*ARMS, *LEGS)
+    swelling = swelling + sunken[:, None] * normals
     twins = KDTree(template.vertices[0]).query(template.vertices[0] * mirror)[1]
     share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
     swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])

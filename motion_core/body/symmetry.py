@@ -1,8 +1,6 @@
 """Lending what the photo shows of one side to the other: a far cheek, or the inside of a shoe."""
 
-import numpy as np
-
-from ..common.arrays import lerp, ramp
+from ..common.arrays import Array, ramp
 from .bones import FEET, Part
 from .projection import Swatch
 
@@ -11,14 +9,13 @@ def lend_to_twins(swatches: list[Swatch]) -> None:
     """The charts of the head and the feet are symmetric, and a shoe's two sides are nearly alike."""
     head, (left, right) = swatches[Part.HEAD], (swatches[foot] for foot in FEET)
     for borrower, lender in ((left, right), (right, left), (left, left), (right, right), (head, head)):
-        _lend(borrower, lender)
+        _lend(borrower, lender, 1)
+    # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
+    for swatch in swatches:
+        if swatch.name in (Part.TRUNK, "collar"):
+            _lend(swatch, swatch, ramp((swatch.facing[:, ::-1] - swatch.facing), 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45))
 
 
-def _lend(borrower: Swatch, lender: Swatch) -> None:
-    colours, materials, trust = (each[:, ::-1] for each in (lender.colours, lender.materials, lender.trust))
+def _lend(borrower: Swatch, lender: Swatch, wanted: Array | float) -> None:
     # Not where its own view is about as good, or a feature would show twice.
-    added = trust * (1 - borrower.trust) * ramp(trust - borrower.trust, 0.2, 0.6)
-    share = added / np.maximum(borrower.trust + added, 1e-6)
-    borrower.colours = lerp(borrower.colours, colours, share[..., None]).astype(np.float32)
-    borrower.materials = np.where(share > 0.5, materials, borrower.materials)
-    borrower.trust = borrower.trust + added
+    borrower.take(lender.mirrored(), wanted * ramp(lender.trust[:, ::-1] - borrower.trust, 0.2, 0.6))

@@ -9,24 +9,23 @@ from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
 from .projection import SKIN, Swatch
 
-_FOLDS = (0.025, 0.065)  # their least and their greatest contrast
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
 _DRAPE, _CREASE = (0.022, 0.2), (0.07, 0.014)  # the width and the height of a fold that hangs, and of one at a joint
 # Where cloth gathers: its share of the way down a chart, and how far that reaches.
-_GATHERS = {Part.TRUNK: [(0.72, 0.1)]} | dict.fromkeys(ARMS, [(0.52, 0.16), (0.9, 0.12)])
-_GATHERS |= dict.fromkeys(LEGS, [(0.1, 0.07), (0.45, 0.12), (0.93, 0.1)])
+_GATHERS = {Part.TRUNK: ((0.72, 0.1),)} | dict.fromkeys(ARMS, ((0.52, 0.16), (0.9, 0.12)))
+_GATHERS |= dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1)))
 _SEAT = 0.17  # the height on the template at which the legs begin
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
 
 def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) -> Array:
-    """[h, w, 1]. `contrasts` [256] is that of each material's folds in the photo, and `torso` is in texels."""
+    """[h, w, 1]. `contrasts` [256] is that of each material's folds, and `torso` is in texels."""
     is_cloth = ~np.isin(materials, _UNCREASED)
     detail = _hems(materials, torso, swatch.name in ARMS)
     if is_cloth.any():
-        detail += is_cloth * (contrasts.clip(*_FOLDS)[materials] * _folds(swatch, torso) + _seams(swatch, materials))
+        detail += is_cloth * (contrasts[materials] * _folds(swatch, torso) + _seams(swatch, materials))
     return detail[..., None]
 
 
@@ -51,13 +50,14 @@ def _folds(swatch: Swatch, torso: float) -> Array:
 
     down = y[:, :1] / shape[0]
     creased = sum(
-        (np.exp(-(((down - place) / reach) ** 2)) for place, reach in _GATHERS.get(swatch.name, [])), 0 * down
+        (np.exp(-(((down - place) / reach) ** 2)) for place, reach in _GATHERS.get(swatch.name, ())), 0 * down
     )
     hanging = lerp(0.15, 1, ramp(down, 0.1, 0.5)) * (1 - 0.6 * creased)
     if swatch.name in (Part.TRUNK, *LEGS):  # folds must not end at the seam between the two
         hanging, creased = (each * ramp(abs(swatch.surface[..., 1] - _SEAT), 0, 0.2) for each in (hanging, creased))
     patchy = ramp(noise(0.1, 0.15), -1.5, 1.2)
-    return np.asarray(patchy * 1.4 * (hanging * shading(_DRAPE, 1, 0.012) + creased * shading(_CREASE, 0, 0.035)))
+    folds = 1.4 * patchy * (hanging * shading(_DRAPE, 1, 0.012) + creased * shading(_CREASE, 0, 0.035))
+    return np.asarray(np.minimum(folds, 0.4 * folds))  # or all cloth would shine like satin
 
 
 def _seams(swatch: Swatch, materials: Array) -> Array:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, median_filter
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at, blur, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cloth import Piece, cloth_detail
-from .footwear import stitching
+from .footwear import stitching, strapped
 from .hair import strands, thinned
 from .materials import carried_round
 from .projection import SHOE, SKIN, SOLE, Swatch
@@ -24,6 +24,7 @@ from .typicality import typical
 
 _BLACK = 24.0  # added before the logarithm, so that noise in the darks is not taken for a pattern
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
+_FOLDS = (0.03, 0.065)  # the least and the greatest contrast of made-up folds
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features and collars, which must not repeat
 # In torso lengths.
 _BASE_HEIGHT = 0.05
@@ -66,20 +67,22 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     medians, spreads = _material_colours(works)
     sums = [_weighted_sums(work, medians, spreads) for work in works]
     means = _means(sums, medians)
+    means[SHOE] -= 0.2 * min(spreads[SHOE], 1)  # its toe shines
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
     means[Label.HAIR] -= 0.1 + 0.45 * min(
         spreads[Label.HAIR], 0.8
     )  # the photo sees its lit top, and the back is darker
     # Hands take after the arms, and then after the face, more than after the legs.
     hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
-    hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means), 0.8)
+    hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means, 0.03 * torso**2), 0.8)
     bases = [
         _base(work, own, sums[twin], hand_means if work.swatch.name in HANDS else means, torso)
         for work, own, twin in zip(works, sums, twins, strict=True)
     ]
     details = _details(works, bases, twins, torso)
     _level(works, bases, details, seams, torso)
-    contrasts = _fold_contrasts(works, bases, torso)
+    # The same ratio shows more on a light colour.
+    contrasts = _fold_contrasts(works, bases, torso).clip(*_FOLDS) * lerp(1, 0.55, ramp(means[:, 1], 4.8, 5.5))
     for work, detail in zip(works, details, strict=True):
         if work.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt"):
             detail += tailoring(work.swatch, work.materials, torso, contrasts)
@@ -93,6 +96,8 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
         made_up = np.exp(log) - _BLACK
         if work.swatch.name in (Part.TRUNK, "collar"):
             made_up = _patched(work.swatch, made_up, torso)
+        if work.swatch.name in FEET:
+            made_up = strapped(work.swatch, made_up)
         trust = work.swatch.trust * (work.swatch.name not in HANDS)
         colours = lerp(made_up, work.swatch.colours, trust[..., None])
         if work.swatch.painted:
@@ -144,12 +149,12 @@ def _refined(coarse: Array, sums: Array, doubt: float) -> Array:
     return np.asarray((sums[..., :3] + np.float32(doubt) * coarse) / (sums[..., 3:] + np.float32(doubt)))
 
 
-def _means(sums: list[dict[int, Array]], medians: Array) -> Array:
+def _means(sums: list[dict[int, Array]], medians: Array, doubt: float = 1) -> Array:
     totals = np.zeros((256, 4), np.float32)
     for chart in sums:
         for material, each in chart.items():
             totals[material] += cv2.sumElems(each)
-    return _refined(medians, totals, 1)
+    return _refined(medians, totals, doubt)
 
 
 def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], means: Array, torso: float) -> Array:
@@ -172,7 +177,9 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
         ):
             rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
             doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
-            colour = _refined(colour, gaussian_filter(rows, (1.5 * along, 0, 0), mode="nearest"), doubt)
+            colour = _refined(colour, gaussian_filter(rows, (0.4 * along, 0, 0), mode="nearest"), doubt)
+            colour = median_filter(colour, (round(6 * along) | 1, 1, 1), mode="nearest")  # two tones keep their edge
+            colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
         if work.swatch.name not in HANDS:
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
             colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)

@@ -52,9 +52,9 @@ class View:
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
-        fitted = with_heels(template, fit(template, figure, garments, outline))
+        fitted = with_heels(template, fit(template, figure, garments, outline), garments.labels)
         lasting, exact = swell(template, fitted, figure, garments, outline)
-        mannequin = Mannequin(template, figure, garments, fitted, exact)
+        mannequin = Mannequin(template, figure, garments, fitted, exact, lasting)
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise misfit(subject)
@@ -134,10 +134,5 @@ def paint_from_behind(swatches: list[Swatch], behind: list[Swatch]) -> None:
             continue
         size = size_of(swatch.trust)
         planes = [resize(other.trust, size), resize(other.colours, size), resize(other.materials, size, nearest=True)]
-        # A shell's chart is centred on the camera, and a part's on the body's front.
-        trust, colours, materials = (np.roll(each, size[0] // 2 * isinstance(swatch.name, str), 1) for each in planes)
-        added = trust * (1 - swatch.trust)
-        share = added / np.maximum(swatch.trust + added, 1e-6)
-        swatch.colours = lerp(swatch.colours, colours, share[..., None]).astype(np.float32)
-        swatch.materials = np.where(share > 0.5, materials, swatch.materials)
-        swatch.trust = swatch.trust + added
+        trust, colours, materials = (np.roll(each, size[0] // 2 * (not swatch.faces_front), 1) for each in planes)
+        swatch.take(replace(other, trust=trust, colours=colours, materials=materials))

@@ -183,6 +183,12 @@ def at(plane: Array, points: Array) -> Array:
     return np.asarray(plane[y, x])
 
 
+def between(plane: Array, points: Array) -> Array:
+    """The values of a float plane at points [h, w, 2+], between its pixels."""
+    x, y = (points[..., axis].astype(np.float32) for axis in range(2))
+    return cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def places_of(mask: Array) -> Array:
     """[N, 2]: the x and y of a mask's pixels."""
     return np.argwhere(mask)[:, ::-1]

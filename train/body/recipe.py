@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from motion_core.body import bones
 from motion_core.body.bones import Part
-from motion_core.common.arrays import Array, ramp
+from motion_core.common.arrays import Array, length, ramp
 from motion_core.common.files import staged
 from motion_core.common.meshes import averaging, edges_of, smoothed, vertex_normals
 from motion_core.pose.estimators import face
@@ -25,6 +25,7 @@ _FINE = [bones.HEAD, *bones.HAND_BONES]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
+_THROAT_LIFT = np.array([0, -0.018, 0.012])
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
 _HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
 _HAIRLINE += [(0.122, 0.16)]
@@ -64,7 +65,10 @@ class BakeBody:
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
         throat = np.intersect1d(*(faces[face_parts == part] for part in (Part.HEAD, Part.NECK)))
         creased = ramp(KDTree(figures[0, throat]).query(figures[0])[0], 0.035, 0)  # evening that seam crumples it
-        figures = np.stack([smoothed(edges_of(faces), figure, 0.6 * creased, 8) for figure in figures])
+        figures = np.stack([smoothed(edges_of(faces), figure, 0.6 * creased, 5) for figure in figures])
+        # A lean throat keeps its angle when the head bows.
+        corner = figures[0, throat[figures[0, throat, 2].argmin()]]
+        figures += ramp(length((figures[0] - corner) * (0.7, 1, 1)), 0.085, 0)[:, None] * _THROAT_LIFT
         vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]

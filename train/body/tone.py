@@ -13,7 +13,7 @@ from .mannequin import openness
 # Factors on red, and on green and blue.
 _HOLLOW, _SHADE = (0.88, 0.85), (0.8, 0.74)
 _HAND = (1.05, 1.05)  # makes up for the creases
-_CREASE, _KNUCKLE, _NAIL, _PALM = (0.72, 0.58), (0.96, 0.91), (1.1, 1.14), (1.06, 1.03)
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.97, 0.92), (1.1, 1.14), (1.1, 1.06)
 
 
 def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:
