@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import at, shelved, size_of
+from ..common.imaging import at, distance_to, shelved, size_of
 from ..parsing.labels import SKIN, select
 from ..rendering.light import Light
 from ..rendering.softness import edge_softness
@@ -15,7 +15,7 @@ from ..rendering.textures import Texture
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import ARMS, FEET, LEGS, SIDES, Part
+from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .draping import Drape, widest_stride
 from .figure import TORSO, cropped
 from .locks import Locks
@@ -44,6 +44,7 @@ class Photo:
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
+    on_hands: Array  # float32 [2, V]: the left and the right
     by_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
     light: Light
@@ -55,6 +56,7 @@ class Body:
 
     vertices: Array  # float32 [V, 3] in the bind pose
     correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
+    by_arms: Array  # float32 [V]: how far that also needs the arms to be, which lay beside it
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_skin: Array  # bool [V]
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
@@ -85,6 +87,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     return Body(
         vertices=view.vertices,
         correctives=view.correctives,
+        by_arms=_by_arms(view),
         tone=_tone(view),
         is_skin=is_skin,
         tucked=_tucked(view),
@@ -108,7 +111,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     swatches = view.swatches(torso / TORSO)
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
-    lend_to_twins(swatches)
+    lend_to_twins(swatches, torso)
     under_skirt = view.skirt.label if view.skirt and not view.mannequin.garments.is_coat else None
     completed = complete(swatches, seams_of(view.mannequin.template, view.charts), torso, under_skirt)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
@@ -121,6 +124,14 @@ def _below_the_picture(view: View) -> Array:
     figure = view.mannequin.figure
     bottom = np.flatnonzero(figure.in_picture.any(1))[-1] + _CONTINUED * TORSO
     return np.asarray(figure.is_cut_off & view.within(*LEGS, *FEET) & (view.posed[:, 1] > bottom))
+
+
+def _by_arms(view: View) -> Array:
+    figure = view.mannequin.figure
+    near = ramp(at(distance_to(view.mannequin.arms_around), view.posed), 0.25 * TORSO, 0.1 * TORSO)
+    return np.asarray(
+        near * view.within(Part.TRUNK, *LEGS) * ramp(at(figure.below_hips, view.posed), -0.8, -0.6), np.float32
+    )
 
 
 def _tone(view: View) -> Array:
@@ -167,6 +178,9 @@ def _photo(view: View) -> Photo:
     facing = np.where(
         view.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS), most_facing(at(figure.depth_inside, view.posed)), 1
     )
+    on_hands = np.array([view.within(hand) for hand in HANDS], np.float32)
     by_jaw = np.pad(view.mannequin.under_jaw, (0, np.count_nonzero(view.pieces)))
     softness = edge_softness(subject.picture, subject.matte)
-    return Photo(texture, figure.box[:2], places.astype(np.float32), facing, by_jaw, softness, view.mannequin.light)
+    return Photo(
+        texture, figure.box[:2], places.astype(np.float32), facing, on_hands, by_jaw, softness, view.mannequin.light
+    )

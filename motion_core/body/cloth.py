@@ -8,7 +8,6 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, runs
 from ..common.imaging import blur, distance_to
-from ..parsing.labels import Label
 from .projection import SKIN
 from .quilting import Sample, quilt
 from .typicality import opponent
@@ -21,9 +20,10 @@ _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
 _LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
-_STRIPE, _SHADOW = 0.6, 0.35  # a band with nothing this much brighter may be a shadow, and keeps this share
+_STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
-_ENOUGH = 0.1  # square torso lengths of a chest, from which the back needs nothing of the creased sleeves
+_ENOUGH = 0.1  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
+_GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
 
@@ -40,7 +40,7 @@ class Piece(NamedTuple):
 
 def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], torso: float) -> dict[int, Array]:
     """[h, w, 3] by chart. `torso` is its length in texels."""
-    if material == Label.BELT or not any(piece.typical.any() for piece in pieces.values()):
+    if not any(piece.typical.any() for piece in pieces.values()):
         return {}
 
     def gathered(planes: dict[int, Array]) -> Array:
@@ -49,8 +49,14 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     contrasts = {index: _local_contrast(piece, torso) for index, piece in pieces.items()}
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
     quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
-    usual = min(usual, _STRONGEST_SKIN) if material == SKIN else usual
     folds = float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
+    seen, needed = (
+        max(mask.any(1).sum() for mask in masks)
+        for masks in zip(*((each.typical, each.own) for each in pieces.values()), strict=True)
+    )
+    if material == SKIN or seen < min(_GLIMPSE * torso, needed / 2):
+        folds, usual = _FOLDS, min(usual, _STRONGEST_SKIN)
+    is_patterned = float(ramp(folds, 0.6, 0.85))
     odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
 
     marks, hems, bands = {}, {}, {}
@@ -71,9 +77,11 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
-        detail *= np.minimum(1, np.sqrt(lerp(*_LOUDEST, ramp(folds, 0.6, 0.9)) * usual / (contrasts[index] + 1e-9)))[..., None]
-        if piece.is_trunk:
-            detail = lerp(_without_marks(detail, copied, torso), detail, ramp(folds, 0.6, 0.85)).astype(np.float32)
+        detail *= np.minimum(1, np.sqrt(lerp(*_LOUDEST, is_patterned) * usual / (contrasts[index] + 1e-9)))[..., None]
+        if is_patterned < 1:
+            detail = lerp(
+                _without_marks(detail, copied, torso, piece.is_trunk or material == SKIN), detail, is_patterned
+            ).astype(np.float32)
         level[index] = Sample(detail, distance_to(~copied), True)
         movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)
 
@@ -89,13 +97,13 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     return results
 
 
-def _without_marks(detail: Array, copied: Array, torso: float) -> Array:
-    """The weave and the upright folds of plain cloth, without its pockets, seams and buttons."""
+def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool) -> Array:
+    """The weave and the folds of plain cloth, without its pockets, seams and buttons. A back's folds are upright."""
     detail = detail * copied[..., None]
     weave = detail - blur(detail, 0.012 * torso)
     loudness = blur(weave[..., 1] ** 2, 0.012 * torso) + 1e-9
-    usual = 1.3 * np.median(loudness[copied]) if copied.any() else 1
-    folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=0.05 * torso)
+    usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied]) if copied.any() else 1
+    folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=(0.05 if is_upright else 0.004) * torso)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, lerp, ramp, unit, wrap_angle
+from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import at, between, blur, from_nearest
 from ..common.rotations import dot
 from ..parsing import labels as lb

@@ -25,6 +25,7 @@ TORSO = 200
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
 _SAME_COLOUR, _MOST_BACKDROP = 12, 0.1  # in levels of 255; and as a share of a label
+_DEEPEST_GAP = 0.15  # torso lengths inside the outline
 _MARGIN, _FURTHEST = 0.3, 2.5  # torso lengths: round the matte, and from the joints within which that counts
 
 
@@ -142,6 +143,7 @@ def _backdrop(picture: Array, person: Array, labels: Array) -> Array:
     """A matte closes narrow gaps, as between two straps. Something that is largely of that colour is not one."""
     background = spread(picture, ~grow(person, 3))
     is_like = person & grow(grow(abs(picture - background).max(2) < _SAME_COLOUR, -1), 1.5)
+    is_like &= grow(~person, _DEEPEST_GAP * TORSO)
     shares = np.bincount(labels[is_like], minlength=256) / np.bincount(labels[person], minlength=256).clip(1)
     return np.asarray(is_like & (shares[labels] < _MOST_BACKDROP))
 

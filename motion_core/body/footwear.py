@@ -38,7 +38,9 @@ def strapped(swatch: Swatch, made_up: Array) -> Array:
     colours = wrapped_blur(swatch.colours, 2, 0.5)
     for row in np.flatnonzero(seen.mean(1) > 0.08):
         known = columns[seen[row]]
-        carried[row] = np.stack([np.interp(columns, known, each, period=len(columns)) for each in colours[row, known].T], 1)
+        carried[row] = np.stack(
+            [np.interp(columns, known, each, period=len(columns)) for each in colours[row, known].T], 1
+        )
     share = ramp(height - np.interp(forward, *_TOPLINE), 0, 0.015)
     return lerp(made_up, carried, share[..., None])
 

@@ -89,7 +89,7 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
         return jutting
     # So is what goes on from there, or has another hue, and is unlike the hair.
     above = hair & (figure.below_hips < ear_level)
-    seeds = jutting | grow(above & (blur(off_hue(figure, rest), 0.015 * TORSO) > 0.45), -0.015 * TORSO)
+    seeds = jutting | grow(above & (blur(off_hue(figure, rest, 0.32), 0.015 * TORSO) > 0.45), -0.015 * TORSO)
     rest &= ~grow(seeds, 0.1 * TORSO)
     if not seeds.any() or not rest.any():
         return jutting

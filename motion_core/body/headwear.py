@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import at, between, blur, grow
@@ -62,9 +62,15 @@ def hair(body: Mannequin) -> Shell:
     half_width, (middle, _, centre) = np.ptp(head[:, 0]) / 2, (head.min(0) + head.max(0)) / 2
     on_shoulders = garments.long_hair & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
     is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
-    end = max(upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max(), chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1)
+    end = max(
+        upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max(),
+        chin + _DOWN_THE_BACK * TORSO if is_on_back else crown + 1,
+    )
     levels = _domed_levels(min(locks[:, 1].min(), crown) - 0.5, end + 2, half_width, 48)
     left, right = _domed_spans(np.vstack([locks, head]), levels)
+    left, right = (
+        sign * grey_closing(sign * edge, 11, mode="nearest") for sign, edge in ((-1, left), (1, right))
+    )  # over the ears
     curtain = half_width * is_on_back * ramp(levels, chin - 0.25 * TORSO, chin - 0.05 * TORSO)
     falling = ramp(levels, chin - 0.2 * TORSO, chin)
     left = lerp(left, soft(np.minimum(left, middle - curtain)), falling)
@@ -97,8 +103,11 @@ def hair(body: Mannequin) -> Shell:
 
     alpha = _hair_alpha(body, rings, upright, end, chin)
     over_face = _FRINGE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6)
+    lasting = upright.in_figure(_with_round_crown(upright.local(rings), levels, middle, brow)).reshape(-1, 3)
     if not is_on_back:
-        return lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair, over_face)
+        return replace(
+            lofted("hair", Label.HAIR, rings, _ON_HEAD, alpha, garments.long_hair, over_face), lasting=lasting
+        )
     # It leaves the head at the cheeks in front, and at the skull's widest behind.
     parting = np.searchsorted(levels, lerp(chin - 0.13 * TORSO, brow + 0.04 * TORSO, ramp(np.cos(ANGLES), 0.4, -0.7)))
     parting = parting.clip(0, len(levels) - 1)
@@ -111,7 +120,21 @@ def hair(body: Mannequin) -> Shell:
     tucked = _HAIR_TUCK * np.outer(ramp(levels, brow + 0.1 * TORSO, chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
     weights = np.where(hangs[..., None], on_trunk, _ON_HEAD)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, np.minimum(tucked, over_face))
-    return replace(shell, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
+    return replace(shell, lasting=lasting, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
+
+
+def _with_round_crown(rings: Array, levels: Array, middle: float, brow: float) -> Array:
+    """From other sides, a parting's peak looks like a fault of the skull."""
+    x = rings[..., 0]
+    left, right = x.min(1), x.max(1)
+    dome = (1 - ((brow - levels).clip(0) / (brow - levels[0])) ** 2.3) ** 0.5
+    edges = []
+    for sign, edge in ((-1, left), (1, right)):
+        reach = sign * (edge - middle)
+        reach = lerp(reach, dome * np.interp(brow, levels, reach), 0.75 * (levels < brow))
+        edges.append(middle + sign * soft(reach))
+    across = (x - left[:, None]) / (right - left + 1e-6)[:, None]
+    return np.dstack([lerp(edges[0][:, None], edges[1][:, None], across), rings[..., 1:]])
 
 
 def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, chin: float) -> Array:

@@ -1,10 +1,10 @@
 """Deciding what is on the surface that the photo does not show, before any colour is chosen."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
-from ..common.arrays import Array
-from ..common.imaging import wrapped_blur
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import distance_to, from_nearest, grow, resize, signed_distance, size_of, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
@@ -12,10 +12,12 @@ from .projection import SHOE, SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
-# A top hangs over the belt that it opens on.
-_SAY: dict[int, float] = {Label.UPPER_CLOTHES: 2.5, Label.BELT: 0.5}
+_TOP_SAY = 3
+_ARMPITS, _HEM, _NECK = -0.8, 0.11, 0.19  # on the template: two heights, and a half width
 # In torso lengths.
-_REACH = (0.06, 0.012)  # round and along a part, over which a material continues from where it is seen
+_REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
+_DOUBTFUL = 0.04
+_FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -31,6 +33,10 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         materials = _by_rows(swatch, known, torso)
     if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
+    if swatch.name == Part.TRUNK and known.any():
+        materials[_bare_shoulders(swatch, known)] = SKIN
+        if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
+            materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, skirt)
     materials = np.where(known, swatch.materials, materials)
@@ -42,26 +48,65 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
-    """The strongest material of each row goes round, and meets what the photo shows at the sides."""
-    present = [int(each) for each in np.flatnonzero(np.bincount(swatch.materials[known])) if each not in _LOOSE]
+    """Each row's strongest material goes round, and its edges bend to meet those that the photo shows at the sides."""
+    known = known & ~np.isin(swatch.materials, _LOOSE)
+    present = np.flatnonzero(np.bincount(swatch.materials[known])).astype(np.uint8)
     if len(present) < 2:
-        return np.full(known.shape, present[0] if present else swatch.default, np.uint8)
-    shown = np.stack([known & (swatch.materials == each) for each in present])
-    # The flanks say more about the back than the middle does, where garments open.
-    rows = gaussian_filter1d((shown * (1.15 - swatch.facing**2)).sum(2), 0.006 * torso, axis=1)
-    nearby = np.stack([wrapped_blur(each, *np.multiply(_REACH, torso)) for each in shown])
-    rows *= np.array([_SAY.get(each, 1) if swatch.name == Part.TRUNK else 1 for each in present])[:, None]
-    if swatch.name == Part.TRUNK and SKIN in present:  # clothed stays clothed
-        skin = present.index(SKIN)
-        clothed = rows.sum(0) - rows[skin] > 0.1 * rows[skin]
-        rows[skin, clothed] = 0
-        nearby[skin] *= ~clothed[:, None] | (swatch.surface[..., 2] < 0)
+        return np.full(known.shape, present[0] if len(present) else swatch.default, np.uint8)
+    behind = np.broadcast_to(_strongest(swatch, known, present, torso)[:, None], known.shape)
+    beside = _along_rows(swatch.materials, known, torso)
+    if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
+        ends = (beside == SKIN) | (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
+        beside = np.where(ends & ~grow(known, _SKIN_REACH * torso), behind, beside)
+    share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso
+    distances = [
+        lerp(*(signed_distance(layout == each).clip(-limit, limit) for layout in (beside, behind)), share)
+        for each in present
+    ]
+    return np.asarray(present[np.argmin([wrapped_blur(each, 0.015 * torso, 1) for each in distances], 0)])
+
+
+def _along_rows(materials: Array, known: Array, torso: float) -> Array:
+    """The nearest known material, by preference of the same row. The very edge of what is known is often wrong."""
+    inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
+    narrow = resize(materials, size := (max(known.shape[1] // 6, 1), len(known)), nearest=True)
+    nearest = from_nearest(narrow, resize(inner.astype(np.uint8), size, nearest=True) > 0)
+    return resize(nearest, size_of(known), nearest=True)
+
+
+def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Array:
+    """[h]: one of the materials `present` for each row."""
+    shown = known & (swatch.materials == present[:, None, None])
+    # The flanks say more about the back than the middle does, where garments open and hems dip.
+    halves = np.array_split(shown * (1.1 - swatch.facing**2) ** 2, 2, 2)
+    sides = gaussian_filter1d(np.stack([half.sum(2) for half in halves]), 0.006 * torso, axis=2)
+    rows = sides.sum(0)
+    if swatch.name == Part.TRUNK:  # a top that is pushed up on one side hangs behind as on the other
+        rows[present == Label.UPPER_CLOTHES] = _TOP_SAY * sides.max(0)[present == Label.UPPER_CLOTHES]
+        rows[present == SKIN] *= rows[present != SKIN].sum(0) <= 0.1 * rows[present == SKIN]
     totals = rows.sum(0)
-    seen = np.flatnonzero(totals > 0.08 * totals.max())
-    shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / totals[seen]) for each in rows])
-    if Label.BELT not in present and swatch.name not in FEET:  # two garments side by side must not take turns
-        shares = median_filter(shares, (1, round(_STEADY * torso)), mode="nearest")
-    return np.asarray(np.array(present, np.uint8)[(nearby + 0.1 * shares[..., None]).argmax(0)])
+    seen = np.flatnonzero(totals >= 0.04 * totals.max())
+    shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / (totals[seen] + 1e-9)) for each in rows])
+    if swatch.name in FEET:
+        return np.asarray(present[shares.argmax(0)])
+    # Two garments side by side must not take turns.
+    steady = median_filter(shares, (1, round(_STEADY * torso)), mode="nearest") * (present != Label.BELT)[:, None]
+    strongest = present[steady.argmax(0)]
+    if Label.BELT in present:  # it crosses more rows than it is wide
+        belt, widths = shares[present == Label.BELT][0], shown[present == Label.BELT][0].sum(0)
+        width = int(np.quantile(widths[widths > 0], 0.5) * 0.8) + 1
+        middle = uniform_filter1d(belt, width).argmax()
+        if belt[middle] > 0.4:
+            strongest[max(middle - width // 2, 0) : middle + width // 2 + 1] = Label.BELT
+    return np.asarray(strongest)
+
+
+def _bare_shoulders(swatch: Swatch, known: Array) -> Array:
+    """[h, w] bool: a shoulder that is seen bare is bare up to its top, and so is the other if it is hidden."""
+    x, y, z = np.moveaxis(swatch.surface, -1, 0)
+    is_skin = known & (swatch.materials == SKIN)
+    nearest = from_nearest(np.where(known, is_skin, is_skin[:, ::-1]), known | known[:, ::-1])
+    return np.asarray((wrapped_blur(nearest & (z < 0.02) & (abs(x) > _NECK), 5, 5) > 0.5) & (y < _ARMPITS))
 
 
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:

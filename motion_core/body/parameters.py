@@ -88,7 +88,9 @@ class Model:
         counts = 3, len(template.vertices) - 1, len(_PROPORTIONS), 3 * len(_POSED), len(self._finger_moves)
         *self._splits, self.size = np.cumsum(counts).tolist()
         self.least = np.full(self.size, -np.inf)
-        self.least[self._splits[1] : self._splits[2]] = [_THINNEST if not row[1][0] else -np.inf for row in _PROPORTIONS]
+        self.least[self._splits[1] : self._splits[2]] = [
+            _THINNEST if not row[1][0] else -np.inf for row in _PROPORTIONS
+        ]
 
     def _starting_turns(self, figure: Figure, axes: Array) -> Array:
         """[B, 3, 3]: each bone against its parent."""

@@ -1,12 +1,24 @@
 """What the photo shows of each chart."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest, grow, resize, scaled, signed_distance, touching
+from ..common.imaging import (
+    at,
+    between,
+    blur,
+    distance_to,
+    from_nearest,
+    grow,
+    resize,
+    scaled,
+    signed_distance,
+    touching,
+)
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -43,6 +55,7 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _SURFACE = (
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _RIM = 0.022  # beside something nearer, whose edge and shadow the photo shows there
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
+_CONTINUED = 0.16
 _CHEST = -0.7  # below the hips
 _TRIMMING = 0.14  # the depth of a cuff or a hem, which may be of another colour
 _CUFF_SLANT = 0.07
@@ -64,7 +77,9 @@ class Swatch:
     painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
 
     def mirrored(self) -> "Swatch":
-        return replace(self, colours=self.colours[:, ::-1], materials=self.materials[:, ::-1], trust=self.trust[:, ::-1])
+        return replace(
+            self, colours=self.colours[:, ::-1], materials=self.materials[:, ::-1], trust=self.trust[:, ::-1]
+        )
 
     def take(self, other: "Swatch", wanted: Array | float = 1) -> None:
         """Take the other's colours where it shows what this does not."""
@@ -88,12 +103,17 @@ class Projector:
         figure, garments = body.figure, body.garments
         self._colours = resize(cropped(subject.colours, figure.box), scaled(figure.size, density))
         self._materials = MATERIALS[garments.labels]
-        self._in_view = figure.in_picture & grow(figure.person, 1.5)
+        self._in_view = grow(figure.person, 1.5)
+        # Below a half body's picture, its last row goes on and fades.
+        self._continued = ramp(distance_to(figure.in_picture), _CONTINUED * TORSO, 0)
         self._props = np.any(
             [shell.pixels for shell in shells if shell.is_flat] + [garments.hat, garments.ornaments, garments.bag], 0
         )
         self._beside_arms = (body.arms_around | garments.bag) & (figure.below_hips > _CHEST)
-        self._near_arms = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
+        # A matte takes in background beside the arms and between the legs.
+        left, right = (grow(body.view[1] == leg, 2 * _RIM * TORSO) for leg in LEGS)
+        self._gaps = grow((body.arms_shown | garments.bag) & (figure.below_hips > _CHEST), 1.5 * _RIM * TORSO)
+        self._gaps |= left & right
         scalp = scalp_of(body.template, garments, body.vertices)
         foreshortening = body.template.weights @ body.fit.foreshortening
         self._vertex_values = np.column_stack(
@@ -107,9 +127,7 @@ class Projector:
         visible = _is_nearest(places, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
         owned = visible * ramp(between(signed_distance(self._foreign(part)), places), 0, 2)
         if part == Part.HEAD:  # the face goes on under long hair
-            beside_locks = ramp(
-                between(signed_distance(body.garments.long_hair), places), 0.03 * TORSO, 0.01 * TORSO
-            )
+            beside_locks = ramp(between(signed_distance(body.garments.long_hair), places), 0.03 * TORSO, 0.01 * TORSO)
             under_locks = beside_locks * ramp(texels[..., _SCALP], -0.01, -0.04)
         # Legs that nothing shows are clothed, unless a skirt is known to cover them.
         default = SKIN if part in LEGS and body.garments.skirt.any() else _USUAL.get(part, SKIN)
@@ -149,7 +167,8 @@ class Projector:
             pixels &= ~strays(self.figure, shell.pixels, grow(self._beside_arms, _RIM * TORSO))
         if shell.name == "hair":  # nor is the background between two locks the hair's
             pixels &= ~grow(off_hue(self.figure, shell.pixels) & grow(~self.figure.person, 3 * _RIM * TORSO), 2)
-        pixels &= ~grow(self.figure.backdrop, 1.5)
+        if shell.name != "collar":
+            pixels &= ~grow(self.figure.backdrop, 1.5)
         owned = covered * ramp(between(signed_distance(pixels), texels), 0.5, -1)
         owned *= (
             _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
@@ -172,12 +191,17 @@ class Projector:
             inside *= ramp(most_facing(depth), *_GRAZING)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
         light = self.body.light
-        materials = at(self._materials, places)
+        materials, in_picture = at(self._materials, places), at(self.figure.in_picture, places)
         red, rest = light.from_side(normals, materials == SKIN)
         albedo = colours / (light.assumed_from_front(normals)[..., None] * np.dstack([red, rest, rest]))
-        return Swatch(
-            name, albedo, materials, owned, trust, facing, texels[..., _SCALP], texels[..., _SURFACE], default
+        painted = (trust * ~in_picture * between(self._continued, places), albedo) if self.figure.is_cut_off else None
+        owned, trust, scalp, surface = (
+            owned * in_picture,
+            trust * in_picture,
+            texels[..., _SCALP],
+            texels[..., _SURFACE],
         )
+        return Swatch(name, albedo, materials, owned, trust, facing, scalp, surface, default, painted)
 
     def _foreign(self, part: Part) -> Array:
         """[H, W]: the pixels that show something else than this part, wherever the body was fitted."""
@@ -199,14 +223,24 @@ class Projector:
         foreign |= (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
+        foreign |= self._cuffs_on_hips | figure.backdrop & (figure.below_hips > _CHEST)
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, _RIM * TORSO / (3 if part == Part.NECK else 1))
         shown = (body.view[1] == part) & figure.person & ~foreign
         hem = grow(lb.select(self._materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING * TORSO)
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
-            found = strays(figure, shown & (self._materials == material), self._near_arms)
+            found = strays(figure, shown & (self._materials == material), self._gaps)
             foreign |= found & ~(hem & (material == Label.UPPER_CLOTHES))
         return foreign
+
+    @cached_property
+    def _cuffs_on_hips(self) -> Array:
+        """[H, W]: a wide sleeve reaches past the fitted arm, at heights where the body has no top."""
+        figure, top = self.figure, self._materials == Label.UPPER_CLOTHES
+        near_arms, levels = grow(self.body.arms_around, _TRIMMING * TORSO), (figure.below_hips * 50).astype(int) + 50
+        body = figure.person & ~near_arms & (levels >= 0)
+        counts = [np.bincount(levels[each], minlength=levels.max() + 1) for each in (body & top, body)]
+        return np.asarray(top & near_arms & (levels >= 0) & (counts[0] < 0.05 * counts[1])[levels.clip(0)])
 
     def _strays_on_arm(self, side: bones.Side) -> Array:
         arm = (self.body.view[1] == side.arm_part) & self.figure.person

@@ -14,10 +14,10 @@ SMALLEST = 0.012
 """In square torso lengths. A smaller patch of a label is the parser's mistake."""
 
 _CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
-_OTHER_HUE = 0.16  # in log colour
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
+_HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
 
@@ -41,13 +41,13 @@ def coloured_like(figure: Figure, sample: Array, others: Array, odds: float = 1)
     return np.asarray(in_sample > np.maximum(odds * in_others, _RARE * usual))
 
 
-def off_hue(figure: Figure, sample: Array) -> Array:
-    """[H, W] bool: no light or shade would give the colour of the pixels `sample` that hue."""
+def off_hue(figure: Figure, sample: Array, margin: float = 0.16) -> Array:
+    """[H, W] bool: no light or shade would give the colour of the pixels `sample` that hue, within `margin` in log."""
     log = np.log(blur(figure.colours, 1) + _BLACK)
     hues = -np.diff(log, axis=2)
     usual = np.median(hues[sample], 0)
     along = (hues @ unit(usual)).clip(-0.05, 2 * length(usual) + 0.1)
-    return np.asarray(length(hues - along[..., None] * unit(usual)) > _OTHER_HUE)
+    return np.asarray(length(hues - along[..., None] * unit(usual)) > margin)
 
 
 def _mend_legs(figure: Figure, labels: Array) -> None:
@@ -97,6 +97,12 @@ def thin_locks(figure: Figure) -> Array:
     if area_of(lying) < 0.1 * SMALLEST:
         return np.zeros_like(hair)
     is_like = blur(coloured_like(figure, hair, clothes, _HAIR_ODDS), 0.025 * TORSO) > 0.35
+    # The thinnest only darken or lighten the cloth.
+    grey = figure.colours.mean(2)
+    of_hair, of_clothes = grey[hair].mean(), grey[clothes].mean()
+    if abs(of_hair - of_clothes) > _HAIR_CONTRAST:
+        veiled = blur((grey - of_clothes) / (of_hair - of_clothes) * clothes, 0.05 * TORSO) > 0.35
+        is_like |= veiled & grow(touching(is_like & clothes, grow(lying, 2)), 0.25 * TORSO)
     below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)
     return touching(is_like & clothes & below, grow(lying, 2))
 

@@ -32,7 +32,12 @@ def skirt(body: Mannequin) -> Shell | None:
     figure, garments, points = body.figure, body.garments, body.figure.keypoints
     knees = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0)
     upright = Upright(unit(unit(knees - points[sk.MID_HIP, :2]) + figure.down))
-    in_front = grow(body.arms_shown, 0.02 * TORSO) | (lb.select(garments.labels, lb.ARMS) & figure.person) | garments.bag | garments.long_hair
+    in_front = (
+        grow(body.arms_shown, 0.02 * TORSO)
+        | (lb.select(garments.labels, lb.ARMS) & figure.person)
+        | garments.bag
+        | garments.long_hair
+    )
     pixels = garments.skirt & ~in_front
     if not (pixels & (figure.below_hips > 0)).any():
         return None
@@ -84,7 +89,7 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         reach = np.minimum(np.interp(levels, levels[seen], reach[seen]), sign * bound)
         reach = np.maximum(reach, np.where(levels < levels[-1] - 0.1 * TORSO, sign * trunk, -np.inf))
         # The outline narrows where the hem curves, but the cloth does not.
-        near_hem = levels > levels[-1] - 0.22 * np.ptp(levels)
+        near_hem = levels > levels[-1] - 0.33 * np.ptp(levels)
         reach[near_hem] = np.maximum.accumulate(reach[near_hem])
         edges.append(sign * (_evened(reach, levels, 2.5 if body.garments.is_coat else 1) + 0.5))
     return edges

@@ -26,6 +26,7 @@ from .template import Template, bone_axes
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
+_SLEEVE_EASE = (0.014, 0.05)
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
@@ -50,14 +51,37 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     vertices = _hanging(template, figure, garments, vertices)
     is_hand = template.within(*HANDS) | (_shoes(template) > 0.5)
     lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
-    reach = np.where(template.within(Part.HEAD, Part.NECK), _SNAP_REACH, _POSE_REACH)
+    reach = np.where(template.within(Part.HEAD, Part.NECK, Part.TRUNK), _SNAP_REACH, _POSE_REACH)
     lasting = _without_spikes(template, lasting)
     exact = _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
     swelling = _regular(template, skin.unpose(lasting, fit.posture) - fit.vertices, freedom)
+    swelling = _with_sleeves(template, fit, garments, vertices, swelling)
     # Legs that are squeezed much shorter than a human's crumple.
     ankle = bones.SIDES[0].foot
     crumpled = ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], 0.7, 0.5) * template.within(*LEGS)
+    crumpled += (
+        0.3 * template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] + 0.72), 0.25, 0.1)
+    )  # a chest is round
     return skin.pose(smoothed(template.edges, fit.vertices + swelling, crumpled, 30), fit.posture), exact
+
+
+def _with_sleeves(template: Template, fit: Fit, garments: Garments, vertices: Array, swelling: Array) -> Array:
+    """A sleeve is loose all round, though the outline shows only its outside, and nothing of one that points at us."""
+    is_cloth = lb.select(at(garments.labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
+    normals, arms = vertex_normals(template.vertices[0], template.faces), template.within(*ARMS)
+    for side in bones.SIDES:
+        at_elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
+        if fit.foreshortening[side.forearm] > 0.7:
+            is_cloth[arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)] = (
+                is_cloth[at_elbow].mean() > 0.6
+            )
+    heights = dot(swelling, normals)
+    sleeves = smoothed(template.edges, 1.0 * (is_cloth & arms)[:, None], arms, 8)[:, 0] * arms
+    if not (sleeves > 0.8).any():
+        return swelling
+    ease = np.clip(np.quantile(heights[sleeves > 0.8], 0.7), *_SLEEVE_EASE)
+    lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * ramp(abs(template.vertices[0, :, 0]), 0.42, 0.62)
+    return np.asarray(swelling + lift[:, None] * normals)
 
 
 def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
@@ -199,6 +223,8 @@ def _hanging(template: Template, figure: Figure, garments: Garments, vertices: A
             depth = np.where(covered, buffer.depth, buffer.depth[covered].max())
             bridged = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((round(_BRIDGE * TORSO), 1)))
             bridged = np.minimum(bridged, cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((1, round(0.3 * TORSO)))))
+            seat = np.minimum.accumulate(np.where(below > -0.2, depth, np.inf), 0)  # it hangs straight from there
+            bridged = np.minimum(bridged, seat)
             hollow = blur(np.minimum(depth - bridged, 0.12 * TORSO) * covered, 0.025 * TORSO)
             lift = at(hollow, vertices) + _HEM * TORSO
             vertices[:, 2] -= sign * lift * worn * ramp(-sign * facing, 0, 0.7)

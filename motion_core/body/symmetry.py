@@ -2,18 +2,24 @@
 
 from ..common.arrays import Array, ramp
 from .bones import FEET, Part
+from .cheeks import even_out
 from .projection import Swatch
 
 
-def lend_to_twins(swatches: list[Swatch]) -> None:
+def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     """The charts of the head and the feet are symmetric, and a shoe's two sides are nearly alike."""
     head, (left, right) = swatches[Part.HEAD], (swatches[foot] for foot in FEET)
+    even_out(head, torso)
     for borrower, lender in ((left, right), (right, left), (left, left), (right, right), (head, head)):
         _lend(borrower, lender, 1)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):
-            _lend(swatch, swatch, ramp((swatch.facing[:, ::-1] - swatch.facing), 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45))
+            _lend(
+                swatch,
+                swatch,
+                ramp((swatch.facing[:, ::-1] - swatch.facing), 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45),
+            )
 
 
 def _lend(borrower: Swatch, lender: Swatch, wanted: Array | float) -> None:

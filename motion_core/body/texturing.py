@@ -13,6 +13,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at, blur, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
+from .cheeks import beard
 from .cloth import Piece, cloth_detail
 from .footwear import stitching, strapped
 from .hair import strands, thinned
@@ -73,10 +74,11 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
         spreads[Label.HAIR], 0.8
     )  # the photo sees its lit top, and the back is darker
     # Hands take after the arms, and then after the face, more than after the legs.
-    hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
-    hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means, 0.03 * torso**2), 0.8)
+    hand_means = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
+    hand_means = lerp(hand_means, _means([sums[part] for part in (*ARMS, *HANDS)], hand_means, 0.08 * torso**2), 0.8)
+    hand_means = np.where(np.arange(len(means))[:, None] == SKIN, hand_means, means)
     bases = [
-        _base(work, own, sums[twin], hand_means if work.swatch.name in HANDS else means, torso)
+        _base(work, own, sums[twin], hand_means if work.swatch.name in (*HANDS, *ARMS) else means, torso)
         for work, own, twin in zip(works, sums, twins, strict=True)
     ]
     details = _details(works, bases, twins, torso)
@@ -91,6 +93,8 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     for work, base, detail in zip(works, bases, details, strict=True):
         if work.swatch.name in (Part.HEAD, Part.NECK):
             log = thinned(base, detail, work.materials == Label.HAIR, torso, is_long)
+            if work.swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly
+                log += (beard(work.swatch, torso) * (work.materials == SKIN))[..., None]
         else:
             log = cv2.GaussianBlur(base, (0, 0), 0.8) + detail
         made_up = np.exp(log) - _BLACK
@@ -102,7 +106,11 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
         colours = lerp(made_up, work.swatch.colours, trust[..., None])
         if work.swatch.painted:
             mask, paint = work.swatch.painted
-            colours = lerp(colours, paint, mask[..., None])
+            colours = lerp(
+                colours,
+                paint,
+                (mask * ((work.materials == work.swatch.materials) | (work.swatch.name == Part.HEAD)))[..., None],
+            )
         results.append((colours, work.materials))
     return results
 
@@ -139,7 +147,9 @@ def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Arr
     if work.swatch.name in (*ARMS, *LEGS):  # unless they go right across a limb, as a sock or a cuff does
         across = (work.typical * usual).sum(1) / (work.typical.sum(1) + 1e-6)
         usual = np.maximum(usual, ramp(across, 0.35, 0.15)[:, None] * (work.materials != SKIN))
-    weight = work.typical * usual
+    # Skin in shade is taken for darker skin, so the lighter counts for more.
+    lightness = (work.log[..., 1] - medians[SKIN, 1]).clip(-0.4, 0.25)
+    weight = work.typical * usual * np.where(work.materials == SKIN, np.exp(2.5 * lightness), 1)
     sums = np.dstack([work.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (work.materials == material)[..., None] for material in work.present()}
 
@@ -167,11 +177,8 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
     near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
     for material, own in sums.items():
         colour = means[material]
-        if material == Label.BELT:
-            base[work.materials == material] = colour
-            continue
         if (
-            material not in (Label.HAIR, SHOE, SOLE)
+            material not in (Label.HAIR, Label.BELT, SHOE, SOLE)
             and work.swatch.name != "collar"
             and not (is_featured and material == SKIN)
         ):

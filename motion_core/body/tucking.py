@@ -35,7 +35,9 @@ class Tuck:
         shares = np.where(view.within(*LEGS, *FEET) & is_gown, 1, shares)
         is_closed = ramp(distance_to(~is_cloth)[:-1], 0.5, 2.5).astype(np.float32)
         covered = np.flatnonzero(shares)
-        return cls(covered, shares[covered].astype(np.float32), rings.ravel(), grid_faces(*rings.shape), is_closed.ravel())
+        return cls(
+            covered, shares[covered].astype(np.float32), rings.ravel(), grid_faces(*rings.shape), is_closed.ravel()
+        )
 
     def apply(self, points: Array, scale: float) -> None:
         """Move the posed `points` [V, 3]."""

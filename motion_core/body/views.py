@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..common.arrays import Array, Size, lerp
+from ..common.arrays import Array, Size
 from ..common.imaging import resize, size_of
 from ..parsing.labels import MIRRORED
 from ..pose import skeleton as sk
@@ -25,6 +25,7 @@ from .projection import Projector, Swatch, keep_to_sleeve_and_skin
 from .props import props
 from .shoes import with_heels
 from .skinning import Skin
+from .spill import without_spill
 from .surface import Chart, Shell
 from .swelling import swell
 from .template import load_template
@@ -49,6 +50,7 @@ class View:
 
     @classmethod
     def of(cls, subject: Subject) -> "View":
+        subject = replace(subject, colours=without_spill(subject))
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
@@ -64,7 +66,10 @@ class View:
         shells += [shell] if (shell := collar(mannequin)) else []
         shells += list(props(mannequin, shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
-        vertices = skin.unpose(np.vstack([lasting, *(shell.vertices for shell in shells)]), fitted.posture)
+        vertices = skin.unpose(
+            np.vstack([lasting, *(shell.vertices if shell.lasting is None else shell.lasting for shell in shells)]),
+            fitted.posture,
+        )
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]

@@ -116,12 +116,11 @@ class Motion:
         """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
         return _nearness(posture.rotations, self.armature.posture.rotations, _SAME_TURN)
 
-    def head_nearness(self, posture: Posture) -> float:
-        """The same for the head against the chest."""
-        now, then = (
-            each.rotations[bones.CHEST].T @ each.rotations[bones.HEAD] for each in (posture, self.armature.posture)
-        )
-        return float(_nearness(now, then, _SAME_LOOK))
+    def likenesses(self, posture: Posture) -> tuple[float, Array]:
+        """The same, but more lenient: for the head against the chest, and for the two hands."""
+        now, then, hands = posture.rotations, self.armature.posture.rotations, [side.hand for side in bones.SIDES]
+        head = _nearness(now[bones.CHEST].T @ now[bones.HEAD], then[bones.CHEST].T @ then[bones.HEAD], _SAME_LOOK)
+        return float(head), _nearness(now[hands], then[hands], _SAME_LOOK).astype(np.float32)
 
     def _solved(self, chunk: int) -> Posture:
         track, fitted = self._track[chunk * _CHUNK : (chunk + 1) * _CHUNK], self.armature.posture

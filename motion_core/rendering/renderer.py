@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
-from ..body.bones import HIPS, Part
+from ..body.bones import HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
@@ -24,8 +24,10 @@ from .softness import feathered
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP = 0.02
 
+_UPPER_ARMS = [side.upper_arm for side in SIDES]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
+_TURNED = (0.25, 0.6)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -71,7 +73,8 @@ class Renderer:
     def _scene(self, posture: Posture, canvas: Size) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
-        points = body.skin.pose(body.vertices + body.skin.spread(nearness)[:, None] * body.correctives, posture)
+        shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
+        points = body.skin.pose(body.vertices + shares[:, None] * body.correctives, posture)
         if body.drape:
             body.drape.apply(points, posture, float(nearness[HIPS]))
         if body.locks:
@@ -93,7 +96,7 @@ class Renderer:
         if scene.box.empty:
             return None
         values, (width, height) = (
-            self._vertex_values(scene, likeness, self.motion.head_nearness(posture)),
+            self._vertex_values(scene, likeness, self._staying(posture)),
             scene.box.size,
         )
         ramps = shader.ramps_of(
@@ -112,15 +115,21 @@ class Renderer:
         shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
         return scene.box, feathered(pixels, body.photo.softness), planes
 
-    def _vertex_values(self, scene: _Scene, likeness: float, head_nearness: float) -> Array:
+    def _staying(self, posture: Posture) -> Array:
+        """[V]: how far what the photo has on the throat and on the hands still holds."""
+        photo, (head, hands) = self.body.photo, self.motion.likenesses(posture)
+        return np.asarray(1 - (1 - head) * photo.by_jaw - (1 - hands) @ photo.on_hands)
+
+    def _vertex_values(self, scene: _Scene, likeness: float, staying: Array) -> Array:
         """[V, `shader.VALUES`]"""
         body, values = self.body, np.empty((len(scene.points), shader.VALUES), np.float32)
         values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
         # Its rim, which has some of the background in it, serves only while that is the same rim.
-        same_side = ramp(np.einsum("vi,vi->v", scene.normals, self._photo_normals) + self._inside_rim, 0.75, 0.95)
-        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * lerp(1, head_nearness, body.photo.by_jaw)
+        unturned = np.einsum("vi,vi->v", scene.normals, self._photo_normals)
+        same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
+        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * staying
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
 
         towards_camera = scene.normals.copy()  # so that a lining shows its folds

@@ -1,0 +1,55 @@
+"""The sides of a face, which a picture from the front shows only at a slant."""
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import wrapped_blur
+from ..pose.estimators import face
+from .projection import SKIN, Swatch
+from .template import load_template
+
+_BLACK = 12  # added before the logarithm
+_BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
+_STUBBLE = 0.25  # its contrast, against how far it darkens the skin
+_TONE_REACH, _ASYMMETRY = (0.025, 0.04), 0.012  # in torso lengths
+
+
+def even_out(head: Swatch, torso: float) -> None:
+    """Make both cheeks alike, as far as they are turned aside. What differs between them is the photo's light."""
+    is_skin, log = head.materials == SKIN, np.log(head.colours.clip(0) + _BLACK)
+    weight = (head.trust * is_skin)[..., None]
+    sums = wrapped_blur(np.dstack([log * weight, weight]), *np.multiply(_TONE_REACH, torso))
+    tone, seen = sums[..., :3] / (sums[..., 3:] + 1e-6), sums[..., 3]
+    on_both = is_skin * ramp(np.minimum(seen, seen[:, ::-1]), 0, 0.1)
+    evened = (on_both * ramp(head.facing, 1, 0.6))[..., None] * (tone[:, ::-1] - tone) / 2
+
+    # A highlight or a shadow is on one side only. Eyes, brows and beards are on both.
+    own = abs(log - tone).mean(2)
+    other = cv2.dilate(own[:, ::-1], np.ones((round(_ASYMMETRY * torso),) * 2))
+    one_sided = (1 - (other + 0.02) / (own + 0.02)).clip(0) * ramp(head.owned[:, ::-1], 0.2, 0.8)
+    calmed = (on_both * one_sided * ramp(head.facing, 0.92, 0.7))[..., None] * (log - tone)
+    head.colours = (np.exp(log + evened - calmed) - _BLACK).astype(np.float32)
+
+
+def beard(head: Swatch, torso: float) -> Array:
+    """[h, w] of detail: as dark as the photo has both sides of the jaw against the cheeks, back to the ears."""
+    landmarks = load_template().landmarks[0]
+    (_, nose, _), (_, chin, _), (_, ear_height, ear) = landmarks[[face.NOSE_TIP, face.CHIN, face.LEFT_EAR]]
+    x, y, z = np.moveaxis(head.surface, -1, 0)
+    # Its upper edge runs from beside the mouth to the ear.
+    edge = np.interp(z, [ear - 0.14, ear - 0.06, ear - 0.01], [nose + 0.06, nose + 0.03, ear_height - 0.02])
+    region = ramp(y - edge, -0.02, 0.03) * ramp(z + 0.5 * (y - chin), ear, ear - 0.04)
+
+    log, skin = np.log(head.colours[..., 1].clip(0) + _BLACK), (head.materials == SKIN) & (head.owned > 0.5)
+    cheeks = skin & (head.facing > 0.5) & (abs(y - nose) < 0.03) & (abs(x) > 0.05)
+    jaw = skin & (head.facing > 0.3) & (y > chin - 0.06) & (region > 0.5)
+
+    def darkening(side: Array) -> float:
+        is_seen = (cheeks & side).any() and (jaw & side).any()
+        return float(np.median(log[cheeks & side]) - np.quantile(log[jaw & side], 0.25)) if is_seen else 0
+
+    depth = min(darkening(x > 0), darkening(x < 0))
+    noise = np.random.default_rng(0).standard_normal(log.shape, np.float32)
+    stubble = wrapped_blur(noise, 0.0015 * torso, 0.003 * torso)
+    return np.asarray(-depth * ramp(depth, *_BEARDED) * region * (1 + _STUBBLE * stubble / stubble.std()), np.float32)
