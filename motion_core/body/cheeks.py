@@ -11,7 +11,7 @@ from .template import load_template
 
 _BLACK = 12  # added before the logarithm
 _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
-_STUBBLE = 0.25  # its contrast, against how far it darkens the skin
+_DEPTH, _STUBBLE = 0.6, 0.12  # its share of that darkness, and its contrast against that
 _TONE_REACH, _ASYMMETRY = (0.025, 0.04), 0.012  # in torso lengths
 
 
@@ -38,8 +38,8 @@ def beard(head: Swatch, torso: float) -> Array:
     (_, nose, _), (_, chin, _), (_, ear_height, ear) = landmarks[[face.NOSE_TIP, face.CHIN, face.LEFT_EAR]]
     x, y, z = np.moveaxis(head.surface, -1, 0)
     # Its upper edge runs from beside the mouth to the ear.
-    edge = np.interp(z, [ear - 0.14, ear - 0.06, ear - 0.01], [nose + 0.06, nose + 0.03, ear_height - 0.02])
-    region = ramp(y - edge, -0.02, 0.03) * ramp(z + 0.5 * (y - chin), ear, ear - 0.04)
+    edge = np.interp(z, [ear - 0.14, ear - 0.07, ear - 0.025], [nose + 0.07, nose + 0.04, ear_height - 0.03])
+    region = ramp(y - edge, -0.03, 0.04) * ramp(z - 0.25 * (y - ear_height).clip(0, 0.1), ear + 0.01, ear - 0.04)
 
     log, skin = np.log(head.colours[..., 1].clip(0) + _BLACK), (head.materials == SKIN) & (head.owned > 0.5)
     cheeks = skin & (head.facing > 0.5) & (abs(y - nose) < 0.03) & (abs(x) > 0.05)
@@ -52,4 +52,6 @@ def beard(head: Swatch, torso: float) -> Array:
     depth = min(darkening(x > 0), darkening(x < 0))
     noise = np.random.default_rng(0).standard_normal(log.shape, np.float32)
     stubble = wrapped_blur(noise, 0.0015 * torso, 0.003 * torso)
-    return np.asarray(-depth * ramp(depth, *_BEARDED) * region * (1 + _STUBBLE * stubble / stubble.std()), np.float32)
+    return np.asarray(
+        -_DEPTH * depth * ramp(depth, *_BEARDED) * region * (1 + _STUBBLE * stubble / stubble.std()), np.float32
+    )

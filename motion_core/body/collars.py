@@ -38,7 +38,9 @@ def collar(body: Mannequin) -> Shell | None:
     figure, garments, template = body.figure, body.garments, body.template
     angles, heights = round_the_neck(template)
     pixels = lb.select(garments.labels, _CLOTH) & figure.person & (body.view[1] != Part.HEAD)
-    clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(pixels, body.vertices)
+    known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
+    is_cloth = from_nearest(pixels, known)
+    clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
     if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
         return None
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
@@ -53,8 +55,9 @@ def collar(body: Mannequin) -> Shell | None:
     rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
 
     places, fine_angles = finely(rings)
-    known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
-    in_front = ramp(between(blur(from_nearest(pixels, known), 2), places), 0.4, 0.6)
+    in_front = ramp(between(blur(is_cloth, 2), places), 0.4, 0.6)
+    upper = in_front[len(in_front) // 2 :: -1]
+    upper[:] = np.minimum.accumulate(upper, 0)  # no scrap floats over an opening
     # A side that is turned away is cut as the other is.
     outward = np.column_stack([np.sin(fine_angles), 0 * fine_angles, -np.cos(fine_angles)])
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]

@@ -94,7 +94,8 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
     if not seeds.any() or not rest.any():
         return jutting
     unlike = blur(coloured_like(figure, seeds, rest), 0.015 * TORSO) > 0.4
-    return _without_specks(touching(above & unlike & grow(seeds, 0.15 * TORSO), seeds)) | jutting
+    found = _without_specks(touching(above & unlike & grow(seeds, 0.15 * TORSO), seeds))
+    return jutting | found & (area_of(found & ~jutting) < 0.3 * area_of(hair))  # more than that is hair in other light
 
 
 def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:

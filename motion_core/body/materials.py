@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, from_nearest, grow, resize, signed_distance, size_of, wrapped_blur
+from ..common.imaging import distance_to, from_nearest, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
@@ -54,7 +54,9 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     if len(present) < 2:
         return np.full(known.shape, present[0] if len(present) else swatch.default, np.uint8)
     behind = np.broadcast_to(_strongest(swatch, known, present, torso)[:, None], known.shape)
-    beside = _along_rows(swatch.materials, known, torso)
+    # The very edge of what is known is often wrong.
+    inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
+    beside = np.where(inner.any(1, keepdims=True), _along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
         ends = (beside == SKIN) | (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
         beside = np.where(ends & ~grow(known, _SKIN_REACH * torso), behind, beside)
@@ -66,12 +68,13 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     return np.asarray(present[np.argmin([wrapped_blur(each, 0.015 * torso, 1) for each in distances], 0)])
 
 
-def _along_rows(materials: Array, known: Array, torso: float) -> Array:
-    """The nearest known material, by preference of the same row. The very edge of what is known is often wrong."""
-    inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
-    narrow = resize(materials, size := (max(known.shape[1] // 6, 1), len(known)), nearest=True)
-    nearest = from_nearest(narrow, resize(inner.astype(np.uint8), size, nearest=True) > 0)
-    return resize(nearest, size_of(known), nearest=True)
+def _along_rows(materials: Array, known: Array) -> Array:
+    """The known material that is nearest in the same row."""
+    columns = np.arange(known.shape[1])
+    before = np.maximum.accumulate(np.where(known, columns, -2 * len(columns)), 1)
+    after = np.minimum.accumulate(np.where(known, columns, 3 * len(columns))[:, ::-1], 1)[:, ::-1]
+    nearest = np.where(columns - before < after - columns, before, after)
+    return np.take_along_axis(materials, nearest.clip(0, len(columns) - 1), 1)
 
 
 def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Array:
@@ -123,4 +126,4 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
     if skirt:  # what a lifted skirt shows is its own cloth
         covered = rows.min(initial=2 * len(known)) - _UNDER_HEM * torso
-        materials[: round(np.clip(covered, 0.05 * len(known), (0.35 if len(rows) else 1) * len(known)))] = skirt
+        materials[: round(np.clip(covered, 0.05 * len(known), (0.2 if len(rows) else 1) * len(known)))] = skirt

@@ -138,6 +138,10 @@ class Projector:
         swatch.trust *= covered
         if part == Part.HEAD:
             swatch.trust *= 1 - under_locks
+        if part == Part.TRUNK:
+            swatch.trust *= (
+                ramp(between(distance_to(body.figure.showing(Label.HAIR)), places), 0, 1.5 * _RIM * TORSO) ** 2
+            )
         if part == Part.NECK:
             swatch.trust *= ramp(between(signed_distance(self._materials == SKIN), places), -1, -3)
         if part in (Part.HEAD, Part.NECK):
@@ -211,7 +215,10 @@ class Projector:
                 return ~grow(garments.creature_head | ~figure.person, 1)
             collar = grow(lb.select(garments.labels, _SLEEVES), 0.5 * _RIM * TORSO)
             return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & body.arms_shown)
-        foreign = self._props | garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
+        locks = garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
+        if part in (Part.TRUNK, Part.NECK):  # locks stay on those, so their edge may too
+            locks = grow(locks, -2 * _RIM * TORSO)
+        foreign = self._props | locks
         foreign |= garments.thin_locks
         if part in HANDS:
             return np.asarray(self._materials != SKIN)
@@ -240,7 +247,9 @@ class Projector:
         near_arms, levels = grow(self.body.arms_around, _TRIMMING * TORSO), (figure.below_hips * 50).astype(int) + 50
         body = figure.person & ~near_arms & (levels >= 0)
         counts = [np.bincount(levels[each], minlength=levels.max() + 1) for each in (body & top, body)]
-        return np.asarray(top & near_arms & (levels >= 0) & (counts[0] < 0.05 * counts[1])[levels.clip(0)])
+        return np.asarray(
+            top & near_arms & (figure.below_hips > -0.45) & (counts[0] < 0.05 * counts[1])[levels.clip(0)]
+        )
 
     def _strays_on_arm(self, side: bones.Side) -> Array:
         arm = (self.body.view[1] == side.arm_part) & self.figure.person

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import binary_fill_holes
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length
@@ -28,6 +29,7 @@ _GRIP = 0.3  # from a hand, within which a bag is held
 _FOREARM = 0.12  # half the width of one, and a little more
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
+_CAPE_EDGE = 0.04  # its outline is smoothed over this
 _CELL = 0.025
 _THICKEST = 0.1
 
@@ -126,7 +128,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     contact = places_of(grow(shape, 3) & beneath)
     touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
     depths = support.vertices[touched, 2]
-    if (shape & (support.shown >= 0)).sum() > 0.4 * shape.sum():
+    if (shape & (support.shown >= 0)).sum() > (0.4 if name.startswith("bag") else 0.8) * shape.sum():
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
         depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath
@@ -135,17 +137,16 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
-    """What shows on both sides of the body is one sheet, which hangs behind it from the shoulders."""
-    shoulders = body.fit.posture.joints[[side.upper_arm for side in bones.SIDES], :2]
-    hull = cv2.convexHull(np.vstack([places_of(pixels), shoulders]).astype(np.int32))
+    """What shows on both sides of the body is one sheet, which hangs behind it from the neck."""
+    top = body.fit.posture.joints[[bones.NECK, *(side.upper_arm for side in bones.SIDES)], :2]
+    hull = cv2.convexHull(np.vstack([places_of(pixels), top]).astype(np.int32))
     shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
-    shape = grow(grow(shape, -_THINNEST * TORSO), _THINNEST * TORSO + 1) & shape
-    patches, areas = patches_of(shape)
-    shape = patches == areas.argmax()
+    patches, areas = patches_of(binary_fill_holes(blur(shape, _CAPE_EDGE * TORSO) > 0.45))
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO
-    label = lb.commonest(body.garments.labels[pixels])
-    return _pillow("cape", label, shape, pixels, depth, np.eye(bones.COUNT)[bones.SPINE1], 0.02)
+    # It has a label of its own, so that it is not filled with the clothes before it.
+    weights = np.eye(bones.COUNT)[bones.CHEST]
+    return _pillow("cape", Label.SCARF, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
 
 
 def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:

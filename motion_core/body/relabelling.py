@@ -100,7 +100,7 @@ def thin_locks(figure: Figure) -> Array:
     # The thinnest only darken or lighten the cloth.
     grey = figure.colours.mean(2)
     of_hair, of_clothes = grey[hair].mean(), grey[clothes].mean()
-    if abs(of_hair - of_clothes) > _HAIR_CONTRAST:
+    if abs(of_hair - of_clothes) > _HAIR_CONTRAST and area_of(is_like & clothes) > 2 * SMALLEST:
         veiled = blur((grey - of_clothes) / (of_hair - of_clothes) * clothes, 0.05 * TORSO) > 0.35
         is_like |= veiled & grow(touching(is_like & clothes, grow(lying, 2)), 0.25 * TORSO)
     below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)

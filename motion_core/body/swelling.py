@@ -58,7 +58,7 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     swelling = _with_sleeves(template, fit, garments, vertices, swelling)
     # Legs that are squeezed much shorter than a human's crumple.
     ankle = bones.SIDES[0].foot
-    crumpled = ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], 0.7, 0.5) * template.within(*LEGS)
+    crumpled = ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], 0.7, 0.5) * 0.25 * template.within(*LEGS)
     crumpled += (
         0.3 * template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] + 0.72), 0.25, 0.1)
     )  # a chest is round

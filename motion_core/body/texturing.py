@@ -98,7 +98,7 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
         else:
             log = cv2.GaussianBlur(base, (0, 0), 0.8) + detail
         made_up = np.exp(log) - _BLACK
-        if work.swatch.name in (Part.TRUNK, "collar"):
+        if work.swatch.name in (Part.TRUNK, "collar", "hair"):
             made_up = _patched(work.swatch, made_up, torso)
         if work.swatch.name in FEET:
             made_up = strapped(work.swatch, made_up)
@@ -136,6 +136,14 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
         chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]
         medians[material] = np.median(chosen, 0)
         spreads[material] = np.quantile(abs(chosen - medians[material]).max(1), 0.75)
+    # What is labelled as a leg may be tights or a shoe.
+    faces = [
+        work.log[(work.materials == SKIN) & (work.swatch.trust > 0.3)]
+        for work in works
+        if work.swatch.name in _FEATURED
+    ]
+    if len(skin := np.vstack(faces)):
+        medians[SKIN] = np.median(skin, 0)
     spreads[SKIN] = min(spreads[SKIN], 0.25)
     return medians, spreads
 
@@ -143,10 +151,12 @@ def _material_colours(works: list[_Work]) -> tuple[Array, Array]:
 def _weighted_sums(work: _Work, medians: Array, spreads: Array) -> dict[int, Array]:
     """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
     distances = abs(work.log - medians[work.materials]).max(2) / (spreads[work.materials] + 0.03)
-    usual = np.maximum(ramp(distances, 3.0, 1.8), work.swatch.name in HANDS)
+    usual = ramp(distances, 3.0, 1.8)
     if work.swatch.name in (*ARMS, *LEGS):  # unless they go right across a limb, as a sock or a cuff does
         across = (work.typical * usual).sum(1) / (work.typical.sum(1) + 1e-6)
-        usual = np.maximum(usual, ramp(across, 0.35, 0.15)[:, None] * (work.materials != SKIN))
+        usual = np.maximum(
+            usual, ramp(across, 0.35, 0.15)[:, None] * ((work.materials != SKIN) | (work.swatch.name in LEGS))
+        )
     # Skin in shade is taken for darker skin, so the lighter counts for more.
     lightness = (work.log[..., 1] - medians[SKIN, 1]).clip(-0.4, 0.25)
     weight = work.typical * usual * np.where(work.materials == SKIN, np.exp(2.5 * lightness), 1)
@@ -196,9 +206,9 @@ def _base(work: _Work, sums: dict[int, Array], twin_sums: dict[int, Array], mean
 
 def _patched(swatch: Swatch, made_up: Array, torso: float) -> Array:
     """Narrow gaps in what faces the camera, as beside a lock of hair, go on in the colours round them."""
-    reach = _PATCH * torso
+    reach = _PATCH * torso * (2 if swatch.name == "hair" else 1)
     near = wrapped_blur(np.dstack([swatch.colours * swatch.trust[..., None], swatch.trust]), reach, reach)
-    share = ramp(near[..., 3], 0.02, 0.25) * ramp(swatch.facing, 0.45, 0.7) * (1 - swatch.trust)
+    share = ramp(near[..., 3], 0.02, 0.25) * ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust)
     return lerp(made_up, near[..., :3] / (near[..., 3:] + 1e-6), share[..., None])
 
 

@@ -114,7 +114,10 @@ class Motion:
 
     def nearness(self, posture: Posture) -> Array:
         """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
-        return _nearness(posture.rotations, self.armature.posture.rotations, _SAME_TURN)
+        nearness = _nearness(posture.rotations, self.armature.posture.rotations, _SAME_TURN)
+        for side in bones.SIDES:  # one finger may be so by chance
+            nearness[side.fingers] = np.minimum(nearness[side.fingers], nearness[side.hand])
+        return nearness
 
     def likenesses(self, posture: Posture) -> tuple[float, Array]:
         """The same, but more lenient: for the head against the chest, and for the two hands."""

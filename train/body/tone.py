@@ -43,7 +43,7 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
             past = (vertices - joints[last]) @ unit(joints[last] - joints[last - 1])
             mark(ramp(weights[:, last], 0.5, 0.9) * ramp(past, 0.015, 0.03) * ramp(backward, 0, 0.4), _NAIL)
     sky = openness(vertices, faces)
-    mark(creased * (1 - sky), _CREASE)
+    mark(creased * (1 - smoothed(edges_of(faces), sky[:, None], 0.5 * creased, 3)[:, 0]).clip(0) ** 1.3, _CREASE)
     mark(ears, _KNUCKLE)
     mark(ears * ramp(sky, 0.9, 0.4), _CREASE)
     # The jaw and the ears shade the neck.
