@@ -16,20 +16,27 @@ _TONE_REACH, _ASYMMETRY = (0.025, 0.04), 0.012  # in torso lengths
 
 
 def even_out(head: Swatch, torso: float) -> None:
-    """Make both cheeks alike, as far as they are turned aside. What differs between them is the photo's light."""
+    """Make both cheeks alike. What differs between them is the photo's light."""
     is_skin, log = head.materials == SKIN, np.log(head.colours.clip(0) + _BLACK)
     weight = (head.trust * is_skin)[..., None]
     sums = wrapped_blur(np.dstack([log * weight, weight]), *np.multiply(_TONE_REACH, torso))
     tone, seen = sums[..., :3] / (sums[..., 3:] + 1e-6), sums[..., 3]
     on_both = is_skin * ramp(np.minimum(seen, seen[:, ::-1]), 0, 0.1)
-    evened = (on_both * ramp(head.facing, 1, 0.6))[..., None] * (tone[:, ::-1] - tone) / 2
+    evened = (on_both * ramp(abs(head.surface[..., 0]), 0, 0.08))[..., None] * (tone[:, ::-1] - tone) / 2
 
-    # A highlight or a shadow is on one side only. Eyes, brows and beards are on both.
+    # A highlight or a shadow is on one side only. A beard is on both.
     own = abs(log - tone).mean(2)
     other = cv2.dilate(own[:, ::-1], np.ones((round(_ASYMMETRY * torso),) * 2))
     one_sided = (1 - (other + 0.02) / (own + 0.02)).clip(0) * ramp(head.owned[:, ::-1], 0.2, 0.8)
-    calmed = (on_both * one_sided * ramp(head.facing, 0.92, 0.7))[..., None] * (log - tone)
+    calmed = (on_both * one_sided * _featureless(head.surface))[..., None] * (log - tone)
     head.colours = (np.exp(log + evened - calmed) - _BLACK).astype(np.float32)
+
+
+def _featureless(surface: Array) -> Array:
+    """[h, w]: beside the nose and the mouth, and clear of the eyes and the brows."""
+    (eye_x, eye_y, _), x, y = load_template().landmarks[0, face.LEFT_EYE[0]], abs(surface[..., 0]), surface[..., 1]
+    clear_of_eyes = np.maximum(ramp(abs(y - eye_y + 0.015), 0.035, 0.05), ramp(x - eye_x, 0.02, 0.035))
+    return np.asarray(ramp(x, 0.05, 0.07) * clear_of_eyes)
 
 
 def beard(head: Swatch, torso: float) -> Array:

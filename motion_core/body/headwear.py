@@ -120,7 +120,7 @@ def hair(body: Mannequin) -> Shell:
     tucked = _HAIR_TUCK * np.outer(ramp(levels, brow + 0.1 * TORSO, chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
     weights = np.where(hangs[..., None], on_trunk, _ON_HEAD)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, np.minimum(tucked, over_face))
-    return replace(shell, lasting=lasting, hanging=(np.tile(roots, (len(levels), 1)), shares.ravel()))
+    return replace(shell, lasting=lasting, hanging=(hangs.ravel(), np.tile(roots, (len(levels), 1)), shares.ravel()))
 
 
 def _with_round_crown(rings: Array, levels: Array, middle: float, brow: float) -> Array:
@@ -148,8 +148,10 @@ def _hair_alpha(body: Mannequin, rings: Array, upright: Upright, end: float, chi
     back = ramp(upright.local(places)[..., 1], tips, tips - 0.025 * TORSO) * between(blur(grow(person, 5), 1.5), places)
     back *= ramp(np.cos(angles), -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     alpha = lerp(np.maximum(back, front * (np.cos(angles) > -0.75)), front, ramp(np.cos(angles), -0.1, 0.25))
+    heights = upright.local(places)[..., 1]
+    alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
     # It parts over each shoulder, so that no arm passes through it.
-    parted = 0.6 * ramp(upright.local(places)[..., 1], chin + 0.08 * TORSO, chin + 0.4 * TORSO) + 0.012 * wisps
+    parted = 0.6 * ramp(heights, chin + 0.08 * TORSO, chin + 0.4 * TORSO) + 0.012 * wisps
     return np.asarray(alpha * np.where(parted > 0.05, ramp(abs(np.cos(angles) + 0.15) - parted, -0.04, 0.04), 1))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import at, blur, distance_to
+from ..common.imaging import at, blur, distance_to, grow
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..rendering.light import Light
@@ -82,6 +82,7 @@ class Mannequin:
         """[V] in 0–1: the throat has the head's shadow or beard on it, which does not stay when the head turns."""
         template, head = self.template, self.template.within(Part.HEAD)
         below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
+        below *= at(grow(self.garments.labels == lb.Label.FACE, -1), self.vertices)
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         share = np.where(head, ramp(to_neck, 0.075, 0.04), below * template.within(Part.NECK, Part.TRUNK))
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)

@@ -87,6 +87,10 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     if swatch.name == Part.TRUNK:  # a top that is pushed up on one side hangs behind as on the other
         rows[present == Label.UPPER_CLOTHES] = _TOP_SAY * sides.max(0)[present == Label.UPPER_CLOTHES]
         rows[present == SKIN] *= rows[present != SKIN].sum(0) <= 0.1 * rows[present == SKIN]
+        x, y, _ = np.moveaxis(swatch.surface, -1, 0)
+        shoulders = swatch.materials[known & (y < _ARMPITS) & (abs(x) > _NECK)]
+        if (shoulders != SKIN).sum() > 0.8 * len(shoulders):  # a neckline is open in front only
+            rows[present == SKIN] *= y.mean(1) > _ARMPITS
     totals = rows.sum(0)
     seen = np.flatnonzero(totals >= 0.04 * totals.max())
     shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / (totals[seen] + 1e-9)) for each in rows])

@@ -140,7 +140,12 @@ class Projector:
             swatch.trust *= 1 - under_locks
         if part == Part.TRUNK:
             swatch.trust *= (
-                ramp(between(distance_to(body.figure.showing(Label.HAIR)), places), 0, 1.5 * _RIM * TORSO) ** 2
+                ramp(
+                    between(distance_to(body.figure.showing(Label.HAIR) | body.garments.thin_locks), places),
+                    0,
+                    1.5 * _RIM * TORSO,
+                )
+                ** 2
             )
         if part == Part.NECK:
             swatch.trust *= ramp(between(signed_distance(self._materials == SKIN), places), -1, -3)
@@ -215,11 +220,10 @@ class Projector:
                 return ~grow(garments.creature_head | ~figure.person, 1)
             collar = grow(lb.select(garments.labels, _SLEEVES), 0.5 * _RIM * TORSO)
             return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & body.arms_shown)
-        locks = garments.long_hair | figure.showing(Label.HAIR) & (part != Part.NECK)
+        locks = garments.long_hair | garments.thin_locks | figure.showing(Label.HAIR) & (part != Part.NECK)
         if part in (Part.TRUNK, Part.NECK):  # locks stay on those, so their edge may too
             locks = grow(locks, -2 * _RIM * TORSO)
         foreign = self._props | locks
-        foreign |= garments.thin_locks
         if part in HANDS:
             return np.asarray(self._materials != SKIN)
         if part in ARMS:

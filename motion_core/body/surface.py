@@ -40,7 +40,7 @@ class Shell:
     tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
     is_flat: bool = False  # its chart is the photo itself, on both sides
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
-    hanging: tuple[Array, Array] | None = None  # for `Locks`: roots [V, 3] and shares [V]
+    hanging: tuple[Array, Array, Array] | None = None  # for `Locks`: which vertices, their roots and shares
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,7 @@ def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
     swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])
     within = template.edges[template.within(*HANDS)[template.edges].sum(1) != 1]  # a cuff keeps its step
     share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS)
+    share += ramp(template.weights[:, bones.NECK], 0.02, 0.2) * template.within(Part.HEAD, Part.NECK)
     return smoothed(within, swelling, share + 0.4 * ramp(template.scalp, 0.03, 0.1), 14)
 
 

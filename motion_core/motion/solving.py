@@ -25,7 +25,7 @@ from .stride import within_skirt
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SHRUG = 0.1
+_SHRUG, _SEEN_SHRUG = 0.13, 0.35  # of a raised arm; and the share of it that shows in the keypoints
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
 
@@ -165,7 +165,7 @@ class Motion:
         shrugs = _SHRUG * scales * down * ramp(np.stack(heights), -0.5, 1)[..., None]
 
         def on_chest(bone: int) -> Array:
-            return np.asarray(beside(sk.NECK, bone, bones.CHEST) + shrugs.mean(0))
+            return np.asarray(beside(sk.NECK, bone, bones.CHEST) + _SEEN_SHRUG * shrugs.mean(0))
 
         for bone, share in zip(bones.TRUNK_BONES, (0, 0.3, 0.65, 1), strict=True):
             joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), on_chest(bone), share)
@@ -174,8 +174,8 @@ class Motion:
         joints[:, bones.HEAD] = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
         for side, shrug, bend in zip(bones.SIDES, shrugs, track.wrist_bends.T, strict=True):
             points = side.joints
-            joints[:, side.clavicle] = on_chest(side.clavicle) - 0.2 * shrug
-            shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST)
+            joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
+            shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot

@@ -25,7 +25,7 @@ _FINE = [bones.HEAD, *bones.HAND_BONES]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
-_THROAT_LIFT = np.array([0, -0.018, 0.012])
+_THROAT_LIFT = np.array([0, -0.012, 0.016])
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
 _HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
 _HAIRLINE += [(0.122, 0.16)]
@@ -61,14 +61,9 @@ class BakeBody:
             ]
         )
 
+        figures = _with_lean_throat(figures, faces, face_parts)
         weights = _loosened(weights, figures[0], faces, parts)
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
-        throat = np.intersect1d(*(faces[face_parts == part] for part in (Part.HEAD, Part.NECK)))
-        creased = ramp(KDTree(figures[0, throat]).query(figures[0])[0], 0.035, 0)  # evening that seam crumples it
-        figures = np.stack([smoothed(edges_of(faces), figure, 0.6 * creased, 5) for figure in figures])
-        # A lean throat keeps its angle when the head bows.
-        corner = figures[0, throat[figures[0, throat, 2].argmin()]]
-        figures += ramp(length((figures[0] - corner) * (0.7, 1, 1)), 0.085, 0)[:, None] * _THROAT_LIFT
         vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]
@@ -107,6 +102,15 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
     values, faces = collapse_short_edges(values, faces, lambda values: limit(values, _SHORTEST))
     figures = np.stack(np.split(values[:, :first_weight], len(figures), 1))
     return figures, faces.astype(np.int32), values[:, first_weight:-1], values[:, -1]
+
+
+def _with_lean_throat(figures: Array, faces: Array, face_parts: Array) -> Array:
+    """Figures [N, V, 3] with no Adam's apple, and an angle under the chin that stays when the head bows."""
+    seam = figures[0, np.intersect1d(*(faces[face_parts == part] for part in (Part.HEAD, Part.NECK)))]
+    corner = seam[seam[:, 2].argmin()]
+    apple = ramp(length(figures[0] - corner - (0, 0.04, 0.02)), 0.11, 0.04)
+    figures = np.stack([smoothed(edges_of(faces), figure, 0.6 * apple, 14) for figure in figures])
+    return np.asarray(figures + ramp(length((figures[0] - corner) * (0.7, 1, 1)), 0.11, 0)[:, None] * _THROAT_LIFT)
 
 
 def _loosened(weights: Array, vertices: Array, faces: Array, parts: Array) -> Array:

@@ -11,7 +11,7 @@ from motion_core.common.meshes import edges_of, smoothed, vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_HOLLOW, _SHADE = (0.88, 0.85), (0.8, 0.74)
+_HOLLOW, _SHADE = (0.88, 0.85), (0.88, 0.8)
 _HAND = (1.05, 1.05)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.97, 0.92), (1.1, 1.14), (1.1, 1.06)
 
