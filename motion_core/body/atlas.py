@@ -10,8 +10,8 @@ from ..common.imaging import Box, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
 from . import bones
-from .projection import SHOE, SKIN, SOLE, Swatch
 from .surface import Chart
+from .swatch import SHOE, SKIN, SOLE, Swatch
 
 HEADROOM = 1.25
 """Colours are stored this much darker, since taking the light out of white makes it brighter than white."""

@@ -2,24 +2,20 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..parsing.labels import SKIN, select
-from ..rendering.light import Light
-from ..rendering.softness import edge_softness
-from ..rendering.textures import Texture
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
+from .bones import FEET, LEGS, SIDES, Part
 from .draping import Drape, widest_stride
-from .figure import TORSO, cropped
+from .figure import TORSO
 from .locks import Locks
-from .projection import most_facing
+from .photo import Photo
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
@@ -30,24 +26,9 @@ BODY_VERSION = 2
 """Raise it when the body's pictures change enough to matter to a network that learnt to correct them."""
 
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
-_ENLARGED_BELOW = 400  # pixels of torso, below which the photo gets an enlarged mip level
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
-
-
-@dataclass(frozen=True)
-class Photo:
-    """The person's box of the source picture."""
-
-    texture: Texture
-    corner: tuple[int, int]
-    places: Array  # float32 [V, 2]: where each vertex lies in it
-    most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
-    on_hands: Array  # float32 [2, V]: the left and the right
-    by_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
-    softness: float  # of its outline, in pixels
-    light: Light
 
 
 @dataclass(frozen=True)
@@ -56,7 +37,7 @@ class Body:
 
     vertices: Array  # float32 [V, 3] in the bind pose
     correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
-    by_arms: Array  # float32 [V]: how far that also needs the arms to be, which lay beside it
+    by_arms: Array  # float32 [V]: how far they also need the arms, which lie beside it in the photo
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_skin: Array  # bool [V]
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
@@ -101,7 +82,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         locks=Locks.of(view),
         armature=_armature(view),
         atlas=atlas,
-        photo=_photo(view),
+        photo=Photo.of(view),
     )
 
 
@@ -127,11 +108,9 @@ def _below_the_picture(view: View) -> Array:
 
 
 def _by_arms(view: View) -> Array:
-    figure = view.mannequin.figure
+    below_armpits = ramp(at(view.mannequin.figure.below_hips, view.posed), -0.8, -0.6)
     near = ramp(at(distance_to(view.mannequin.arms_around), view.posed), 0.25 * TORSO, 0.1 * TORSO)
-    return np.asarray(
-        near * view.within(Part.TRUNK, *LEGS) * ramp(at(figure.below_hips, view.posed), -0.8, -0.6), np.float32
-    )
+    return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits, np.float32)
 
 
 def _tone(view: View) -> Array:
@@ -150,9 +129,8 @@ def _tucked(view: View) -> Array:
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
         tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
         for foot in (view.within(part) for part in FEET):  # toes reach further than legs
-            tucked[foot] = np.maximum(
-                tucked[foot], 2 * ramp(at(body.garments.skirt, view.posed[foot]).mean(), 0.3, 0.6)
-            )
+            hidden = at(body.garments.skirt, view.posed[foot]).mean()
+            tucked[foot] = np.maximum(tucked[foot], 2 * ramp(hidden, 0.3, 0.6))
     for number, shell in enumerate(view.shells, 1):
         tucked[view.pieces == number] = shell.tucked
     return tucked
@@ -168,19 +146,3 @@ def _armature(view: View) -> Armature:
     grips = [side.hold in view.skin.bones[:, 0] for side in SIDES]
     has_feet = not figure.is_cut_off
     return Armature(fitted.joints, markers, girths, posture, view.subject.pose, has_feet, grips, widest_stride(view))
-
-
-def _photo(view: View) -> Photo:
-    subject, figure = view.subject, view.mannequin.figure
-    pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
-    texture = Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW)
-    places = figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5
-    facing = np.where(
-        view.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS), most_facing(at(figure.depth_inside, view.posed)), 1
-    )
-    on_hands = np.array([view.within(hand) for hand in HANDS], np.float32)
-    by_jaw = np.pad(view.mannequin.under_jaw, (0, np.count_nonzero(view.pieces)))
-    softness = edge_softness(subject.picture, subject.matte)
-    return Photo(
-        texture, figure.box[:2], places.astype(np.float32), facing, on_hands, by_jaw, softness, view.mannequin.light
-    )

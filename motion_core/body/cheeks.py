@@ -6,7 +6,7 @@ import numpy as np
 from ..common.arrays import Array, ramp
 from ..common.imaging import wrapped_blur
 from ..pose.estimators import face
-from .projection import SKIN, Swatch
+from .swatch import SKIN, Swatch
 from .template import load_template
 
 _BLACK = 12  # added before the logarithm

@@ -8,8 +8,8 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, runs
 from ..common.imaging import blur, distance_to
-from .projection import SKIN
 from .quilting import Sample, quilt
+from .swatch import SKIN
 from .typicality import opponent
 
 # Contrast is mean squared detail.
@@ -38,63 +38,81 @@ class Piece(NamedTuple):
     is_trunk: bool
 
 
+class _Character(NamedTuple):
+    """Of one material."""
+
+    contrast: float  # its usual one
+    folds: float  # the share of their strength with which broad changes are copied
+    odd_hue: float  # the distance from its local hue, from which something is a mark
+
+    @property
+    def is_patterned(self) -> float:
+        return float(ramp(self.folds, 0.6, 0.85))
+
+
 def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], torso: float) -> dict[int, Array]:
     """[h, w, 3] by chart. `torso` is its length in texels."""
     if not any(piece.typical.any() for piece in pieces.values()):
         return {}
-
-    def gathered(planes: dict[int, Array]) -> Array:
-        return np.concatenate([planes[index][piece.typical][::3] for index, piece in pieces.items()])
-
     contrasts = {index: _local_contrast(piece, torso) for index, piece in pieces.items()}
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
-    quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
-    folds = float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS)))
-    seen, needed = (
-        max(mask.any(1).sum() for mask in masks)
-        for masks in zip(*((each.typical, each.own) for each in pieces.values()), strict=True)
-    )
-    if material == SKIN or seen < min(_GLIMPSE * torso, needed / 2):
-        folds, usual = _FOLDS, min(usual, _STRONGEST_SKIN)
-    is_patterned = float(ramp(folds, 0.6, 0.85))
-    odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
+    character = _character(material, pieces, contrasts, hues, torso)
 
     marks, hems, bands = {}, {}, {}
     for index, piece in pieces.items():
-        is_odd = blur(piece.shown & (hues[index] > odd_hue), 0.012 * torso) > 0.12
-        at_hem = np.arange(len(is_odd))[:, None] > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
-        marking = np.where(at_hem & (folds < 0.75), _TRIMMING, _MARKING)
-        marks[index], hems[index] = is_odd | (contrasts[index] > marking * usual + 0.01), at_hem
-        bands[index] = _bands(piece, marks[index] & at_hem & (material != SKIN), torso)
+        is_odd = blur(piece.shown & (hues[index] > character.odd_hue), 0.012 * torso) > 0.12
+        hems[index] = np.arange(len(is_odd))[:, None] > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
+        marking = np.where(hems[index] & (character.folds < 0.75), _TRIMMING, _MARKING)
+        marks[index] = is_odd | (contrasts[index] > marking * character.contrast + 0.01)
+        bands[index] = _bands(piece, marks[index] & hems[index] & (material != SKIN), torso)
     # What only one of two cuffs has is light or shade.
-    is_bare = {
-        index: np.isnan(bands[index]).all() and (piece.shown & hems[index]).any() for index, piece in pieces.items()
-    }
-    bands = {index: band + (np.nan if is_bare.get(twins[index]) else 0) for index, band in bands.items()}
+    plain = [index for index in pieces if np.isnan(bands[index]).all() and (pieces[index].shown & hems[index]).any()]
+    bands = {index: band + (np.nan if twins[index] in plain else 0) for index, band in bands.items()}
 
     level, movable = {}, {}
     for index, piece in pieces.items():
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
-        detail = piece.detail - (1 - folds) * blur(piece.detail * copied[..., None], 0.006 * torso)
-        detail *= np.minimum(1, np.sqrt(lerp(*_LOUDEST, is_patterned) * usual / (contrasts[index] + 1e-9)))[..., None]
-        if is_patterned < 1:
-            detail = lerp(
-                _without_marks(detail, copied, torso, piece.is_trunk or material == SKIN), detail, is_patterned
-            ).astype(np.float32)
+        is_upright = piece.is_trunk or material == SKIN
+        detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
         level[index] = Sample(detail, distance_to(~copied), True)
         movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)
 
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
-    feather = float(np.clip(0.002 / np.sqrt(usual), 0.008, 0.05) * torso)
-    results = {}
+    feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
+    contrast, results = character.contrast * character.folds**2, {}
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
         is_own_source = piece.is_trunk and (level[index].depth > 0).sum() > _ENOUGH * torso**2
-        others = [movable[index]] if is_own_source else list(movable.values())
-        detail = quilt(level[index], piece.own & is_plain[..., 0], sources + others, usual * folds**2, feather)
+        sources += [movable[index]] if is_own_source else movable.values()
+        detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
+
+
+def _character(
+    material: int, pieces: dict[int, Piece], contrasts: dict[int, Array], hues: dict[int, Array], torso: float
+) -> _Character:
+    def gathered(planes: dict[int, Array]) -> Array:
+        return np.concatenate([planes[index][piece.typical][::3] for index, piece in pieces.items()])
+
+    quiet, usual, loud = np.quantile(gathered(contrasts), [0.25, 0.5, 0.75]) + 1e-5
+    odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
+    seen_rows = max(piece.typical.any(1).sum() for piece in pieces.values())
+    all_rows = max(piece.own.any(1).sum() for piece in pieces.values())
+    if material == SKIN or seen_rows < min(_GLIMPSE * torso, all_rows / 2):
+        return _Character(min(usual, _STRONGEST_SKIN), _FOLDS, odd_hue)
+    return _Character(usual, float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS))), odd_hue)
+
+
+def _calmed(detail: Array, contrast: Array, copied: Array, of: _Character, torso: float, is_upright: bool) -> Array:
+    """Detail that bears repeating."""
+    detail = detail - (1 - of.folds) * blur(detail * copied[..., None], 0.006 * torso)
+    loudest = lerp(*_LOUDEST, of.is_patterned) * of.contrast
+    detail *= np.minimum(1, np.sqrt(loudest / (contrast + 1e-9)))[..., None]
+    if of.is_patterned == 1 or not copied.any():
+        return np.asarray(detail)
+    return lerp(_without_marks(detail, copied, torso, is_upright), detail, of.is_patterned).astype(np.float32)
 
 
 def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool) -> Array:
@@ -102,7 +120,7 @@ def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool)
     detail = detail * copied[..., None]
     weave = detail - blur(detail, 0.012 * torso)
     loudness = blur(weave[..., 1] ** 2, 0.012 * torso) + 1e-9
-    usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied]) if copied.any() else 1
+    usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied])
     folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=(0.05 if is_upright else 0.004) * torso)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
 

@@ -15,19 +15,19 @@ from .figure import TORSO
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
 from .surface import Shell
+from .swatch import TOPS
 from .template import Template
 
-_CLOTH = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 _RINGS = 10
 # In the template's units.
 _NECKLINE_SLOPE, _NECK_RADIUS = 0.35, 0.14
-_HEIGHTS = (0.012, 0.13)  # the least that is a collar, and the most
+_HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.012, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.05  # as `Shell.tucked`
 
 
-def round_the_neck(template: Template) -> tuple[Array, Array]:
+def _round_the_neck(template: Template) -> tuple[Array, Array]:
     """[V] each: the angle from the throat towards +x, and about the distance along the surface above the neckline."""
     x, y, z = (template.vertices[0] - template.joints[0, bones.NECK] + (0, -0.01, 0.035)).T
     return np.arctan2(x, -z), _NECK_RADIUS - np.hypot(x, 1.1 * z) - y - _NECKLINE_SLOPE * z
@@ -36,8 +36,8 @@ def round_the_neck(template: Template) -> tuple[Array, Array]:
 def collar(body: Mannequin) -> Shell | None:
     """As high as cloth is seen on the neck. In front it ends where the photo's does."""
     figure, garments, template = body.figure, body.garments, body.template
-    angles, heights = round_the_neck(template)
-    pixels = lb.select(garments.labels, _CLOTH) & figure.person & (body.view[1] != Part.HEAD)
+    angles, heights = _round_the_neck(template)
+    pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
@@ -47,28 +47,33 @@ def collar(body: Mannequin) -> Shell | None:
 
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     bottom = -_FALL - 0.25 * top * (1 - behind)
-    surface, normals, weights = _on_body(body, angles, heights, ANGLES, lerp(top, bottom, shares))
+    surface, normals, weights = _on_body(body, angles, heights, lerp(top, bottom, shares))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, _THICKNESS, behind), shares)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
 
-    places, fine_angles = finely(rings)
-    in_front = ramp(between(blur(is_cloth, 2), places), 0.4, 0.6)
-    upper = in_front[len(in_front) // 2 :: -1]
+    label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
+    tucked = _TUCK * (1 - np.append(shares, 1)[:, None])
+    return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+
+
+def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
+    """Whole behind. In front it is where the figure `is_cloth` [H, W]."""
+    places, angles = finely(rings)
+    front = ramp(between(blur(is_cloth, 2), places), 0.4, 0.6)
+    upper = front[len(front) // 2 :: -1]
     upper[:] = np.minimum.accumulate(upper, 0)  # no scrap floats over an opening
     # A side that is turned away is cut as the other is.
-    outward = np.column_stack([np.sin(fine_angles), 0 * fine_angles, -np.cos(fine_angles)])
+    outward = np.column_stack([np.sin(angles), 0 * angles, -np.cos(angles)])
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
-    in_front = lerp(in_front, in_front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
-    alpha = np.maximum(in_front, ramp(np.cos(fine_angles), 0.55, 0.4) + body.figure.faces_away).clip(0, 1)
-    label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    return lofted("collar", label, rings, weights, alpha, pixels, _TUCK * (1 - np.append(shares, 1)[:, None]))
+    front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
+    return np.asarray(np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4)))
 
 
-def _on_body(body: Mannequin, angles: Array, heights: Array, columns: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """Places, normals and skin weights [R, C, ...] at the angles `columns` [C] and the heights `rows` [R, C]."""
+def _on_body(body: Mannequin, angles: Array, heights: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """Places, normals and skin weights [R, C, ...] at `ANGLES` and the heights `rows` [R, C]."""
     template = body.template
     near = template.within(Part.NECK, Part.TRUNK) & (heights > rows.min() - 0.1)
     near |= template.within(Part.HEAD) & (abs(angles) > 1.4) & (heights < rows.max() + 0.05) & (template.ears == 0)
@@ -76,5 +81,5 @@ def _on_body(body: Mannequin, angles: Array, heights: Array, columns: Array, row
         [np.column_stack([_NECK_RADIUS * (angles + turn), heights])[near] for turn in (-2 * np.pi, 0, 2 * np.pi)]
     )
     values = np.tile(np.hstack([body.vertices, body.normals, template.weights])[near], (3, 1))
-    found = LinearNDInterpolator(keys, values)(_NECK_RADIUS * columns, np.minimum(rows, heights[near].max() - 0.01))
+    found = LinearNDInterpolator(keys, values)(_NECK_RADIUS * ANGLES, np.minimum(rows, heights[near].max() - 0.01))
     return found[..., :3], unit(found[..., 3:6]), found[..., 6:]

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, wrapped_blur
-from .projection import SHOE, SKIN, SOLE, Swatch
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
+from .swatch import SHOE, SKIN, SOLE, Swatch
 
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _CLOSED = 0.8  # and of its toes, unless it is a sandal

@@ -7,7 +7,7 @@ from ..common.imaging import at
 from ..parsing.labels import Label
 from ..pose.estimators import face
 from .mannequin import Mannequin
-from .projection import Swatch
+from .swatch import Swatch
 
 _LEAST_COVER = 0.5  # of the eyes' corners, by the glasses
 # On the template.

@@ -1,54 +1,156 @@
-"""Strands for hair that the photo does not show."""
+"""The shell of long hair."""
 
-import cv2
+from dataclasses import dataclass, replace
+
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, grey_closing
 
-from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import wrapped_blur
-from ..common.rotations import frame
-from .projection import Swatch
+from ..common.arrays import Array, lerp, ramp, unit
+from ..common.imaging import at, between, blur, grow
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from . import bones
+from .bones import ARMS, Part
+from .figure import TORSO
+from .headwear import ON_HEAD, domed_levels, domed_spans, head_down
+from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
+from .mannequin import Mannequin
+from .surface import Hanging, Shell
 
-# Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
-_SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
-_LONG = ((0.0014, 0.05, 0.7), (0.004, 0.08, 0.5), (0.014, 0.1, 0.35), (0.05, 0.035, 0.4))
-_MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
-_WAVE = 0.005, 0.05  # its height and its length
-_THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
-# On the template.
-_SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
-_SHEEN = 0.3  # in log colour, from the crown to the nape
-
-
-def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
-    """[h, w, 1] of detail, with the contrast of the log colours `seen` [N, 3]."""
-    random, (height, width) = np.random.default_rng(0), swatch.trust.shape
-
-    def noise(across: float, along: float) -> Array:
-        field = wrapped_blur(random.standard_normal((height, width), np.float32), across * torso, along * torso)
-        return np.asarray(field / (field.std() + 1e-9))
-
-    field = np.sum([share * noise(across, along) for across, along, share in (_LONG if is_long else _SHORT)], 0)
-    y, x = np.indices((height, width), np.float32)
-    shade = _SHEEN * ramp(y, 0.15 * torso, 0.6 * torso) - _SHEEN / 2
-    if swatch.surface.size and not is_long:  # it is combed back from the forehead
-        across, along, deep = np.moveaxis((swatch.surface - _SKULL) @ frame(np.eye(3)[0], _COMB), -1, 0)
-        x = width * (np.arctan2(across, -deep) / (2 * np.pi) + 0.5)
-        y = height * np.arctan2(np.hypot(across, deep), -along) / np.pi
-    x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
-    field = cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-    dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
-    contrast = min(0.5 * (light - dark), _MOST_CONTRAST)
-    return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
+_RINGS = 48
+_BODY_TUCK, _FACE_TUCK = -0.28, -0.07  # as `Shell.tucked`: how far hair wins against those
+# In torso lengths.
+_THICKNESS = (0.012, 0.13)  # of hair behind the skull
+_SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
+_RESTS = 0.25  # below the chin, where hair lies still on the body
+_DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
 
-def thinned(base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:
-    """A head's log colours [h, w, 3], in which skin shows between the strands towards the hairline."""
-    if not is_hair.any() or is_hair.all():
-        return np.asarray(base + detail)
-    reach = _THINNING[is_long] * torso
-    grain = detail[..., 1] / (detail[is_hair, 1].std() + 1e-6)
-    bare = is_hair * ramp(wrapped_blur(is_hair, reach, reach) - 0.05 * grain, 1.05, 0.45)
-    skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
-    bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
-    skin = np.where(is_hair[..., None], skin[..., :3] / (skin[..., 3:] + 1e-9), base)
-    return cv2.GaussianBlur(lerp(base, skin, bare), (0, 0), 0.003 * torso) + detail * (1 - bare)
+@dataclass(frozen=True)
+class _Head:
+    """In the plane in which the hair falls straight down."""
+
+    upright: Upright
+    points: Array  # [N, 3], without the ears
+    crown: float
+    brow: float
+    chin: float
+    middle: float
+    centre: float  # in depth
+    half_width: float
+
+    @classmethod
+    def of(cls, body: Mannequin) -> "_Head":
+        upright = Upright(unit(head_down(body) + 2 * body.figure.down))
+        points = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.ears < 0.1)])
+        (left, crown, near), (right, chin, far) = points.min(0), points.max(0)
+        brow = crown + 0.4 * (chin - crown)
+        return cls(upright, points, crown, brow, chin, (left + right) / 2, (near + far) / 2, (right - left) / 2)
+
+    def dome(self, levels: Array, fullness: float) -> Array:
+        """[R]: a width that grows from 0 at the first level to 1 at the brow. A circle has a `fullness` of 2."""
+        return np.asarray(np.sqrt(1 - ((self.brow - levels).clip(0) / (self.brow - levels[0])) ** fullness))
+
+
+def hair(body: Mannequin) -> Shell:
+    """Over the skull, down the back, and over the chest where the photo shows it there."""
+    garments, head = body.garments, _Head.of(body)
+    on_shoulders = garments.long_hair & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
+    is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
+    locks = head.upright.pixels(garments.long_hair)
+    end = head.upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max()
+    end = max(end, head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
+    levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
+
+    rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
+    over_body = grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8)
+    rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), between(blur(over_body, 2), rings))
+    lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
+
+    weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6), None
+    if is_on_back:
+        weights, hanging = _hanging(body, head, rings, levels)
+        on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
+        tucked = np.minimum(tucked, _BODY_TUCK * on_body)
+    shell = lofted("hair", Label.HAIR, rings, weights, _alpha(body, head, rings, end), garments.long_hair, tucked)
+    return replace(shell, lasting=lasting, hanging=hanging)
+
+
+def _outline(head: _Head, locks: Array, levels: Array, is_on_back: bool) -> list[Array]:
+    """The left and the right edge [R]. It passes over the ears, and on the back it is as wide as the head."""
+    curtain = head.half_width * is_on_back * ramp(levels, head.chin - 0.25 * TORSO, head.chin - 0.05 * TORSO)
+    falling, edges = ramp(levels, head.chin - 0.2 * TORSO, head.chin), []
+    for sign, edge in zip((-1, 1), domed_spans(np.vstack([locks, head.points]), levels), strict=True):
+        reach = grey_closing(sign * (edge - head.middle), 11, mode="nearest")
+        edges.append(head.middle + sign * lerp(reach, soft(np.maximum(reach, curtain)), falling))
+    return edges
+
+
+def _rings(body: Mannequin, head: _Head, levels: Array, left: Array, right: Array) -> Array:
+    """[R, C, 3]: as thick behind the skull as the outline has it at the sides."""
+    thickness = np.minimum(head.middle - left, right - head.middle) - head.half_width
+    thickness = thickness.clip(*np.multiply(_THICKNESS, TORSO))
+    thickness = np.minimum(thickness, np.interp(head.brow, levels, thickness))
+    near, far = mesh_spans(head.points, np.maximum(levels, lerp(head.crown, head.brow, 0.8)), 2)
+    beside_face = ramp(levels, head.brow - 0.04 * TORSO, head.brow + 0.1 * TORSO)
+    near = lerp(near - 0.2 * thickness, head.centre - 0.3 * head.half_width, beside_face)
+    far = np.maximum.accumulate(far + 0.8 * thickness) - 0.04 * TORSO * ramp(levels, head.brow, head.chin)
+    near, far = (lerp(head.centre, soft(each, 1.5), head.dome(levels, 2.5)) for each in (near, far))
+    rings = ellipses(levels, left, right, near, far)
+
+    # Behind a bare ear, hair falls behind the neck.
+    behind_neck = lerp(head.centre + 0.25 * head.half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
+    for sign in (-1, 1):
+        ear = body.vertices[(body.template.ears > 0.5) & (sign * body.template.vertices[0, :, 0] > 0)]
+        is_bare = ramp((at(body.garments.labels, ear) == Label.FACE).mean(), 0.4, 0.7)
+        beside = np.outer(ramp(levels, head.brow, head.chin - 0.15 * TORSO), ramp(sign * np.sin(ANGLES), -0.3, 0.3))
+        rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), is_bare * beside)
+    # The outline's kinks belong to the sides. Behind, hair falls straight.
+    straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, head.crown, head.brow)[:, None])
+    rings[..., 0] = lerp(rings[..., 0], straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
+    return rings
+
+
+def _with_round_crown(head: _Head, rings: Array, levels: Array) -> Array:
+    """From other sides, a parting's peak looks like a fault of the skull."""
+    x = rings[..., 0]
+    left, right = x.min(1), x.max(1)
+    edges = []
+    for reach in (left - head.middle, right - head.middle):
+        domed = head.dome(levels, 2.3) * np.interp(head.brow, levels, reach)
+        edges.append(head.middle + soft(lerp(reach, domed, 0.75 * (levels < head.brow)))[:, None])
+    across = (x - left[:, None]) / (right - left + 1e-6)[:, None]
+    return np.dstack([lerp(edges[0], edges[1], across), rings[..., 1:]])
+
+
+def _hanging(body: Mannequin, head: _Head, rings: Array, levels: Array) -> tuple[Array, Hanging]:
+    """Skin weights [R, C, B]. Hair leaves the head at the cheeks in front, and at the skull's widest behind."""
+    leaves_at = lerp(head.chin - 0.13 * TORSO, head.brow + 0.04 * TORSO, ramp(np.cos(ANGLES), 0.4, -0.7))
+    root_rows = np.searchsorted(levels, leaves_at).clip(0, len(levels) - 1)
+    hangs, roots = np.arange(len(levels))[:, None] > root_rows, rings[root_rows, np.arange(len(ANGLES))]
+    fallen = (levels[:, None] - levels[root_rows]) / (head.chin + _RESTS * TORSO - levels[root_rows])
+    shares = hangs * (1 - fallen).clip(0)
+    chest = np.eye(bones.COUNT)[bones.CHEST]
+    on_trunk = lerp(chest, body.weights_near(rings, Part.TRUNK), 0.5 * (1 - shares[..., None]))
+    hanging = Hanging(hangs.ravel(), np.tile(roots, (len(levels), 1)), shares.ravel())
+    return np.where(hangs[..., None], on_trunk, ON_HEAD), hanging
+
+
+def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
+    """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
+    (places, angles), garments, person = finely(rings), body.garments, body.figure.person
+    heights, forward = head.upright.local(places)[..., 1], np.cos(angles)
+    is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
+    front = ramp(between(blur(is_hair & grow(person, 4), 1.5), places), 0.45, 0.9)
+
+    noise = np.random.default_rng(0).normal(size=len(angles))
+    wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
+    tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
+    back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(grow(person, 5), 1.5), places)
+    back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
+    alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward, -0.1, 0.25))
+    alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
+
+    # It parts over each shoulder, so that no arm passes through it.
+    parted = 0.6 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
+    return np.asarray(alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1))

@@ -8,15 +8,15 @@ from ..common.imaging import distance_to, from_nearest, grow, signed_distance, w
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
-from .projection import SHOE, SKIN, Swatch
+from .swatch import SHOE, SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
-_TOP_SAY = 3
+_TOP_SAY = 3  # against the other materials of a row, since a top hangs over them
 _ARMPITS, _HEM, _NECK = -0.8, 0.11, 0.19  # on the template: two heights, and a half width
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
-_DOUBTFUL = 0.04
+_DOUBTFUL = 0.04  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
@@ -40,11 +40,9 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, skirt)
     materials = np.where(known, swatch.materials, materials)
-    return (
-        np.where(known & (swatch.materials != SHOE), materials, shod(swatch, known, materials))
-        if swatch.name in FEET
-        else materials
-    )
+    if swatch.name in FEET:
+        return np.where(known & (swatch.materials != SHOE), materials, shod(swatch, known, materials))
+    return materials
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
@@ -61,11 +59,11 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
         ends = (beside == SKIN) | (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
         beside = np.where(ends & ~grow(known, _SKIN_REACH * torso), behind, beside)
     share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso
-    distances = [
-        lerp(*(signed_distance(layout == each).clip(-limit, limit) for layout in (beside, behind)), share)
-        for each in present
-    ]
-    return np.asarray(present[np.argmin([wrapped_blur(each, 0.015 * torso, 1) for each in distances], 0)])
+    distances = []
+    for material in present:
+        near, far = (signed_distance(layout == material).clip(-limit, limit) for layout in (beside, behind))
+        distances.append(wrapped_blur(lerp(near, far, share), 0.015 * torso, 1))
+    return np.asarray(present[np.argmin(distances, 0)])
 
 
 def _along_rows(materials: Array, known: Array) -> Array:
@@ -129,5 +127,5 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     beyond = materials[rows.max(initial=-1) + 1 :]
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
     if skirt:  # what a lifted skirt shows is its own cloth
-        covered = rows.min(initial=2 * len(known)) - _UNDER_HEM * torso
-        materials[: round(np.clip(covered, 0.05 * len(known), (0.2 if len(rows) else 1) * len(known)))] = skirt
+        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) else 1
+        materials[: round(covered * len(known))] = skirt

@@ -49,7 +49,7 @@ def spread_evenly(points: Array, widths: Array, give: Array) -> Array:
         for column in range(columns):
             own_girth += widths[row, column]
             total_give += widths[row, column] * give[row, column]
-        stretch, turn = max(girth - own_girth, 0.0) / total_give, 0.0
+        stretch, turn = max(float(girth) - own_girth, 0.0) / total_give, 0.0
         for column in range(columns):
             result[row, column] = widths[row, column] * (1 + stretch * give[row, column])
             wanted[column + 1] = wanted[column] + result[row, column] * min(girth / own_girth, 1.0)

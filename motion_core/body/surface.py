@@ -1,6 +1,7 @@
 """A piece of the dressed figure's surface, with its own chart of texture. All in the figure's pixels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,14 @@ class Chart:
         return cls(np.stack([u, v / v.max()], -1), (girth, float(v.max())))
 
 
+class Hanging(NamedTuple):
+    """The part of long hair that hangs free of the head."""
+
+    hangs: Array  # bool [V]
+    roots: Array  # [V, 3]: where a vertex's lock leaves the head
+    shares: Array  # [V]: 1 there, and 0 from the shoulders down
+
+
 @dataclass(frozen=True)
 class Shell:
     """Something that stands off the body: a skirt, hair, a hat or a prop."""
@@ -40,7 +49,7 @@ class Shell:
     tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
     is_flat: bool = False  # its chart is the photo itself, on both sides
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
-    hanging: tuple[Array, Array, Array] | None = None  # for `Locks`: which vertices, their roots and shares
+    hanging: Hanging | None = None
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,17 @@
 import cv2
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.arrays import Array, length, ramp, unit
 from ..common.imaging import at, blur
 from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
-from ..common.rotations import apply, dot
+from ..common.rotations import apply
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import rasterise
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .easing import eased
 from .figure import TORSO, Figure
 from .fitting import Fit
 from .garments import Garments
@@ -25,8 +25,6 @@ from .template import Template, bone_axes
 
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
-_MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
-_SLEEVE_EASE = (0.014, 0.05)
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
@@ -49,53 +47,14 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
     vertices = _without_spikes(template, vertices)
     vertices = _hanging(template, figure, garments, vertices)
-    is_hand = template.within(*HANDS) | (_shoes(template) > 0.5)
-    lasting = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_hand)
+    is_rigid = template.within(*HANDS) | (_shoes(template) > 0.5)
+    snapped = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_rigid)
+    snapped = _without_spikes(template, snapped)
     reach = np.where(template.within(Part.HEAD, Part.NECK, Part.TRUNK), _SNAP_REACH, _POSE_REACH)
-    lasting = _without_spikes(template, lasting)
-    exact = _snapped(template, outline, lasting, reach, np.zeros_like(is_hand))
-    swelling = _regular(template, skin.unpose(lasting, fit.posture) - fit.vertices, freedom)
-    swelling = _with_sleeves(template, fit, garments, vertices, swelling)
-    # Legs that are squeezed much shorter than a human's crumple.
-    ankle = bones.SIDES[0].foot
-    crumpled = ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], 0.7, 0.5) * 0.25 * template.within(*LEGS)
-    crumpled += (
-        0.3 * template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] + 0.72), 0.25, 0.1)
-    )  # a chest is round
-    return skin.pose(smoothed(template.edges, fit.vertices + swelling, crumpled, 30), fit.posture), exact
-
-
-def _with_sleeves(template: Template, fit: Fit, garments: Garments, vertices: Array, swelling: Array) -> Array:
-    """A sleeve is loose all round, though the outline shows only its outside, and nothing of one that points at us."""
-    is_cloth = lb.select(at(garments.labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
-    normals, arms = vertex_normals(template.vertices[0], template.faces), template.within(*ARMS)
-    for side in bones.SIDES:
-        at_elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
-        if fit.foreshortening[side.forearm] > 0.7:
-            is_cloth[arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)] = (
-                is_cloth[at_elbow].mean() > 0.6
-            )
-    heights = dot(swelling, normals)
-    sleeves = smoothed(template.edges, 1.0 * (is_cloth & arms)[:, None], arms, 8)[:, 0] * arms
-    if not (sleeves > 0.8).any():
-        return swelling
-    ease = np.clip(np.quantile(heights[sleeves > 0.8], 0.7), *_SLEEVE_EASE)
-    lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * ramp(abs(template.vertices[0, :, 0]), 0.42, 0.62)
-    return np.asarray(swelling + lift[:, None] * normals)
-
-
-def _regular(template: Template, swelling: Array, freedom: Array) -> Array:
-    """A bind-pose swelling [V, 3] without the lumps of one pose, and alike on both arms."""
-    mirror, normals = np.array([-1, 1, 1]), vertex_normals(template.vertices[0], template.faces)
-    sunken = np.maximum(-dot(swelling, normals) - _MOST_DENT, 0) * template.within(*ARMS, *LEGS)
-    swelling = swelling + sunken[:, None] * normals
-    twins = KDTree(template.vertices[0]).query(template.vertices[0] * mirror)[1]
-    share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
-    swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])
-    within = template.edges[template.within(*HANDS)[template.edges].sum(1) != 1]  # a cuff keeps its step
-    share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS)
-    share += ramp(template.weights[:, bones.NECK], 0.02, 0.2) * template.within(Part.HEAD, Part.NECK)
-    return smoothed(within, swelling, share + 0.4 * ramp(template.scalp, 0.03, 0.1), 14)
+    exact = _snapped(template, outline, snapped, reach, np.zeros_like(is_rigid))
+    is_top = lb.select(at(garments.labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
+    lasting = eased(template, fit, skin.unpose(snapped, fit.posture) - fit.vertices, freedom, is_top)
+    return skin.pose(lasting, fit.posture), exact
 
 
 def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, vertices: Array) -> Array:
@@ -111,7 +70,8 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
     )
     limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
     others = np.where(template.within(Part.NECK), 0.06, 1)  # what is wider is a collar
-    return np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), others) * (1 - _shoes(template))
+    freedom = np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), others)
+    return np.asarray(freedom * (1 - _shoes(template)))
 
 
 def _shoes(template: Template) -> Array:

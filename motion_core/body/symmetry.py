@@ -3,7 +3,7 @@
 from ..common.arrays import Array, ramp
 from .bones import FEET, Part
 from .cheeks import even_out
-from .projection import Swatch
+from .swatch import Swatch
 
 
 def lend_to_twins(swatches: list[Swatch], torso: float) -> None:

@@ -7,15 +7,18 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
-from .projection import SKIN, Swatch
+from .swatch import SKIN, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
 _DRAPE, _CREASE = (0.022, 0.2), (0.07, 0.014)  # the width and the height of a fold that hangs, and of one at a joint
 # Where cloth gathers: its share of the way down a chart, and how far that reaches.
-_GATHERS = {Part.TRUNK: ((0.72, 0.1),)} | dict.fromkeys(ARMS, ((0.52, 0.16), (0.9, 0.12)))
-_GATHERS |= dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1)))
+_GATHERS: dict[Part | str, tuple[tuple[float, float], ...]] = {
+    Part.TRUNK: ((0.72, 0.1),),
+    **dict.fromkeys(ARMS, ((0.52, 0.16), (0.9, 0.12))),
+    **dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1))),
+}
 _SEAT = 0.17  # the height on the template at which the legs begin
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
@@ -32,7 +35,7 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) 
 def _folds(swatch: Swatch, torso: float) -> Array:
     """[h, w] of about unit contrast. Cloth hangs in long folds, and creases at the joints."""
     random, shape = np.random.default_rng(len(str(swatch.name)) + swatch.trust.size), swatch.trust.shape
-    y, x = np.indices(shape, np.float32)
+    texels = np.indices(shape, np.float32)
 
     def noise(across: float, along: float) -> Array:
         coarse = random.standard_normal((shape[0] // 2, shape[1] // 2), np.float32)
@@ -41,17 +44,17 @@ def _folds(swatch: Swatch, torso: float) -> Array:
 
     def shading(size: tuple[float, float], axis: int, sway: float) -> Array:
         """Round ridges between narrow valleys, lit from one side."""
-        drift = sway * torso * noise(0.15, 0.15)
-        swayed = (x + drift, y) if axis else (x, y + drift)
-        field = cv2.remap(noise(*size), *swayed, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        swayed = texels.copy()
+        swayed[axis] += sway * torso * noise(0.15, 0.15)
+        field = cv2.remap(noise(*size), swayed[1], swayed[0], cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
         height = np.sqrt(field**2 + 0.3)
         slope = np.gradient(height, axis=axis)
         return np.asarray(np.tanh(0.6 * slope / (slope.std() + 1e-9)) + 1.5 * np.tanh(2 * (height - 1)) - 0.2)
 
-    down = y[:, :1] / shape[0]
-    creased = sum(
-        (np.exp(-(((down - place) / reach) ** 2)) for place, reach in _GATHERS.get(swatch.name, ())), 0 * down
-    )
+    down = texels[0, :, :1] / shape[0]
+    creased: Array = np.zeros_like(down)
+    for place, reach in _GATHERS.get(swatch.name, ()):
+        creased += np.exp(-(((down - place) / reach) ** 2))
     hanging = lerp(0.15, 1, ramp(down, 0.1, 0.5)) * (1 - 0.6 * creased)
     if swatch.name in (Part.TRUNK, *LEGS):  # folds must not end at the seam between the two
         hanging, creased = (each * ramp(abs(swatch.surface[..., 1] - _SEAT), 0, 0.2) for each in (hanging, creased))

@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from ..common.arrays import Array, unit
-from ..common.meshes import edges_of
+from ..common.meshes import edges_of, vertex_normals
 from ..weights.store import SHIPPED_FOLDER
 from . import bones
 
@@ -35,6 +35,10 @@ class Template:
     @cached_property
     def edges(self) -> Array:
         return edges_of(self.faces)
+
+    @cached_property
+    def normals(self) -> Array:
+        return vertex_normals(self.vertices[0], self.faces)
 
     def within(self, *parts: int) -> Array:
         """[V] bool"""

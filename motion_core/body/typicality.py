@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter
 from ..common.arrays import Array
 from ..common.imaging import blur, grow
 from .bones import Part
-from .projection import MATERIALS, SKIN, Swatch
+from .swatch import MATERIALS, SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
 _COLLAR = 0.16  # torso lengths at the top of the trunk's chart

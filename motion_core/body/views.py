@@ -12,21 +12,25 @@ from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
-from . import headwear, skirts
 from .bones import ARMS, TWINS, Part
 from .collars import collar
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .garments import Garments
 from .glasses import paint_arms
+from .hair import hair
+from .headwear import hat
 from .mannequin import Mannequin
 from .outline import Outline
-from .projection import Projector, Swatch, keep_to_sleeve_and_skin
+from .ownership import keep_to_sleeve_and_skin
+from .projection import Projector
 from .props import props
 from .shoes import with_heels
 from .skinning import Skin
+from .skirts import skirt
 from .spill import without_spill
 from .surface import Chart, Shell
+from .swatch import Swatch
 from .swelling import swell
 from .template import load_template
 from .unwrapping import unwrap
@@ -61,15 +65,12 @@ class View:
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise misfit(subject)
 
-        lofts = (skirts.skirt, garments.skirt), (headwear.hair, garments.long_hair), (headwear.hat, garments.hat)
+        lofts = (skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat), (collar, figure.person)
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
-        shells += [shell] if (shell := collar(mannequin)) else []
         shells += list(props(mannequin, shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
-        vertices = skin.unpose(
-            np.vstack([lasting, *(shell.vertices if shell.lasting is None else shell.lasting for shell in shells)]),
-            fitted.posture,
-        )
+        shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
+        vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]

@@ -118,7 +118,7 @@ class Renderer:
     def _staying(self, posture: Posture) -> Array:
         """[V]: how far what the photo has on the throat and on the hands still holds."""
         photo, (head, hands) = self.body.photo, self.motion.likenesses(posture)
-        return np.asarray(1 - (1 - head) * photo.by_jaw - (1 - hands) @ photo.on_hands)
+        return np.asarray(1 - (1 - head) * photo.under_jaw - (1 - hands) @ photo.on_hands)
 
     def _vertex_values(self, scene: _Scene, likeness: float, staying: Array) -> Array:
         """[V, `shader.VALUES`]"""

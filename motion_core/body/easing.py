@@ -1,0 +1,70 @@
+"""From the shape that one outline gives to one that holds in any pose. Lengths are in the template's units."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..common.arrays import Array, length, lerp, ramp
+from ..common.meshes import smoothed
+from ..common.rotations import dot
+from . import bones
+from .bones import ARMS, HANDS, LEGS, Part
+from .fitting import Fit
+from .template import Template
+
+_MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
+_SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
+_BUST = -0.72  # its height
+_STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
+
+
+def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, is_top: Array) -> Array:
+    """Bind-pose vertices [V, 3], from the outline's `swelling` [V, 3] of the fitted ones.
+
+    `freedom` [V] says how far that is believed, and `is_top` [V] where the photo has a top or a dress.
+    """
+    swelling = _without_lumps(template, _alike_on_both_arms(template, _without_dents(template, swelling), freedom))
+    swelling = _with_sleeves(template, fit, swelling, is_top)
+    ankle = bones.SIDES[0].foot
+    crumpled = template.within(*LEGS) * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY)
+    peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
+    return smoothed(template.edges, fit.vertices + swelling, 0.25 * crumpled + 0.3 * peaked, 30)
+
+
+def _without_dents(template: Template, swelling: Array) -> Array:
+    sunken = np.maximum(-dot(swelling, template.normals) - _MOST_DENT, 0) * template.within(*ARMS, *LEGS)
+    return np.asarray(swelling + sunken[:, None] * template.normals)
+
+
+def _alike_on_both_arms(template: Template, swelling: Array, freedom: Array) -> Array:
+    mirror = np.array([-1, 1, 1])
+    twins = KDTree(template.vertices[0]).query(template.vertices[0] * mirror)[1]
+    share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
+    return lerp(swelling, swelling[twins] * mirror, share[:, None])
+
+
+def _without_lumps(template: Template, swelling: Array) -> Array:
+    """Trousers keep most of theirs, which are folds."""
+    throat = ramp(template.weights[:, bones.NECK], 0.02, 0.2) * template.within(Part.HEAD, Part.NECK)
+    hair = ramp(template.scalp, 0.03, 0.1)
+    share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS) + throat + 0.4 * hair
+    crosses_wrist = template.within(*HANDS)[template.edges].sum(1) == 1  # a cuff keeps its step
+    return smoothed(template.edges[~crosses_wrist], swelling, share, 14)
+
+
+def _with_sleeves(template: Template, fit: Fit, swelling: Array, is_top: Array) -> Array:
+    """A sleeve is loose all round, though the outline shows only its outside."""
+    arms = template.within(*ARMS)
+    is_sleeve = is_top & arms
+    for side in bones.SIDES:
+        if fit.foreshortening[side.forearm] > 0.7:  # the hand hides it, so it is as the elbow is
+            elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
+            forearm = arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)
+            is_sleeve[forearm] = is_sleeve[elbow].sum() > 0.6 * elbow.sum()
+    sleeves = smoothed(template.edges, 1.0 * is_sleeve[:, None], arms, 8)[:, 0] * arms
+    if not (sleeves > 0.8).any():
+        return swelling
+    heights = dot(swelling, template.normals)
+    ease = np.clip(np.quantile(heights[sleeves > 0.8], 0.7), *_SLEEVE_EASE)
+    past_shoulder = ramp(abs(template.vertices[0, :, 0]), 0.42, 0.62)
+    lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * past_shoulder
+    return np.asarray(swelling + lift[:, None] * template.normals)

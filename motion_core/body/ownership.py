@@ -1,0 +1,135 @@
+"""Which of the figure's pixels show something else than the surface that was fitted there. Masks are [H, W]."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import at, grow, signed_distance, touching
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from . import bones
+from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .figure import TORSO
+from .mannequin import Mannequin
+from .relabelling import off_hue
+from .strays import strays
+from .surface import Shell
+from .swatch import MATERIALS, SKIN, TOPS, Swatch
+
+RIM = 0.022 * TORSO
+"""Pixels beside something nearer, in which the photo has its edge and shadow."""
+
+_TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of another colour
+# In torso lengths.
+_CHEST, _WAIST = -0.7, -0.45  # below the hips
+_CUFF_SLANT = 0.07
+_LEVELS_PER_TORSO = 50
+
+
+class Ownership:
+    def __init__(self, body: Mannequin, shells: list[Shell]) -> None:
+        self.body, self.figure, self.garments = body, body.figure, body.garments
+        self.materials = MATERIALS[body.garments.labels]
+        flat = [shell.pixels for shell in shells if shell.is_flat]
+        self._props = np.any([*flat, body.garments.hat, body.garments.ornaments, body.garments.bag], 0)
+        self._below_chest = body.figure.below_hips > _CHEST
+
+    def shown_of(self, shell: Shell) -> Array:
+        """The pixels that a shell may take its colour from."""
+        figure = self.figure
+        pixels = shell.pixels | (grow(shell.pixels, 2) & ~figure.person)
+        if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
+            carried = (self.body.arms_around | self.garments.bag) & self._below_chest
+            pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
+        if shell.name == "hair":  # nor is the background between two locks the hair's
+            pixels &= ~grow(off_hue(figure, shell.pixels) & grow(~figure.person, 3 * RIM), 2)
+        if shell.name != "collar":  # which is often as white as a studio's wall
+            pixels &= ~grow(figure.backdrop, 1.5)
+        return np.asarray(pixels)
+
+    def foreign_to(self, part: Part) -> Array:
+        if part == Part.HEAD:
+            return self._foreign_to_head()
+        if part in HANDS:
+            return np.asarray(self.materials != SKIN)
+        garments = self.garments
+        locks = garments.long_hair | garments.thin_locks | self.figure.showing(Label.HAIR) & (part != Part.NECK)
+        if part in ARMS:
+            return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | locks)
+        if part in (Part.TRUNK, Part.NECK):  # locks stay on those, so their edge may too
+            locks = grow(locks, -2 * RIM)
+        return self._foreign_to_core(part, self._props | locks)
+
+    def _foreign_to_head(self) -> Array:
+        figure, garments = self.figure, self.garments
+        if garments.creature_head.any():
+            return ~grow(garments.creature_head | ~figure.person, 1)
+        collar = grow(lb.select(garments.labels, TOPS), RIM / 2)
+        return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
+
+    def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
+        parts = self.body.view[1]
+        arm, hand = (parts == side.arm_part) & self.figure.person, parts == side.hand_part
+        sleeve, skin = (arm & lb.select(self.materials, each) for each in (TOPS, (SKIN,)))
+        bare_wrist = touching(grow(skin, -2), grow(hand, 3 * RIM))
+        cuff, edge = grow(bare_wrist | hand, _TRIMMING), grow(~arm, 3)
+        patches = strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge)
+        return np.asarray(grow(in_front | np.isin(parts, HANDS) & ~hand, RIM / 2) | patches)
+
+    def _foreign_to_core(self, part: Part, in_front: Array) -> Array:
+        """For the trunk, the neck, a leg or a foot."""
+        figure, garments, body = self.figure, self.garments, self.body
+        armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
+        foreign = in_front | (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
+        if part in (*LEGS, *FEET):
+            foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
+        foreign |= self._cuffs_on_hips | figure.backdrop & self._below_chest
+        foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
+        foreign = grow(foreign, RIM / 3 if part == Part.NECK else RIM)
+        shown = (body.view[1] == part) & figure.person & ~foreign
+        for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
+            found = strays(figure, shown & (self.materials == material), self._gaps)
+            foreign |= found & ~(self._at_hem & (material == Label.UPPER_CLOTHES))
+        return foreign
+
+    @cached_property
+    def _at_hem(self) -> Array:
+        return grow(lb.select(self.materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING)
+
+    @cached_property
+    def _gaps(self) -> Array:
+        """Where a matte takes in background: beside the arms and between the legs."""
+        left, right = (grow(self.body.view[1] == leg, 2 * RIM) for leg in LEGS)
+        carried = (self.body.arms_shown | self.garments.bag) & self._below_chest
+        return np.asarray(grow(carried, 1.5 * RIM) | left & right)
+
+    @cached_property
+    def _cuffs_on_hips(self) -> Array:
+        """A wide sleeve reaches past the fitted arm, at heights where the body has no top."""
+        figure, top = self.figure, self.materials == Label.UPPER_CLOTHES
+        levels = ((figure.below_hips - _WAIST) * _LEVELS_PER_TORSO).astype(int).clip(0)
+        near_arms = grow(self.body.arms_around, _TRIMMING)
+        body = figure.person & ~near_arms
+        with_top, in_all = (np.bincount(levels[each], minlength=levels.max() + 1) for each in (body & top, body))
+        return np.asarray(top & near_arms & (levels > 0) & (with_top < 0.05 * in_all)[levels])
+
+
+def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
+    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against.
+
+    The two cuffs are at about one height. `torso` is in texels.
+    """
+    slant, rows = _CUFF_SLANT * torso, np.arange(len(arms[0].trust))
+    kinds = [(lb.select(arm.materials, TOPS), arm.materials == SKIN) for arm in arms]
+    gains = [
+        np.cumsum((arm.trust * np.maximum(arm.facing, 0) ** 4 * (cloth - 1.5 * skin)).sum(1) + 1e-3)
+        for arm, (cloth, skin) in zip(arms, kinds, strict=True)
+    ]
+    near_both = abs(rows - np.sum(gains, 0).argmax()) < 2 * slant
+    for arm, gain, (cloth, skin) in zip(arms, gains, kinds, strict=True):
+        past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
+        fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
+        fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
+        arm.owned *= fitting
+        arm.trust *= fitting

@@ -1,0 +1,47 @@
+"""The source picture, which a body is drawn from wherever that serves."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array
+from ..common.imaging import at
+from ..rendering.light import Light
+from ..rendering.softness import edge_softness
+from ..rendering.textures import Texture
+from .bones import HANDS
+from .figure import cropped
+from .projection import ROUND_PARTS, most_facing
+from .views import View
+
+_ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
+
+
+@dataclass(frozen=True)
+class Photo:
+    """The person's box of it."""
+
+    texture: Texture
+    corner: tuple[int, int]
+    places: Array  # float32 [V, 2]: where each vertex lies in it
+    most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
+    on_hands: Array  # float32 [2, V]: the left and the right
+    under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
+    softness: float  # of its outline, in pixels
+    light: Light
+
+    @classmethod
+    def of(cls, view: View) -> "Photo":
+        subject, figure = view.subject, view.mannequin.figure
+        pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
+        return cls(
+            texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
+            corner=figure.box[:2],
+            places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
+            most_facing=np.where(view.within(*ROUND_PARTS), most_facing(at(figure.depth_inside, view.posed)), 1),
+            on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
+            under_jaw=np.pad(view.mannequin.under_jaw, (0, int(np.count_nonzero(view.pieces)))),
+            softness=edge_softness(subject.picture, subject.matte),
+            light=view.mannequin.light,
+        )

@@ -1,0 +1,54 @@
+"""Strands for hair that the photo does not show."""
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import wrapped_blur
+from ..common.rotations import frame
+from .swatch import Swatch
+
+# Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
+_SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
+_LONG = ((0.0014, 0.05, 0.7), (0.004, 0.08, 0.5), (0.014, 0.1, 0.35), (0.05, 0.035, 0.4))
+_MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
+_WAVE = 0.005, 0.05  # its height and its length
+_THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
+# On the template.
+_SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
+_SHEEN = 0.3  # in log colour, from the crown to the nape
+
+
+def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
+    """[h, w, 1] of detail, with the contrast of the log colours `seen` [N, 3]."""
+    random, (height, width) = np.random.default_rng(0), swatch.trust.shape
+
+    def noise(across: float, along: float) -> Array:
+        field = wrapped_blur(random.standard_normal((height, width), np.float32), across * torso, along * torso)
+        return np.asarray(field / (field.std() + 1e-9))
+
+    field = np.sum([share * noise(across, along) for across, along, share in (_LONG if is_long else _SHORT)], 0)
+    y, x = np.indices((height, width), float)
+    shade = _SHEEN * ramp(y, 0.15 * torso, 0.6 * torso) - _SHEEN / 2
+    if swatch.surface.size and not is_long:  # it is combed back from the forehead
+        across, along, deep = np.moveaxis((swatch.surface - _SKULL) @ frame(np.eye(3)[0], _COMB), -1, 0)
+        x = width * (np.arctan2(across, -deep) / (2 * np.pi) + 0.5)
+        y = height * np.arctan2(np.hypot(across, deep), -along) / np.pi
+    x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
+    field = cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
+    contrast = min(0.5 * (light - dark), _MOST_CONTRAST)
+    return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
+
+
+def thinned(base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:
+    """A head's log colours [h, w, 3], in which skin shows between the strands towards the hairline."""
+    if not is_hair.any() or is_hair.all():
+        return np.asarray(base + detail)
+    reach = _THINNING[is_long] * torso
+    grain = detail[..., 1] / (detail[is_hair, 1].std() + 1e-6)
+    bare = is_hair * ramp(wrapped_blur(is_hair, reach, reach) - 0.05 * grain, 1.05, 0.45)
+    skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
+    bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
+    skin = np.where(is_hair[..., None], skin[..., :3] / (skin[..., 3:] + 1e-9), base)
+    return np.asarray(cv2.GaussianBlur(lerp(base, skin, bare), (0, 0), 0.003 * torso) + detail * (1 - bare))

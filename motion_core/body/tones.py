@@ -1,0 +1,161 @@
+"""Each material's smooth colour over the charts. Colour is handled as its logarithm, in which light is added."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter, median_filter
+
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import at, wrapped_blur
+from ..parsing.labels import Label
+from .bones import ARMS, HANDS, LEGS, Part
+from .surface import Seam
+from .swatch import SHOE, SKIN, SOLE, Swatch
+
+BLACK = 24.0
+"""Added before the logarithm, so that noise in the darks is not taken for a pattern."""
+
+_UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
+_FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
+_ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
+# In torso lengths, or their squares.
+_BASE_HEIGHT = 0.05
+_SEAM_REACH = 0.07
+_BARE_ARMS = 0.08  # of skin on the arms and hands, from which that says more of their colour than the face does
+
+
+@dataclass
+class Layout:
+    """A chart whose materials are decided."""
+
+    swatch: Swatch
+    materials: Array  # [h, w]
+    log: Array  # [h, w, 3]
+    typical: Array  # [h, w]: how far a texel may stand for the unseen ones
+
+    def present(self) -> list[int]:
+        return np.flatnonzero(np.bincount(self.materials.ravel())).tolist()
+
+    def seen(self, material: int) -> Array:
+        """[N, 3]: its log colours that the photo shows."""
+        return np.asarray(self.log[(self.materials == material) & (self.swatch.trust > 0.3)])
+
+
+def base_colours(layouts: list[Layout], twins: list[int], torso: float) -> tuple[list[Array], Array]:
+    """[h, w, 3] for each chart, and each material's mean [256, 3]. `torso` is its length in texels."""
+    medians, spreads = _material_colours(layouts)
+    sums = [_weighted_sums(layout, medians, spreads) for layout in layouts]
+    means = _means(sums, medians)
+    means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
+    # The photo sees a shoe's shining toe, and the lit top of the hair.
+    means[SHOE] -= 0.2 * min(spreads[SHOE], 1)
+    means[Label.HAIR] -= 0.1 + 0.45 * min(spreads[Label.HAIR], 0.8)
+    # Arms and hands take after each other, and then after the face, more than after the legs.
+    like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
+    like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
+    on_arms = means.copy()
+    on_arms[SKIN] = lerp(like_face, like_arms, 0.8)[SKIN]
+    bases = [
+        _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
+        for layout, own, twin in zip(layouts, sums, twins, strict=True)
+    ]
+    return bases, means
+
+
+def _material_colours(layouts: list[Layout]) -> tuple[Array, Array]:
+    """Each material's median [256, 3], and the distance [256] from it that most of its texels keep within."""
+    seen = [layout.swatch.trust[::2, ::2] > 0.3 for layout in layouts]
+    logs, materials, is_typical = (
+        np.concatenate([getattr(layout, name)[::2, ::2][chosen] for layout, chosen in zip(layouts, seen, strict=True)])
+        for name in ("log", "materials", "typical")
+    )
+    medians = np.tile(np.median(logs, 0) if len(logs) else np.full(3, 4.5), (256, 1)).astype(np.float32)
+    medians[[SHOE, SOLE, Label.TROUSERS]], spreads = np.log(np.add(_UNSEEN, BLACK)), np.ones(256, np.float32)
+    for material in np.unique(materials):
+        own = materials == material
+        chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]
+        medians[material] = np.median(chosen, 0)
+        spreads[material] = np.quantile(abs(chosen - medians[material]).max(1), 0.75)
+    # What is labelled as a leg may be tights or a shoe.
+    if len(skin := np.vstack([layouts[part].seen(SKIN) for part in _FEATURED])):
+        medians[SKIN] = np.median(skin, 0)
+    spreads[SKIN] = min(spreads[SKIN], 0.25)
+    return medians, spreads
+
+
+def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, Array]:
+    """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
+    distances = abs(layout.log - medians[layout.materials]).max(2) / (spreads[layout.materials] + 0.03)
+    usual = ramp(distances, 3.0, 1.8)
+    if layout.swatch.name in (*ARMS, *LEGS):  # unless they go right across a limb, as a sock or a cuff does
+        across = (layout.typical * usual).sum(1) / (layout.typical.sum(1) + 1e-6)
+        may_differ = (layout.materials != SKIN) | (layout.swatch.name in LEGS)
+        usual = np.maximum(usual, ramp(across, 0.35, 0.15)[:, None] * may_differ)
+    # Skin in shade is taken for darker skin, so the lighter counts for more.
+    lightness = (layout.log[..., 1] - medians[SKIN, 1]).clip(-0.4, 0.25)
+    weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lightness), 1)
+    sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
+    return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
+
+
+def _refined(coarse: Array, sums: Array, doubt: float) -> Array:
+    """The mean of `sums` [..., 4] where they have weight, and else `coarse`."""
+    return np.asarray((sums[..., :3] + np.float32(doubt) * coarse) / (sums[..., 3:] + np.float32(doubt)))
+
+
+def _means(sums: list[dict[int, Array]], medians: Array, doubt: float = 1) -> Array:
+    totals = np.zeros((256, 4), np.float32)
+    for chart in sums:
+        for material, each in chart.items():
+            totals[material] += cv2.sumElems(each)
+    return _refined(medians, totals, doubt)
+
+
+def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], means: Array, torso: float) -> Array:
+    """[h, w, 3]: the local mean where the photo shows a material, fading to its row's and then to its whole mean.
+
+    A row's mean takes in the other limb, which cancels light from one side.
+    """
+    base, (height, width) = np.empty_like(layout.log), layout.materials.shape
+    along, is_featured = min(_BASE_HEIGHT * torso, height / 24), layout.swatch.name in _FEATURED
+    near = 0.025 * torso if is_featured else min(width / 20, 0.08 * torso)
+    for material, own in sums.items():
+        colour = means[material]
+        if material not in _ROWLESS and layout.swatch.name != "collar" and not (is_featured and material == SKIN):
+            rows = sum(cv2.reduce(each, 1, cv2.REDUCE_AVG) for each in (own, twin_sums.get(material, own))) / 2
+            doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
+            colour = _refined(colour, gaussian_filter(rows, (0.4 * along, 0, 0), mode="nearest"), doubt)
+            colour = median_filter(colour, (round(6 * along) | 1, 1, 1), mode="nearest")  # two tones keep their edge
+            colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
+        if layout.swatch.name not in HANDS:
+            colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
+            colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)
+        np.copyto(base, colour, where=(layout.materials == material)[..., None])
+    return base
+
+
+def level(layouts: list[Layout], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:
+    """Shift the smooth colours until they meet, wherever one material goes on from one chart into another."""
+    pulls = [np.zeros((*base.shape[:2], 4), np.float32) for base in bases]
+    for seam in seams:
+        places = [
+            (uv % (1, 2) * bases[chart].shape[1::-1] - 0.5) for chart, uv in zip(seam.charts, seam.uv, strict=True)
+        ]
+        sides = list(zip(seam.charts, places, strict=True))
+        colours = [at(bases[chart], place) for chart, place in sides]
+        trusts = [at(layouts[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
+        same = np.equal(*(at(layouts[chart].materials, place) for chart, place in sides))
+        meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
+        for (chart, place), colour in zip(sides, colours, strict=True):
+            x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T
+            np.add.at(pulls[chart], (y, x), np.column_stack([meeting - colour, np.ones(len(same))])[same])
+    reach = _SEAM_REACH * torso
+    for base, detail, pull in zip(bases, details, pulls, strict=True):
+        if pull.any():
+            wide = _refined(np.zeros(3, np.float32), wrapped_blur(pull, reach, reach), 0.5 / reach**2 / 6)
+            base += _refined(wide, wrapped_blur(pull, reach / 3, reach / 3), 0.5 / reach**2)
+            # Folds would end abruptly at the seam, so they fade out before it. A pattern may end there.
+            near = ramp(wrapped_blur(pull[..., 3], 0.5 * reach, 0.4 * reach) * reach**2, 0.1, 1.2)
+            is_plain = ramp(wrapped_blur(abs(detail[..., 1]), reach, reach), 0.25, 0.12)
+            detail *= (1 - 0.6 * near * is_plain)[..., None]
