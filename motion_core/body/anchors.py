@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at, places_of
+from ..common.imaging import places_of
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..pose import skeleton as sk
@@ -32,6 +32,7 @@ class Tolerances:
 
 
 _TOLERANCES = Tolerances()
+_ANKLE_HEIGHT = 0.21  # torso lengths over the lowest point of a gown
 _LEAST_HAND = 0.015  # square torso lengths of skin
 
 
@@ -58,11 +59,12 @@ def keypoint_anchors(markers: Array, figure: Figure, garments: Garments) -> list
         trust[side.foot] *= (0.15, 0, 0.1)
         trust[[side.hip, side.knee, side.ankle]] *= (0.3, 0.7, 0.7)
     targets = figure.keypoints.copy()
-    if at(garments.skirt, targets[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off:
+    if garments.is_gown:
         # Under a gown the feet are a guess, but they stand on the floor.
         feet = [joint for side in sk.SIDES for joint in (side.ankle, *side.foot)]
         floor = np.quantile(np.nonzero(figure.person)[0], 0.996)
-        targets[feet, 1] += floor - targets[feet, 1].max()
+        targets[feet, 1] += floor - _ANKLE_HEIGHT * TORSO - targets[[sk.L_ANKLE, sk.R_ANKLE], 1].max()
+        trust[[sk.L_ANKLE, sk.R_ANKLE]] = 1
     return [_in_plane(markers, CARRIERS, targets, trust / (_TOLERANCES.keypoint * TORSO))]
 
 

@@ -23,6 +23,7 @@ class Armature:
     has_feet: bool
     grips: list[bool]  # the left and the right hand hold something
     stride: float  # how far a skirt lets the knees part
+    covered_shins: float  # the share of them that is in a skirt
 
 
 def markers_on(keypoints: Array, usual: Array, joints: Array, posture: Posture) -> Array:

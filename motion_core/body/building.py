@@ -12,7 +12,7 @@ from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import FEET, LEGS, SIDES, Part
-from .draping import Drape, widest_stride
+from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
 from .locks import Locks
 from .photo import Photo
@@ -145,4 +145,5 @@ def _armature(view: View) -> Armature:
     girths = girths_of(view.vertices[core])
     grips = [side.hold in view.skin.bones[:, 0] for side in SIDES]
     has_feet = not figure.is_cut_off
-    return Armature(fitted.joints, markers, girths, posture, view.subject.pose, has_feet, grips, widest_stride(view))
+    pose, skirt = view.subject.pose, (widest_stride(view), covered_shins(view))
+    return Armature(fitted.joints, markers, girths, posture, pose, has_feet, grips, *skirt)

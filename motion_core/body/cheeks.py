@@ -11,7 +11,7 @@ from .template import load_template
 
 _BLACK = 12  # added before the logarithm
 _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
-_DEPTH, _STUBBLE = 0.6, 0.12  # its share of that darkness, and its contrast against that
+_DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
 _TONE_REACH, _ASYMMETRY = (0.025, 0.04), 0.012  # in torso lengths
 
 

@@ -48,9 +48,10 @@ def collar(body: Mannequin) -> Shell | None:
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = _on_body(body, angles, heights, lerp(top, bottom, shares))
+    thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))  # a low one is a rib, which lies flat
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
-    lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, _THICKNESS, behind), shares)
+    lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
 

@@ -22,7 +22,8 @@ _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.035
 _DOWN = np.array([0.0, 1, 0])
 _SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
-_OPENING_GIVE = 8  # how much more than the cloth a slit or a coat's opening widens
+_NARROWEST = 0.9  # of its width, that a ring starts from
+_OPENING_GIVE = 4  # how much more than the cloth a slit or a coat's opening widens
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
 _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
@@ -37,6 +38,7 @@ class Drape:
     details: Array  # [2, R, C, 3]: what it has beyond the fallen sheet, without and with its corrective
     splines: tuple[Array, Array]  # [R, r] and [C, c]
     sheet: Sheet
+    sideways: Array  # [r, c]: how far each lies to the left of its ring's middle
     give: Array  # [r, c]: how readily each step round a ring widens
     capsules: Capsules
     legs: Array  # [r, N]: the legs' vertices that each ring goes round
@@ -70,6 +72,9 @@ class Drape:
             details=np.zeros(0),
             splines=(_spline(len(rings), _ROW_STEP, False), _spline(len(ANGLES), _COLUMN_STEP, True)),
             sheet=sheet,
+            sideways=((coarse - coarse.mean(1, keepdims=True)) @ posture.rotations[bones.HIPS, :, 0]).astype(
+                np.float32
+            ),
             give=np.where(is_open, _OPENING_GIVE, 1).astype(np.float32),
             capsules=capsules,
             legs=legs,
@@ -99,7 +104,7 @@ class Drape:
     def _fallen(self, points: Array, posture: Posture, turn: Array) -> Array:
         """[R, C, 3]"""
         legs, capsules, drops = points[self.legs], self.capsules.posed(posture), self.sheet.drops @ turn.T
-        skinned = _coarse(points[self.rings])
+        skinned = self._uncrossed(_coarse(points[self.rings]), turn)
         cloth = self._round_legs(skinned, legs)
         widths = _SLACK * spread_evenly(cloth, self.sheet.widths, self.give)
         cloth = lerp(skinned, cloth, self.sheet.looseness[:, None, None])
@@ -114,6 +119,13 @@ class Drape:
         cloth = hanging + _smoothed(self._round_legs(cloth, legs) - hanging)
         rows, columns = self.splines
         return np.asarray(columns @ np.tensordot(rows, cloth, 1))
+
+    def _uncrossed(self, cloth: Array, turn: Array) -> Array:
+        """Each side follows its own leg, so crossed legs would turn the skirt inside out."""
+        across = turn @ self.hips[:, 0].astype(np.float32)
+        sides = self.sideways / (self.sideways**2).sum(1, keepdims=True)
+        width = ((cloth @ across) * sides).sum(1, keepdims=True)  # against the photo's
+        return np.asarray(cloth + (np.maximum(_NARROWEST - width, 0) * self.sideways)[..., None] * across)
 
     def _round_legs(self, cloth: Array, legs: Array) -> Array:
         excess, outward = _excess(cloth, legs)
@@ -133,8 +145,8 @@ class Drape:
 
 
 def widest_stride(view: View) -> float:
-    """How far the knees can part. A coat is open, and a short skirt holds the thighs only at its hem."""
-    if not view.skirt or view.mannequin.garments.is_coat:
+    """How far the knees can part. A short skirt holds the thighs only at its hem."""
+    if not view.skirt:
         return np.inf
     rings, side = view.vertices[_rings(view)], bones.SIDES[0]
     hip, knee = view.mannequin.fit.joints[[side.thigh, side.shin]]
@@ -142,6 +154,13 @@ def widest_stride(view: View) -> float:
     level = min(knee[1], heights[-1])
     apart = (_STRETCH * np.interp(level, heights, ring_girths(rings)) - _ROUND_KNEES) / 2
     return float(lerp(2 * hip[0], apart, (knee[1] - hip[1]) / max(level - hip[1], 0.1)))
+
+
+def covered_shins(view: View) -> float:
+    if not view.skirt:
+        return 0
+    knee, ankle = view.mannequin.fit.joints[[bones.SIDES[0].shin, bones.SIDES[0].foot], 1]
+    return float(ramp(view.vertices[_rings(view)[-1], 1].mean(), knee - 0.2, ankle - 0.2))
 
 
 def _rings(view: View) -> Array:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, to_complex, unit
-from ..common.imaging import Box, at, distance_to, grow, resize, scaled, size_of, spread
+from ..common.imaging import Box, at, blur, distance_to, grow, resize, scaled, size_of, spread
 from ..errors import MotionError
 from ..motion.depth import upright
 from ..parsing.labels import SKIN, Label, select
@@ -24,7 +24,8 @@ TORSO = 200
 
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
-_SAME_COLOUR, _MOST_BACKDROP = 12, 0.1  # in levels of 255; and as a share of a label
+_SAME_COLOUR, _PLAIN = 16, 3  # levels of 255: from the background, and by which a plain one varies
+_MOST_BACKDROP = 0.1  # of a label
 _DEEPEST_GAP = 0.15  # torso lengths inside the outline
 _MARGIN, _FURTHEST = 0.3, 2.5  # torso lengths: round the matte, and from the joints within which that counts
 
@@ -35,7 +36,7 @@ class Figure:
     matte: Array  # float32 [H, W]; a half body's last row continues below the picture
     labels: Array  # uint8 [H, W]; outside the person, the nearest label
     in_picture: Array  # bool [H, W]
-    backdrop: Array  # bool [H, W]: patches within the matte that have the very colour of the background beside it
+    backdrop: Array  # bool [H, W]: patches within the matte that have the very colour of a plain background
     keypoints: Array  # [25, 3]
     scores: Array  # [25]
     face: Array | None  # [468, 3]
@@ -141,8 +142,11 @@ class Figure:
 
 def _backdrop(picture: Array, person: Array, labels: Array) -> Array:
     """A matte closes narrow gaps, as between two straps. Something that is largely of that colour is not one."""
-    background = spread(picture, ~grow(person, 3))
-    is_like = person & grow(grow(abs(picture - background).max(2) < _SAME_COLOUR, -1), 1.5)
+    busyness = abs(picture - blur(picture, 0.03 * TORSO)).max(2)
+    outside = ~grow(person, 0.06 * TORSO)
+    background = spread(np.dstack([picture, busyness]), outside)
+    is_like = (abs(picture - background[..., :3]).max(2) < _SAME_COLOUR) & (background[..., 3] < _PLAIN)
+    is_like = person & grow(cv2.morphologyEx(is_like.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))) > 0, 1)
     is_like &= grow(~person, _DEEPEST_GAP * TORSO)
     shares = np.bincount(labels[is_like], minlength=256) / np.bincount(labels[person], minlength=256).clip(1)
     return np.asarray(is_like & (shares[labels] < _MOST_BACKDROP))

@@ -8,6 +8,7 @@ from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
 
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
+_STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
 _CLOSED = 0.8  # and of its toes, unless it is a sandal
 # In the template's units.
 _TOES = 0.3  # forward of the ankle
@@ -31,8 +32,11 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
 
 
 def strapped(swatch: Swatch, made_up: Array) -> Array:
-    """Colours [h, w, 3] in which each ring of the ankle goes round as it is seen at its sides."""
+    """Colours [h, w, 3] in which each strap round the ankle goes on as it is seen at its sides."""
     _, height, forward = on_shoe(swatch.surface)
+    instep = (swatch.trust > 0.3) & (forward > 0.05) & (height > 2 * SOLE_HEIGHT)
+    if (swatch.materials[instep] == SKIN).sum() <= _STRAPPED * instep.sum():
+        return made_up
     columns, carried = np.arange(made_up.shape[1]), made_up.copy()
     seen = grow(swatch.trust > 0.5, -2)
     colours = wrapped_blur(swatch.colours, 2, 0.5)

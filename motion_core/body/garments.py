@@ -25,6 +25,7 @@ class Garments:
     labels: Array  # the figure's, less those that contradict its pose
     skirt: Array  # or the lower part of a dress or coat
     is_coat: bool  # the skirt may stand open, over other clothes
+    is_gown: bool  # it hides the ankles
     long_hair: Array
     thin_locks: Array  # the clothes show through them
     hat: Array
@@ -51,6 +52,7 @@ class Garments:
             labels,
             skirt,
             is_coat,
+            bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             hair & ~ornaments & is_long,
             thin_locks(figure) & is_long,
             hat,

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, grey_closing
+from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, between, blur, grow
+from ..common.imaging import between, blur, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .bones import ARMS, Part
 from .figure import TORSO
+from .heads import covered_ears
 from .headwear import ON_HEAD, domed_levels, domed_spans, head_down
 from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
@@ -22,6 +23,7 @@ _BODY_TUCK, _FACE_TUCK = -0.28, -0.07  # as `Shell.tucked`: how far hair wins ag
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
+_LOCK = 0.07  # the thickness of one that lies on the chest
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
@@ -65,6 +67,8 @@ def hair(body: Mannequin) -> Shell:
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
     over_body = grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8)
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), between(blur(over_body, 2), rings))
+    on_chest = blur(grow(garments.long_hair & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO)
+    rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6), None
@@ -100,11 +104,9 @@ def _rings(body: Mannequin, head: _Head, levels: Array, left: Array, right: Arra
 
     # Behind a bare ear, hair falls behind the neck.
     behind_neck = lerp(head.centre + 0.25 * head.half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
-    for sign in (-1, 1):
-        ear = body.vertices[(body.template.ears > 0.5) & (sign * body.template.vertices[0, :, 0] > 0)]
-        is_bare = ramp((at(body.garments.labels, ear) == Label.FACE).mean(), 0.4, 0.7)
+    for sign, is_covered in zip((1, -1), covered_ears(body.template, body.fit, body.garments), strict=True):
         beside = np.outer(ramp(levels, head.brow, head.chin - 0.15 * TORSO), ramp(sign * np.sin(ANGLES), -0.3, 0.3))
-        rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), is_bare * beside)
+        rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), beside * (not is_covered))
     # The outline's kinks belong to the sides. Behind, hair falls straight.
     straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, head.crown, head.brow)[:, None])
     rings[..., 0] = lerp(rings[..., 0], straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
@@ -141,12 +143,12 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     (places, angles), garments, person = finely(rings), body.garments, body.figure.person
     heights, forward = head.upright.local(places)[..., 1], np.cos(angles)
     is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
-    front = ramp(between(blur(is_hair & grow(person, 4), 1.5), places), 0.45, 0.9)
+    front = ramp(between(blur(is_hair & grow(person, 4) & ~body.face_below_brows, 1.5), places), 0.45, 0.9)
 
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
-    back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(grow(person, 5), 1.5), places)
+    back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward, -0.1, 0.25))
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed

@@ -9,6 +9,7 @@ from ..common.imaging import at, places_of
 from ..common.meshes import smoothed
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose.estimators import face
 from . import bones
 from .bones import Part
 from .figure import TORSO, Figure
@@ -26,24 +27,37 @@ def shaped_head(template: Template, fit: Fit, figure: Figure, garments: Garments
         return _inflated(template, garments.creature_head, vertices)
     if figure.face is not None:
         vertices = _warped(template, fit, figure.face, vertices)
-    if _ears_are_covered(template, garments, vertices):
-        vertices = smoothed(template.edges, vertices, template.ears, 60)
-    return vertices
+    return smoothed(template.edges, vertices, template.ears * _by_covered_ear(template, fit, garments), 60)
 
 
-def scalp_of(template: Template, garments: Garments, vertices: Array) -> Array:
+def scalp_of(template: Template, fit: Fit, garments: Garments) -> Array:
     """[V]: the distance inside this head's hairline."""
     if garments.creature_head.any():
         return np.asarray(template.scalp + template.within(Part.HEAD, Part.NECK))
-    covered = (template.ears > 0) & _ears_are_covered(template, garments, vertices)
-    return np.where(covered, np.maximum(template.scalp, 0.1 * template.ears - 0.01), template.scalp)
+    # Hair that covers an ear covers the cheek behind it too.
+    _, y, z = template.vertices[0].T
+    _, ear_height, ear = template.landmarks[0, face.LEFT_EAR]
+    curtain = np.minimum(z - ear + 0.04 - 3 * (y - ear_height + 0.02) ** 2, ear_height + 0.2 - y)
+    covered = _by_covered_ear(template, fit, garments) & template.within(Part.HEAD)
+    falls = garments.long_hair.any()
+    return np.where(
+        covered, np.maximum(template.scalp, curtain if falls else 0.1 * template.ears - 0.01), template.scalp
+    )
 
 
-def _ears_are_covered(template: Template, garments: Garments, vertices: Array) -> bool:
-    return bool(lb.select(at(garments.labels, vertices[template.ears > 0.5]), (Label.HAIR, Label.HAT)).mean() > 0.6)
+def covered_ears(template: Template, fit: Fit, garments: Garments) -> list[bool]:
+    """Whether the left and the right one are under hair or a hat."""
+    ears, matrix = template.ears > 0.5, fit.posture.matrices(fit.joints)[bones.HEAD]
+    under = lb.select(at(garments.labels, fit.vertices[ears] @ matrix[:, :3].T + matrix[:, 3]), (Label.HAIR, Label.HAT))
+    return [bool(under[side.sign * fit.vertices[ears, 0] > 0].mean() > 0.75) for side in bones.SIDES]
 
 
-def _warped(template: Template, fit: Fit, face: Array, vertices: Array) -> Array:
+def _by_covered_ear(template: Template, fit: Fit, garments: Garments) -> Array:
+    """[V] bool: on the same side of the body as one."""
+    return np.where(template.vertices[0, :, 0] > 0, *covered_ears(template, fit, garments))
+
+
+def _warped(template: Template, fit: Fit, found: Array, vertices: Array) -> Array:
     """Smoothly, so that the photo's eyes, nose, mouth and jaw lie on their own geometry."""
     matrix = fit.posture.matrices(fit.joints)[bones.HEAD]
     landmarks = fit.landmarks @ matrix[:, :3].T + matrix[:, 3]
@@ -54,7 +68,7 @@ def _warped(template: Template, fit: Fit, face: Array, vertices: Array) -> Array
         squares = cdist(points, landmarks, "sqeuclidean") / width**2
         return np.asarray(np.exp(-squares / 2) + 2 * np.exp(-squares / 18))
 
-    pulls = np.linalg.solve(closeness(landmarks) + 0.5 * np.eye(len(landmarks)), (face - landmarks)[:, :2])
+    pulls = np.linalg.solve(closeness(landmarks) + 0.5 * np.eye(len(landmarks)), (found - landmarks)[:, :2])
     vertices = vertices.copy()
     vertices[head, :2] += template.weights[head, bones.HEAD, None] * (closeness(vertices[head]) @ pulls)
     return vertices

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -10,6 +11,7 @@ from ..common.arrays import Array, ramp
 from ..common.imaging import at, blur, distance_to, grow
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
+from ..pose.estimators import face
 from ..rendering.light import Light
 from ..rendering.raster import FAR, rasterise
 from . import bones
@@ -86,6 +88,16 @@ class Mannequin:
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         share = np.where(head, ramp(to_neck, 0.075, 0.04), below * template.within(Part.NECK, Part.TRUNK))
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
+
+    @cached_property
+    def face_below_brows(self) -> Array:
+        """[H, W] bool. Hair that hangs before it is not part of the hair's shell, which would wrap the face in it."""
+        if self.figure.face is None:
+            return np.zeros_like(self.figure.person)
+        landmarks = self.template.landmarks[0]
+        lower = self.figure.face[landmarks[:, 1] > landmarks[face.LEFT_EYE[0], 1] - 0.025, :2]
+        canvas = np.zeros(self.figure.matte.shape, np.uint8)
+        return grow(cv2.fillConvexPoly(canvas, cv2.convexHull(lower.round().astype(np.int32)), (1,)) > 0, -3)
 
     @cached_property
     def arms_shown(self) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, from_nearest, grow, signed_distance, wrapped_blur
+from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
@@ -13,11 +13,15 @@ from .swatch import SHOE, SKIN, Swatch
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 _TOP_SAY = 3  # against the other materials of a row, since a top hangs over them
-_ARMPITS, _HEM, _NECK = -0.8, 0.11, 0.19  # on the template: two heights, and a half width
+# On the template.
+_BROWS, _ARMPITS, _HEM = -1.52, -0.8, 0.11  # heights
+_NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
+_ARMHOLE = (-0.96, 0.2, 0.17)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
 _DOUBTFUL = 0.04  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
+_SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -34,7 +38,7 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
     if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
     if swatch.name == Part.TRUNK and known.any():
-        materials[_bare_shoulders(swatch, known)] = SKIN
+        materials[_bare_shoulders(swatch, known, torso)] = SKIN
         if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
             materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
     if swatch.name in LEGS:
@@ -56,8 +60,9 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
     beside = np.where(inner.any(1, keepdims=True), _along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
-        ends = (beside == SKIN) | (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
-        beside = np.where(ends & ~grow(known, _SKIN_REACH * torso), behind, beside)
+        ends = (beside == SKIN) & ~grow(known, _SKIN_REACH * torso)
+        ends |= (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
+        beside = np.where(ends, behind, beside)
     share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso
     distances = []
     for material in present:
@@ -95,28 +100,38 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     if swatch.name in FEET:
         return np.asarray(present[shares.argmax(0)])
     # Two garments side by side must not take turns.
-    steady = median_filter(shares, (1, round(_STEADY * torso)), mode="nearest") * (present != Label.BELT)[:, None]
+    at_ends = "mirror" if swatch.name in LEGS else "nearest"  # a shoe's tongue is no boot, but a wrist is bare
+    steady = median_filter(shares, (1, round(_STEADY * torso)), mode=at_ends) * (present != Label.BELT)[:, None]
     strongest = present[steady.argmax(0)]
     if Label.BELT in present:  # it crosses more rows than it is wide
         belt, widths = shares[present == Label.BELT][0], shown[present == Label.BELT][0].sum(0)
-        width = int(np.quantile(widths[widths > 0], 0.5) * 0.8) + 1
+        width = max(int(np.quantile(widths[widths > 0], 0.6) - 0.015 * torso), 1)
         middle = uniform_filter1d(belt, width).argmax()
-        if belt[middle] > 0.4:
+        if belt[middle] > 0.4 and np.count_nonzero(widths) > _SHORTEST_BELT * torso:
             strongest[max(middle - width // 2, 0) : middle + width // 2 + 1] = Label.BELT
     return np.asarray(strongest)
 
 
-def _bare_shoulders(swatch: Swatch, known: Array) -> Array:
-    """[h, w] bool: a shoulder that is seen bare is bare up to its top, and so is the other if it is hidden."""
+def _bare_shoulders(swatch: Swatch, known: Array, torso: float) -> Array:
+    """[h, w] bool: without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
-    is_skin = known & (swatch.materials == SKIN)
-    nearest = from_nearest(np.where(known, is_skin, is_skin[:, ::-1]), known | known[:, ::-1])
-    return np.asarray((wrapped_blur(nearest & (z < 0.02) & (abs(x) > _NECK), 5, 5) > 0.5) & (y < _ARMPITS))
+    outer = known & (y < _ARMPITS) & (abs(x) > _SHOULDER)
+    if (swatch.materials[outer] == SKIN).sum() <= 0.4 * outer.sum():
+        return np.zeros_like(known)
+    levels, cloth = np.linspace(-1.2, _ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
+    reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=_NECK) for level in levels]
+    reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1, mode="nearest")
+    in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
+    bare = (abs(x) > np.interp(y, levels, reach)) & (y < _ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
+    return np.asarray(wrapped_blur(bare, 0.015 * torso, 0.015 * torso) > 0.5)
 
 
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
     """[h, w] bool: within the template's hairline, which is drawn to the photo's where that shows."""
-    seen = wrapped_blur(known * np.where(swatch.materials == Label.HAIR, 1, -1), 0.012 * torso, 0.012 * torso)
+    is_hair = swatch.materials == Label.HAIR
+    at_temples = (swatch.owned * swatch.facing > 0.2) & (swatch.scalp > -0.06) & (swatch.surface[..., 1] < _BROWS)
+    votes = np.where(is_hair, 1.0 * (known | at_temples), -1.0 * known)  # a fringe is seen there at a slant
+    seen = wrapped_blur(votes, 0.012 * torso, 0.012 * torso)
     wisps = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
     return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps / wisps.std() > 0)
 
@@ -127,5 +142,5 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     beyond = materials[rows.max(initial=-1) + 1 :]
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
     if skirt:  # what a lifted skirt shows is its own cloth
-        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) else 1
+        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) else 0.8
         materials[: round(covered * len(known))] = skirt

@@ -24,6 +24,7 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _CUFF_SLANT = 0.07
+_GLIMPSE = 0.02  # squared: of a bare arm
 _LEVELS_PER_TORSO = 50
 
 
@@ -133,3 +134,6 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
         arm.owned *= fitting
         arm.trust *= fitting
+        if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
+            arm.owned *= ~skin
+            arm.trust *= np.where(skin, 0.35, 1)

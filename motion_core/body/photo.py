@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array
-from ..common.imaging import at
+from ..common.imaging import at, blur, grow
 from ..rendering.light import Light
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
-from .bones import HANDS
+from .bones import HANDS, Part
 from .figure import cropped
 from .projection import ROUND_PARTS, most_facing
 from .views import View
@@ -35,11 +35,15 @@ class Photo:
     def of(cls, view: View) -> "Photo":
         subject, figure = view.subject, view.mannequin.figure
         pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
+        facing = np.where(view.within(*ROUND_PARTS), most_facing(at(figure.depth_inside, view.posed)), 1)
+        # Hair before the face is right from the front only.
+        veiled = blur(grow(view.mannequin.garments.long_hair & view.mannequin.face_below_brows, 4), 3)
+        facing *= 1 - at(veiled, view.posed) * view.within(Part.HEAD)
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
-            most_facing=np.where(view.within(*ROUND_PARTS), most_facing(at(figure.depth_inside, view.posed)), 1),
+            most_facing=facing,
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
             under_jaw=np.pad(view.mannequin.under_jaw, (0, int(np.count_nonzero(view.pieces)))),
             softness=edge_softness(subject.picture, subject.matte),

@@ -4,7 +4,18 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, Size, ramp
-from ..common.imaging import at, between, blur, distance_to, from_nearest, grow, resize, scaled, signed_distance
+from ..common.imaging import (
+    at,
+    between,
+    blur,
+    distance_to,
+    from_nearest,
+    grow,
+    resize,
+    scaled,
+    signed_distance,
+    wrapped_blur,
+)
 from ..common.meshes import vertex_normals
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -29,6 +40,7 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _SURFACE = slice(3, 6), 6, 7, 8, s
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
+_SLIVER, _ISLAND = 0.01, 0.025
 _CONTINUED = 0.16  # for which a half body's last row goes on below the picture
 
 
@@ -40,7 +52,7 @@ class Projector:
         self._colours = resize(cropped(subject.colours, body.figure.box), scaled(body.figure.size, density))
         self._ownership, self._in_view = Ownership(body, shells), grow(body.figure.person, 1.5)
         self._continued = ramp(distance_to(body.figure.in_picture), _CONTINUED * TORSO, 0) * ~body.figure.in_picture
-        scalp = scalp_of(body.template, body.garments, body.vertices)
+        scalp = scalp_of(body.template, body.fit, body.garments)
         foreshortening = body.template.weights @ body.fit.foreshortening
         values = [body.ordered, body.normals, scalp, foreshortening, body.under_jaw, body.template.vertices[0]]
         self._vertex_values = np.column_stack(values).astype(np.float32)
@@ -52,15 +64,15 @@ class Projector:
         owned = visible * ramp(between(signed_distance(self._ownership.foreign_to(part)), texels), 0, 2)
         swatch = self._swatch(part, texels, owned, self._default(part))
         swatch.trust *= covered * self._lasting(part, texels)
+        if part in ROUND_PARTS:
+            self._drop_scraps(swatch)
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
             is_found = body.figure.hands[HANDS.index(part)] is not None
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
-        if (
-            part in FEET and at(body.garments.skirt, texels).mean() > 0.5
-        ):  # too little shows to say more than its colour
+        if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
         if part in body.hidden_parts:
             swatch.trust *= 0
@@ -77,9 +89,17 @@ class Projector:
         if not shell.is_flat:
             owned *= _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
         swatch = self._swatch(shell.name, texels, owned, shell.label)
+        if shell.name in ("hair", "collar"):
+            self._drop_scraps(swatch)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
         return swatch
+
+    def _drop_scraps(self, swatch: Swatch) -> None:
+        """Slivers and small islands of the photo show as debris among made-up texels."""
+        reach = self.density * TORSO
+        swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
+        swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
 
     def _default(self, part: Part) -> Label:
         """Unseen legs are clothed, unless a skirt is known to cover them, and unseen arms are as the shoulders are."""
@@ -110,6 +130,8 @@ class Projector:
         owned = (owned * at(self._in_view, places) * (facing > -0.25)).astype(np.float32)
         depth = between(self.figure.depth_inside, places)
         inside = ramp(depth, 0.5, 2.5)
+        if name == "collar":  # from the front, its sides are hardly seen
+            inside *= ramp(facing, 0.5, 0.75)
         if name in (*ROUND_PARTS, "collar"):
             inside *= ramp(most_facing(depth), *_GRAZING)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned

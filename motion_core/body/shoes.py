@@ -6,10 +6,11 @@ import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at
-from ..common.rotations import from_vector
+from ..common.rotations import frame, from_vector
 from ..parsing import labels as lb
 from . import bones
 from .fitting import Fit
+from .garments import Garments
 from .skinning import Skin
 from .template import Template, load_template
 
@@ -34,7 +35,21 @@ def on_shoe(points: Array) -> Array:
     return np.stack([abs(x) - ankle[0], ankle[1] + ANKLE_HEIGHT - y, ankle[2] - z])
 
 
-def with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
+def standing(template: Template, fit: Fit, garments: Garments) -> Fit:
+    """The fit with its feet on the floor: flat where a gown hides them, and else on heels if they have those."""
+    if not garments.is_gown:
+        return _with_heels(template, fit, garments.labels)
+    rotations, joints = fit.posture.rotations.copy(), fit.posture.joints.copy()
+    for side in bones.SIDES:
+        flat = frame(rotations[bones.HIPS, :, 0], np.array([0.0, 1, 0]))
+        rotations[[side.foot, side.toes]] = flat
+        joints[side.toes] = joints[side.foot] + fit.posture.scale * flat @ (
+            fit.joints[side.toes] - fit.joints[side.foot]
+        )
+    return replace(fit, posture=replace(fit.posture, rotations=rotations, joints=joints))
+
+
+def _with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
     """Feet that point steeply down stand on heels. That slope goes from their pose into their shape.
 
     A near camera makes flat shoes look as steep, so the figure's `labels` must show bare insteps in shoes too.
@@ -48,7 +63,7 @@ def with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
         foot, ankle, own = [side.foot, side.toes], fit.joints[side.foot], template.within(side.foot_part)
         offsets = vertices - ankle
         vertices += template.weights[:, foot].sum(1, keepdims=True) * (offsets @ slope.T - offsets)
-        vertices[own] = ankle + _standing(vertices[own] - ankle, template.vertices[0, own])
+        vertices[own] = ankle + _on_heel(vertices[own] - ankle, template.vertices[0, own])
         rotations[foot], joints[foot] = rotations[foot] @ slope.T, ankle + (joints[foot] - ankle) @ slope.T
     return replace(fit, vertices=vertices, joints=joints, posture=replace(fit.posture, rotations=rotations))
 
@@ -61,7 +76,7 @@ def _shows_insteps(template: Template, fit: Fit, labels: Array) -> bool:
     return bool(lb.select(shown[insteps], lb.SKIN).mean() > 0.3 and lb.select(shown[feet], lb.SHOES).mean() > 0.2)
 
 
-def _standing(offsets: Array, mean_shape: Array) -> Array:
+def _on_heel(offsets: Array, mean_shape: Array) -> Array:
     """A sloping shoe [N, 3], from its ankle, whose toe turns up and whose heel and ball reach down to the floor."""
     (x, y, z), (_, height, forward) = offsets.T, on_shoe(mean_shape)
     floor = y.max() - _TOE_LIFT / 2

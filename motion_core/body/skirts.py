@@ -1,11 +1,13 @@
 """The shell of a skirt, or of the lower part of a dress or coat."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, lerp, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, between, distance_to, from_nearest, grow, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
@@ -65,7 +67,19 @@ def skirt(body: Mannequin) -> Shell | None:
     pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
 
     label = Label.UPPER_CLOTHES if garments.is_coat else lb.commonest(garments.labels[pixels & (figure.below_hips > 0)])
-    return lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
+    shell = lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
+    return replace(shell, lasting=_symmetric(body, rings, below).reshape(-1, 3))
+
+
+def _symmetric(body: Mannequin, rings: Array, below: Array) -> Array:
+    """Rings whose left and right are alike. What differs is the pose's, or the wind's."""
+    across, _, backward = body.fit.posture.rotations[bones.HIPS].T
+    centres = rings.mean(1, keepdims=True)
+    offsets = rings - centres
+    angles, radii = np.arctan2(offsets @ across, offsets @ backward), length(offsets)
+    mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
+    growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap") / 2
+    return np.asarray(rings + offsets * (growth * ramp(below, -0.2, 0.1)[:, None])[..., None])
 
 
 def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:
@@ -136,6 +150,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     lowest = gaussian_filter1d(grey_closing((in_person * rows).max(0).astype(float), 21, mode="wrap"), 3, mode="wrap")
     # An opening or a slit is in the front only.
     closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
+    if body.garments.is_gown:
+        hem = closed = np.minimum(np.quantile(hem, 0.7), lowest)  # it is level, and only lies on the shoes
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
@@ -157,4 +173,7 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
         knee = upright.local(joints[side.shin] - joints[side.thigh])[1] / TORSO
         own, on_shin = ramp(side.sign * across, -0.8, 0.8), ramp(below, knee - 0.2, knee + 0.2)[:, None]
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
+    # The back hangs from the hips, until a leg pushes it.
+    backward = unit(rings - rings.mean(1, keepdims=True)) @ body.fit.posture.rotations[bones.HIPS, :, 2]
+    hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], 0.6 * ramp(backward, 0, 0.8)[..., None])
     return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

@@ -1,6 +1,7 @@
 """Lending what the photo shows of one side to the other: a far cheek, or the inside of a shoe."""
 
 from ..common.arrays import Array, ramp
+from ..parsing.labels import Label
 from .bones import FEET, Part
 from .cheeks import even_out
 from .swatch import Swatch
@@ -10,8 +11,11 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     """The charts of the head and the feet are symmetric, and a shoe's two sides are nearly alike."""
     head, (left, right) = swatches[Part.HEAD], (swatches[foot] for foot in FEET)
     even_out(head, torso)
-    for borrower, lender in ((left, right), (right, left), (left, left), (right, right), (head, head)):
+    for borrower, lender in ((left, right), (right, left), (left, left), (right, right)):
         _lend(borrower, lender, 1)
+    # A parting makes the hairline differ.
+    is_hair = (head.materials == Label.HAIR) & (head.owned > 0.5) & (head.scalp > -0.05)
+    _lend(head, head, ~is_hair | is_hair[:, ::-1])
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):

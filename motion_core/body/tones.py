@@ -19,6 +19,7 @@ BLACK = 24.0
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
+_OTHER_TONE = (0.45, 0.8)  # in log colour
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
 _SEAM_REACH = 0.07
@@ -54,7 +55,7 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float) -> tuple
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
-    on_arms = means.copy()
+    on_arms = _means([sums[part] for part in ARMS], means, _BARE_ARMS * torso**2 / 4)
     on_arms[SKIN] = lerp(like_face, like_arms, 0.8)[SKIN]
     bases = [
         _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
@@ -127,6 +128,9 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
             doubt = 0.25 if material == SKIN else 0.005 if is_featured else 0.06
             colour = _refined(colour, gaussian_filter(rows, (0.4 * along, 0, 0), mode="nearest"), doubt)
             colour = median_filter(colour, (round(6 * along) | 1, 1, 1), mode="nearest")  # two tones keep their edge
+            # A slight difference between rows is the front's light.
+            kept = lerp(0.35, 1, ramp(abs(colour - means[material]).max(2, keepdims=True), *_OTHER_TONE))
+            colour = lerp(means[material], colour, kept).astype(np.float32)
             colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
         if layout.swatch.name not in HANDS:
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)

@@ -8,7 +8,6 @@ from ..common.arrays import Array, ramp
 from ..common.imaging import distance_to, resize
 from ..common.kernels import kernel
 from ..common.meshes import grid_faces, vertex_normals
-from . import bones
 from .bones import FEET, LEGS, Part
 from .views import View
 
@@ -31,8 +30,7 @@ class Tuck:
         heights = view.vertices[:, 1]
         waist, hem = heights[rings[0]].mean(), np.quantile(heights[rings[is_cloth[:-1]]], 0.99)
         shares = view.within(Part.TRUNK, *LEGS) * ramp(hem - heights, *_OVER_HEM) * ramp(heights - waist, 0.15, 0.3)
-        is_gown = hem > view.skin.bind_joints[bones.SIDES[0].foot, 1]
-        shares = np.where(view.within(*LEGS, *FEET) & is_gown, 1, shares)
+        shares = np.where(view.within(*LEGS, *FEET) & view.mannequin.garments.is_gown, 1, shares)
         is_closed = ramp(distance_to(~is_cloth)[:-1], 0.5, 2.5).astype(np.float32)
         covered = np.flatnonzero(shares)
         return cls(

@@ -25,7 +25,7 @@ from .outline import Outline
 from .ownership import keep_to_sleeve_and_skin
 from .projection import Projector
 from .props import props
-from .shoes import with_heels
+from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
 from .spill import without_spill
@@ -58,7 +58,7 @@ class View:
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         outline = Outline.of(figure, garments)
-        fitted = with_heels(template, fit(template, figure, garments, outline), garments.labels)
+        fitted = standing(template, fit(template, figure, garments, outline), garments)
         lasting, exact = swell(template, fitted, figure, garments, outline)
         mannequin = Mannequin(template, figure, garments, fitted, exact, lasting)
         covered = (mannequin.view[1] >= 0) & figure.in_picture

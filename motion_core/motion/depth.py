@@ -82,3 +82,17 @@ def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
         shifts[:, side.wrist] = np.take_along_axis(along, abs(along).argmax(0)[None], 0)[0]
         shifts[:, side.elbow] = shift(elbow, 0.5 * _LIMB_RADIUS, sign)
     return shifts
+
+
+def over_forearms(body: Array, scales: Array) -> Array:
+    """[T, 25]: the depth to add so that a hand lies before the other forearm and not in it."""
+    shifts = np.zeros(body.shape[:2])
+    for own, other in (sk.SIDES, sk.SIDES[::-1]):
+        hand = lerp(body[:, None, own.elbow], body[:, None, own.wrist], np.array([[1.05], [1.25], [1.4]]))
+        forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1, 6)[:, None])
+        steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 6, 3]
+        is_inside = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2 * _LIMB_RADIUS)
+        overlaps = ramp(length(steps[..., :2]), 2 * _LIMB_RADIUS, _LIMB_RADIUS)
+        behind = (overlaps * (steps[..., 2] + 2 * _LIMB_RADIUS)).max((1, 2))
+        shifts[:, own.wrist] = -is_inside * behind.clip(0, 0.5) * scales
+    return shifts

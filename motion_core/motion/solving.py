@@ -18,7 +18,7 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from .depth import at_length, clear_of_trunk, fully_turned, upright
+from .depth import at_length, clear_of_trunk, fully_turned, over_forearms, upright
 from .orientation import orient
 from .stride import within_skirt
 
@@ -73,8 +73,9 @@ class _Track:
         offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
-        keypoints = within_skirt(keypoints, armature.stride * scales)
+        keypoints = within_skirt(keypoints, scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
+        keypoints[..., 2] += soften(over_forearms(keypoints, scales), 0.06, poses.rate, parts)
         bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
         return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))
 
