@@ -14,6 +14,7 @@ from .surface import Shell
 
 ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _CROWN_TUCK = -0.18  # as `Shell.tucked`: how far a hat wins against hair
+_BESIDE = 0.75  # of a brim's radius, where neither crown nor head hides its edges
 _BRIMMED = 1.3  # a hat's width over the skull's, from which it has a brim
 
 
@@ -67,7 +68,7 @@ def hat(body: Mannequin) -> Shell:
         rings = _with_brim(rings, felt, tips)
     rings = upright.in_figure(rings)
     if has_brim:
-        on_crown = np.arange(len(rings)) < len(levels) + 3
+        on_crown = np.arange(len(rings)) < len(levels) + 5
         return lofted("hat", Label.HAT, rings, ON_HEAD, np.ones((2, 2)), garments.hat, _CROWN_TUCK * on_crown[:, None])
     rings = clear_of(rings, *body.depths(Part.HEAD), between(blur(grow(garments.hat, 2), 1.5), rings))
     (places, angles), person = finely(rings), body.figure.person
@@ -82,7 +83,12 @@ def _with_brim(crown: Array, felt: Array, tips: Array) -> Array:
     in_middle = felt[abs(felt[:, 0] - middle) < 0.15 * radius, 1]
     # Before the face the brim lies above its tips if the hat is tipped back, and then it shows below them behind.
     front = np.clip(in_middle.max(initial=felt[:, 1].min()) - level, -0.5 * radius, 0.5 * radius)
-    back = np.clip(felt[:, 1].max() - level, 0, 0.6 * radius) if front < 0 else -front
+    back = -front
+    if front < 0:  # its underside shows, and both edges are the outline beside the head
+        beside = felt[abs(abs(felt[:, 0] - middle) - _BESIDE * radius) < 1.5, 1] - level
+        front, back = np.clip(
+            [beside.min(initial=0), beside.max(initial=0)] / np.sqrt(1 - _BESIDE**2), -0.7 * radius, 0.7 * radius
+        )
     edge = np.column_stack(
         [middle + radius * np.sin(ANGLES), np.full(len(ANGLES), level), centre - radius * np.cos(ANGLES)]
     )
