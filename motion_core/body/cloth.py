@@ -17,6 +17,7 @@ from .typicality import opponent
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
 _TRIMMING = 2.0  # the same near the hem of plain cloth
+_INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
@@ -73,6 +74,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     level, movable = {}, {}
     for index, piece in pieces.items():
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
+        if piece.is_trunk and character.is_patterned > 0.5:
+            copied[_interrupted(piece.detail, copied, torso)] = False
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         is_upright = piece.is_trunk or material == SKIN
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
@@ -106,6 +109,13 @@ def _character(
     if material == SKIN or seen_rows < min(_GLIMPSE * torso, all_rows / 2):
         return _Character(min(usual, _STRONGEST_SKIN), _FOLDS, odd_hue)
     return _Character(usual, float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS))), odd_hue)
+
+
+def _interrupted(detail: Array, copied: Array, torso: float) -> Array:
+    """[h] bool: rows in which a flap or a crease is far brighter or darker than the pattern is elsewhere."""
+    broad = abs(blur(detail[..., 1] * copied, 0.018 * torso))
+    is_strong = copied & (broad > _INTERRUPTION * np.quantile(broad[copied], 0.7)) if copied.any() else copied
+    return np.asarray(maximum_filter1d(is_strong.sum(1) > 0.3 * copied.sum(1) + 2, round(0.12 * torso)))
 
 
 def _calmed(detail: Array, contrast: Array, copied: Array, of: _Character, torso: float, is_upright: bool) -> Array:

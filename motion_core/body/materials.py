@@ -13,6 +13,7 @@ from .swatch import SHOE, SKIN, Swatch
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 _TOP_SAY = 3  # against the other materials of a row, since a top hangs over them
+_LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
 _BROWS, _ARMPITS, _HEM = -1.52, -0.8, 0.11  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
@@ -22,6 +23,7 @@ _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go 
 _DOUBTFUL = 0.04  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
+_LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -41,6 +43,7 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         materials[_bare_shoulders(swatch, known, torso)] = SKIN
         if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
             materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
+        materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, skirt)
     materials = np.where(known, swatch.materials, materials)
@@ -112,6 +115,15 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     return np.asarray(strongest)
 
 
+def _belt_loops(materials: Array, torso: float) -> Array:
+    """[h, w] bool: on the trunk, where a belt holds trousers up."""
+    is_belt, width = materials == Label.BELT, materials.shape[1]
+    over_trousers = (is_belt[:-1] & (materials[1:] == Label.TROUSERS)).any(0)
+    from_back = np.minimum(np.arange(width) + 0.5, width - np.arange(width) - 0.5)
+    is_loop = abs(from_back[:, None] - width * np.array(_LOOPS)).min(1) < _LOOP * torso / 2
+    return np.asarray(is_belt & over_trousers & is_loop)
+
+
 def _bare_shoulders(swatch: Swatch, known: Array, torso: float) -> Array:
     """[h, w] bool: without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
@@ -142,5 +154,5 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     beyond = materials[rows.max(initial=-1) + 1 :]
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
     if skirt:  # what a lifted skirt shows is its own cloth
-        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) else 0.8
+        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) > 0.1 * len(known) else 1
         materials[: round(covered * len(known))] = skirt

@@ -147,9 +147,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     in_person = at(
         figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
     )
-    lowest = gaussian_filter1d(grey_closing((in_person * rows).max(0).astype(float), 21, mode="wrap"), 3, mode="wrap")
     # An opening or a slit is in the front only.
-    closed = gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), 10, mode="wrap")
+    lowest, closed = _unbroken((in_person * rows).max(0).astype(float), 3), _unbroken(hem, 10)
     if body.garments.is_gown:
         hem = closed = np.minimum(np.quantile(hem, 0.7), lowest)  # it is level, and only lies on the shoes
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
@@ -160,6 +159,11 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
         straight = wrapped_blur(between(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
         alpha *= 1 - ramp(straight, 0.17, 0.29) * (np.cos(angles) > 0.5)
     return np.asarray(alpha)
+
+
+def _unbroken(hem: Array, softness: float) -> Array:
+    """The rows [C] of a hem, without its notches."""
+    return np.asarray(gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), softness, mode="wrap"))
 
 
 def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> Array:

@@ -82,6 +82,7 @@ def _hems(materials: Array, torso: float, is_sleeve: bool) -> Array:
     is_edge[-1] |= is_sleeve & (materials[-2] != SKIN)
     below = (rows - np.maximum.accumulate(np.where(is_edge, rows, -torso), 0)) / torso
     above = (np.minimum.accumulate(np.where(is_edge, rows, len(rows) + torso)[::-1], 0)[::-1] - rows) / torso
-    stitch = ramp(abs(above - _HEM * (1 + 2 * is_sleeve * is_edge[-1])), 1.5 * _THREAD, 0) * (materials != Label.BELT)
+    stitch = ramp(abs(above - _HEM * (1 + 2 * is_sleeve * is_edge[-1])), 1.5 * _THREAD, 0)
+    stitch *= (materials != Label.BELT).all(0)  # over a belt a top is tucked in
     shadow = _HEM_SHADOW * np.exp(-below / _SHADOW_REACH)
     return np.asarray(-shadow - _EDGE * ramp(above, 2 * _THREAD, 0) - 0.5 * _SEAM * stitch, np.float32)

@@ -94,6 +94,9 @@ def _details(layouts: list[Layout], bases: list[Array], twins: list[int], torso:
             made = {
                 index: stitching(each.swatch, each.materials, torso) for index, each in users.items() if index in FEET
             }
+        elif material == Label.BELT:  # it is plain, since what detail it shows is its buckle and loops
+            seen = np.vstack([layout.seen(material) for layout in layouts])
+            made = {index: np.median(seen, 0) - bases[index] for index in users if len(seen)}
         else:
             clothed = [index for index in users if index not in (Part.HEAD, Part.NECK)]
             pieces = {index: _piece(layouts[index], material, bases[index]) for index in clothed}

@@ -11,7 +11,7 @@ from ..common.meshes import grid_faces, vertex_normals
 from .bones import FEET, LEGS, Part
 from .views import View
 
-_MARGIN, _MOST = 0.012, 0.16  # inside the cloth; and the furthest that a vertex is pressed
+_MARGIN, _MOST = 0.016, 0.35  # inside the cloth; and the furthest that a vertex is pressed
 _OVER_HEM = (0.05, 0.25)  # between which a leg comes to be surely covered
 
 
