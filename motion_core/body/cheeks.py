@@ -2,17 +2,19 @@
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..pose.estimators import face
+from .bones import Part
 from .swatch import SKIN, Swatch
 from .template import load_template
 
 _BLACK = 12  # added before the logarithm
 _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
 _DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
-_TONE_REACH, _ASYMMETRY = (0.025, 0.04), 0.012  # in torso lengths
+_TONE_REACH, _ASYMMETRY, _JOIN = (0.025, 0.04), 0.012, 0.014  # in torso lengths
 
 
 def even_out(head: Swatch, torso: float) -> None:
@@ -30,6 +32,15 @@ def even_out(head: Swatch, torso: float) -> None:
     one_sided = (1 - (other + 0.02) / (own + 0.02)).clip(0) * ramp(head.owned[:, ::-1], 0.2, 0.8)
     calmed = (on_both * one_sided * _featureless(head.surface))[..., None] * (log - tone)
     head.colours = (np.exp(log + evened - calmed) - _BLACK).astype(np.float32)
+
+
+def smooth_over(head: Swatch, own_trust: Array, torso: float) -> None:
+    """Blur a cheek where its own pixels give out, since they are stretched there and meet borrowed ones."""
+    weight, reach = (head.trust * (head.materials == SKIN))[..., None], _JOIN * torso
+    sums = wrapped_blur(np.dstack([head.colours * weight, weight]), reach, reach)
+    is_doubtful = ramp(wrapped_blur(own_trust, reach, reach), 0.97, 0.75) * ramp(sums[..., 3], 0, 0.1)
+    share = is_doubtful * _featureless(head.surface) * (head.materials == SKIN)
+    head.colours = lerp(head.colours, sums[..., :3] / (sums[..., 3:] + 1e-6), share[..., None]).astype(np.float32)
 
 
 def _featureless(surface: Array) -> Array:
@@ -57,6 +68,10 @@ def beard(head: Swatch, torso: float) -> Array:
         return float(np.median(log[cheeks & side]) - np.quantile(log[jaw & side], 0.25)) if is_seen else 0
 
     depth = min(darkening(x > 0), darkening(x < 0))
+    # It thins out before the neck's chart begins.
+    template, inside = load_template(), region * ramp(depth, *_BEARDED) > 0
+    to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(head.surface[inside])[0]
+    region[inside] *= ramp(to_neck, 0.015, 0.06)
     noise = np.random.default_rng(0).standard_normal(log.shape, np.float32)
     stubble = wrapped_blur(noise, 0.0015 * torso, 0.003 * torso)
     return np.asarray(

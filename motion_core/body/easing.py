@@ -13,6 +13,7 @@ from .template import Template
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
+_CUFF_EASE = 0.025  # more, at the wrist
 _BUST = -0.72  # its height
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
@@ -54,17 +55,21 @@ def _without_lumps(template: Template, swelling: Array) -> Array:
 def _with_sleeves(template: Template, fit: Fit, swelling: Array, is_top: Array) -> Array:
     """A sleeve is loose all round, though the outline shows only its outside."""
     arms = template.within(*ARMS)
-    is_sleeve = is_top & arms
+    is_sleeve, is_unseen = is_top & arms, np.zeros_like(arms)
     for side in bones.SIDES:
         if fit.foreshortening[side.forearm] > 0.7:  # the hand hides it, so it is as the elbow is
             elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
             forearm = arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)
             is_sleeve[forearm] = is_sleeve[elbow].sum() > 0.6 * elbow.sum()
+            is_unseen |= forearm
     sleeves = smoothed(template.edges, 1.0 * is_sleeve[:, None], arms, 8)[:, 0] * arms
     if not (sleeves > 0.8).any():
         return swelling
     heights = dot(swelling, template.normals)
     ease = np.clip(np.quantile(heights[sleeves > 0.8], 0.7), *_SLEEVE_EASE)
-    past_shoulder = ramp(abs(template.vertices[0, :, 0]), 0.42, 0.62)
+    # It does not taper as the forearm does.
+    outward, span = abs(template.vertices[0, :, 0]), abs(template.joints[0, [side.forearm, side.hand], 0])
+    ease = ease + _CUFF_EASE * is_unseen * ramp(outward, *span)
+    past_shoulder = ramp(outward, 0.42, 0.62)
     lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * past_shoulder
     return np.asarray(swelling + lift[:, None] * template.normals)

@@ -3,7 +3,7 @@
 from ..common.arrays import Array, ramp
 from ..parsing.labels import Label
 from .bones import FEET, Part
-from .cheeks import even_out
+from .cheeks import even_out, smooth_over
 from .swatch import Swatch
 
 
@@ -15,7 +15,9 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
         _lend(borrower, lender, 1)
     # A parting makes the hairline differ.
     is_hair = (head.materials == Label.HAIR) & (head.owned > 0.5) & (head.scalp > -0.05)
+    own_trust = head.trust
     _lend(head, head, ~is_hair | is_hair[:, ::-1])
+    smooth_over(head, own_trust, torso)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):

@@ -92,7 +92,11 @@ def over_forearms(body: Array, scales: Array) -> Array:
         forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1, 6)[:, None])
         steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 6, 3]
         is_inside = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2 * _LIMB_RADIUS)
-        overlaps = ramp(length(steps[..., :2]), 2 * _LIMB_RADIUS, _LIMB_RADIUS)
+        overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.8 * _LIMB_RADIUS)
         behind = (overlaps * (steps[..., 2] + 2 * _LIMB_RADIUS)).max((1, 2))
-        shifts[:, own.wrist] = -is_inside * behind.clip(0, 0.5) * scales
+        shifts[:, own.wrist] = -is_inside * behind.clip(0, 0.7) * scales
+    # If both came forward, neither would get past the other.
+    left, right = shifts[:, [side.wrist for side in sk.SIDES]].T
+    for side, own, other in zip(sk.SIDES, (left, right), (right, left), strict=True):
+        shifts[:, side.wrist] = np.where((other < 0) & (own < other), 0, own)
     return shifts
