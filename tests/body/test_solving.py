@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from posing import squat
 from support import random_motion, turned
 
 from motion_core.body import bones
@@ -55,3 +56,21 @@ def test_flat_keypoints_drive_it_too(source):
     flat = replace(poses, points=poses.points * np.float32([1, 1, 0]), has_depth=False)
     for own, other in zip(postures(source, flat), postures(source, poses), strict=True):
         assert length((own.joints - other.joints)[: bones.SIDES[1].foot, :2]).max() < 0.12 * own.scale
+
+
+def test_a_hand_passes_before_the_other_forearm(source):
+    poses, (left, right) = source.subject.pose.copy(), bones.SIDES
+    torso, belly = poses.body_sizes()[0], poses.points[0, [sk.NECK, sk.MID_HIP, sk.MID_HIP]].mean(0)
+    places = {sk.R_ELBOW: (-0.45, 0, -0.1), sk.R_WRIST: (-0.4, 0, -0.6), sk.L_ELBOW: (0.3, 0, -0.3)}
+    for joint, place in (places | {sk.L_WRIST: (-0.3, 0, -0.4)}).items():
+        poses.points[0, joint] = belly + torso * np.array(place)
+    (posture,) = postures(source, poses)
+    assert posture.joints[left.hand, 2] < posture.joints[right.hand, 2]
+
+
+def test_a_narrow_skirt_turns_the_knees_forward_and_leaves_the_feet(source):
+    poses, armature = squat(source, np.array([0.45])), source.body.armature
+    free, held = (Motion(replace(armature, stride=stride), poses).posture(0) for stride in (np.inf, 0.6))
+    knees, ankles = ([getattr(side, bone) for side in bones.SIDES] for bone in ("shin", "foot"))
+    assert np.ptp(held.joints[knees, 0]) < 0.8 * np.ptp(free.joints[knees, 0])
+    assert abs(held.joints[ankles, :2] - free.joints[ankles, :2]).max() < 0.05 * free.scale

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from posing import drawn, labels_of, squat, still, wide_step
+from support import difference, patch, turned
+
+from motion_core.body import bones
+from motion_core.body.shoes import ANKLE_HEIGHT
+from motion_core.body.spill import without_spill
+from motion_core.body.views import View
+from motion_core.common.imaging import grow
+from motion_core.parsing.labels import SHOES, SKIN, Label, select
+from motion_core.pipeline import Source
+from motion_core.pose import skeleton as sk
+
+GOWNS = ["street_purple_long_skirt.jpg", "street_floral_gown.jpg"]
+
+
+def from_behind(source):
+    poses = turned(source.subject.pose, np.array([180]))
+    return poses.points[0], labels_of(source, poses, 0), drawn(source, poses)[0]
+
+
+@pytest.mark.parametrize("name", GOWNS)
+def test_a_gown_hangs_from_the_knees_to_the_floor_in_a_squat(name):
+    source = still(name)
+    poses = squat(source, np.array([0.45]))
+    labels, points = labels_of(source, poses, 0), poses.points[0]
+    (x, knees), ankles = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0).astype(int), int(points[sk.L_ANKLE, 1])
+    assert select(labels[knees : (knees + 2 * ankles) // 3, x], (Label.SKIRT, Label.DRESS)).all()
+    assert not select(labels[knees:], SKIN).any()
+
+
+@pytest.mark.parametrize("name", [*GOWNS, "street_white_dress.jpg"])
+def test_a_skirt_does_not_pop_on_the_way_down(name):
+    source = still(name)
+    outlines = [picture[..., 3] for picture in drawn(source, squat(source, np.linspace(0.1, 0.5, 41)))]
+    steps = np.array([difference(*outlines[index : index + 2]) for index in range(40)])
+    assert steps.max() < 2 * np.median(steps)
+
+
+@pytest.mark.parametrize("degrees", range(0, 360, 60))
+def test_a_gowns_hem_has_no_notch(degrees):
+    source = still(GOWNS[0])
+    poses = turned(source.subject.pose, np.array([degrees]))
+    labels, torso = labels_of(source, poses, 0), poses.body_sizes()[0]
+    rows = np.flatnonzero(labels.any(1))
+    assert not select(labels[int(poses.points[0, sk.L_KNEE, 1]) : int(rows[-1] - 0.25 * torso)], SHOES + SKIN).any()
+
+
+@pytest.mark.parametrize("name", ["street_man_green_workwear.jpg", "street_man_chinos.jpg"])
+def test_a_belt_goes_round_without_its_buckle(name):
+    source = still(name)
+    points, labels, picture = from_behind(source)
+    belt, hips = labels == Label.BELT, abs(points[sk.L_HIP, 0] - points[sk.R_HIP, 0])
+    assert belt.any(0).sum() > hips
+    colours = picture[grow(belt, -2), :3].astype(int)
+    assert np.quantile(abs(colours - np.median(colours, 0)), 0.8) < 20
+
+
+@pytest.mark.parametrize(
+    ("name", "shells"),
+    [
+        ("street_man_blazer.jpg", {"collar"}),
+        ("photo_woman_short_dress.jpg", {"skirt", "hair"}),
+        ("ai_half_man_denim.jpg", {"collar"}),
+    ],
+)
+def test_a_body_gets_the_shells_that_it_wears(name, shells):
+    assert {shell.name for shell in View.of(still(name).subject).shells} == shells
+
+
+@pytest.mark.parametrize(
+    ("name", "has_heels"),
+    [("street_white_dress.jpg", True), ("street_patterned_dress.jpg", True), ("street_man_green_workwear.jpg", False)],
+)
+def test_heels_raise_the_ankle(name, has_heels):
+    body = still(name).body
+    ankle = body.armature.joints[bones.SIDES[0].foot, 1]
+    assert (body.vertices[:, 1].max() - ankle > 1.35 * ANKLE_HEIGHT) == has_heels
+
+
+def test_a_top_that_is_labelled_trousers_keeps_its_sleeves(source):
+    labels = np.where(source.subject.labels == Label.UPPER_CLOTHES, np.uint8(Label.TROUSERS), source.subject.labels)
+    mislabelled, poses = Source(replace(source.subject, labels=labels)), wide_step(source)
+    arm = poses.points[0, [sk.L_SHOULDER, sk.L_ELBOW]].mean(0)
+    assert abs(patch(drawn(mislabelled, poses)[0], arm) - patch(drawn(source, poses)[0], arm)).max() < 25
+
+
+def test_a_green_screens_light_is_taken_off_the_edge(source):
+    subject, green = source.subject, np.array([20, 200, 40])
+    person = subject.matte > 0.5
+    edge = person & ~grow(person, -3)
+    colours = np.where(edge[..., None], 0.7 * subject.colours + 0.3 * green, subject.colours).astype(np.uint8)
+    picture = np.where(person[..., None], colours, green).astype(np.uint8)
+    cleaned = without_spill(replace(subject, colours=colours, picture=picture))
+
+    def greenness(pixels):
+        return (pixels[edge] @ [-0.5, 1, -0.5]).mean()
+
+    assert abs(greenness(cleaned) - greenness(subject.colours)) < 0.25 * (
+        greenness(colours) - greenness(subject.colours)
+    )
+    assert np.array_equal(cleaned[grow(person, -25)], colours[grow(person, -25)])
