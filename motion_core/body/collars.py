@@ -15,10 +15,11 @@ from .figure import TORSO
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
 from .surface import Shell
-from .swatch import TOPS
+from .swatch import TOPS, Swatch
 from .template import Template
 
 _RINGS = 10
+_CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _NECKLINE_SLOPE, _NECK_RADIUS = 0.35, 0.14
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
@@ -71,6 +72,16 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
     return np.asarray(np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4)))
+
+
+def rolled(swatch: Swatch, made_up: Array) -> Array:
+    """Colours [h, w, 3] in which a collar that is closed over the throat goes round in the colour that it has there."""
+    (height, width), seen = swatch.trust.shape, swatch.trust > 0.3
+    throat = np.s_[: height // 3, round(0.42 * width) : round(0.58 * width)]
+    if seen[throat].mean() < _CLOSED:
+        return made_up
+    share = ramp(np.arange(height) / height, 0.47, 0.43)[:, None, None]
+    return lerp(made_up, np.median(swatch.colours[throat][seen[throat]], 0), share)
 
 
 def _on_body(body: Mannequin, angles: Array, heights: Array, rows: Array) -> tuple[Array, Array, Array]:

@@ -11,7 +11,7 @@ _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
 _CLOSED = 0.8  # and of its toes, unless it is a sandal
 # In the template's units.
-_TOES = 0.3  # forward of the ankle
+_BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
 _STITCH = 0.0035
@@ -28,7 +28,16 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(height < np.interp(forward, *_TOPLINE), SHOE, materials)
     else:  # a sandal still cups the heel
         materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
-    return np.where((_above_sole(swatch) < 0) & (is_shoe | ~known), SOLE, materials).astype(np.uint8)
+    # Beside the ankle the photo is too slanted to overrule that.
+    materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
+    return np.where((_above_sole(swatch) < 0) & (materials == SHOE), SOLE, materials).astype(np.uint8)
+
+
+def in_register(swatch: Swatch, materials: Array) -> Array:
+    """[h, w]: how far the photo fits a foot's `materials`. The side of its sole never lies just on the template's."""
+    on_side = (materials == SOLE) * ramp(on_shoe(swatch.surface)[2], _TOES, _BESIDE_ANKLE + 0.1)
+    agrees = (materials == swatch.materials) | (materials == SOLE)
+    return np.asarray(agrees * (1 - on_side))
 
 
 def strapped(swatch: Swatch, made_up: Array) -> Array:

@@ -8,7 +8,7 @@ from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
-from .swatch import SHOE, SKIN, Swatch
+from .swatch import SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
@@ -47,9 +47,7 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, skirt)
     materials = np.where(known, swatch.materials, materials)
-    if swatch.name in FEET:
-        return np.where(known & (swatch.materials != SHOE), materials, shod(swatch, known, materials))
-    return materials
+    return shod(swatch, known, materials) if swatch.name in FEET else materials
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:

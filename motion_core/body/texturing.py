@@ -9,7 +9,8 @@ from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import Piece, cloth_detail
-from .footwear import stitching, strapped
+from .collars import rolled
+from .footwear import in_register, stitching, strapped
 from .materials import carried_round
 from .strands import strands, thinned
 from .surface import Seam
@@ -58,6 +59,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += (beard(swatch, torso) * (layout.materials == SKIN))[..., None]
     colours = np.asarray(np.exp(log) - BLACK)
+    if swatch.name == "collar":
+        colours = rolled(swatch, colours)
     if swatch.name in _PATCHED:
         return _patched(swatch, colours, _PATCHED[swatch.name] * torso)
     return strapped(swatch, colours) if swatch.name in FEET else colours
@@ -75,6 +78,8 @@ def _with_photo(layout: Layout, made_up: Array) -> Array:
     if swatch.name in HANDS:  # the photo's fingers are bent and shade each other
         return made_up
     share = swatch.trust + swatch.continued * (layout.materials == swatch.materials)
+    if swatch.name in FEET:
+        share = share * in_register(swatch, layout.materials)
     colours = lerp(made_up, swatch.colours, share.clip(0, 1)[..., None])
     if swatch.painted:
         mask, paint = swatch.painted
@@ -91,12 +96,11 @@ def _details(layouts: list[Layout], bases: list[Array], twins: list[int], torso:
             seen = np.vstack([layout.seen(material) for layout in layouts])
             made = {index: strands(each.swatch, torso, seen, is_long) for index, each in users.items() if len(seen)}
         elif material in (SHOE, SOLE):
-            made = {
-                index: stitching(each.swatch, each.materials, torso) for index, each in users.items() if index in FEET
-            }
-        elif material == Label.BELT:  # it is plain, since what detail it shows is its buckle and loops
-            seen = np.vstack([layout.seen(material) for layout in layouts])
-            made = {index: np.median(seen, 0) - bases[index] for index in users if len(seen)}
+            plain = _plain(material, users, bases) if material == SOLE else {}
+            feet = {index: each for index, each in users.items() if index in FEET}
+            made = {index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0) for index, each in feet.items()}
+        elif material == Label.BELT:
+            made = _plain(material, users, bases)
         else:
             clothed = [index for index in users if index not in (Part.HEAD, Part.NECK)]
             pieces = {index: _piece(layouts[index], material, bases[index]) for index in clothed}
@@ -104,6 +108,12 @@ def _details(layouts: list[Layout], bases: list[Array], twins: list[int], torso:
         for index, detail in made.items():
             np.copyto(details[index], detail, where=(layouts[index].materials == material)[..., None])
     return details
+
+
+def _plain(material: int, users: dict[int, Layout], bases: list[Array]) -> dict[int, Array]:
+    """The detail that gives a material its usual colour, without a belt's buckle or a sole's toe cap."""
+    seen = np.vstack([layout.seen(material) for layout in users.values()])
+    return {index: np.median(seen, 0) - bases[index] for index in users if len(seen)}
 
 
 def _piece(layout: Layout, material: int, base: Array) -> Piece:
