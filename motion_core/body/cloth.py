@@ -26,6 +26,7 @@ _STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a 
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _ENOUGH = 0.1  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
+_FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
 
@@ -66,7 +67,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         hems[index] = np.arange(len(is_odd))[:, None] > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
         marking = np.where(hems[index] & (character.folds < 0.75), _TRIMMING, _MARKING)
         marks[index] = is_odd | (contrasts[index] > marking * character.contrast + 0.01)
-        bands[index] = _bands(piece, marks[index] & hems[index] & (material != SKIN), torso)
+        bands[index] = _bands(piece, marks[index] & hems[index] & (material != SKIN), material, torso)
     # What only one of two cuffs has is light or shade.
     plain = [index for index in pieces if np.isnan(bands[index]).all() and (pieces[index].shown & hems[index]).any()]
     bands = {index: band + (np.nan if twins[index] in plain else 0) for index, band in bands.items()}
@@ -143,10 +144,22 @@ def _local_contrast(piece: Piece, torso: float) -> Array:
     return np.asarray(blur(squares * piece.shown, 0.02 * torso) / (blur(piece.shown, 0.02 * torso) + 0.01))
 
 
-def _bands(piece: Piece, marked: Array, torso: float) -> Array:
+def _bands(piece: Piece, marked: Array, material: int, torso: float) -> Array:
     """[h, 1, 3]: the log colours of a cuff's or a hem's stripes, which go all the way round; NaN in other rows."""
+    if not piece.is_trunk:
+        return _bands_within(piece.shown, piece, marked, torso)
+    bands, columns = _bands_within(piece.typical, piece, marked, torso), np.arange(marked.shape[1])
+    # An open jacket shows only the ends of its hem's stripes. One patch there may be anything, but two are a trimming.
+    for outward in (columns, columns[::-1]) if material == Label.UPPER_CLOTHES else ():
+        flank = piece.shown & (outward > (piece.shown * outward).max(1, keepdims=True) - _FLANK * torso)
+        found = _bands_within(flank, piece, marked, torso)
+        if len(runs(found[:, 0, 1] > np.median(piece.base[piece.own][:, 1]) + _STRIPE)) > 1:
+            bands = np.where(np.isnan(bands), found, bands)
+    return bands
+
+
+def _bands_within(seen: Array, piece: Piece, marked: Array, torso: float) -> Array:
     bands = np.full((len(marked), 1, 3), np.nan, np.float32)
-    seen = piece.typical if piece.is_trunk else piece.shown
     is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
     for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso))):
         shown, detail = seen[start:end], piece.detail[start:end, :, 1]

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, grow, signed_distance, touching
@@ -23,7 +24,7 @@ RIM = 0.022 * TORSO
 _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of another colour
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
-_CUFF_SLANT = 0.07
+_CUFF_SLANT, _SHORTEST_GAP = 0.07, 0.04
 _GLIMPSE = 0.02  # squared: of a bare arm
 _LEVELS_PER_TORSO = 50
 
@@ -85,7 +86,9 @@ class Ownership:
         foreign = in_front | (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
-        foreign |= self._cuffs_on_hips | figure.backdrop & self._below_chest
+        # A gap beside an arm is upright; what lies level is a stripe.
+        gaps = binary_opening(figure.backdrop, np.ones((round(_SHORTEST_GAP * TORSO), 1)))
+        foreign |= self._cuffs_on_hips | gaps & self._below_chest
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, RIM / 3 if part == Part.NECK else RIM)
         shown = (body.view[1] == part) & figure.person & ~foreign

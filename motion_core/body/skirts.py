@@ -163,7 +163,7 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
 
 def _unbroken(hem: Array, softness: float) -> Array:
     """The rows [C] of a hem, without its notches."""
-    return np.asarray(gaussian_filter1d(grey_closing(hem, len(hem) // 5, mode="wrap"), softness, mode="wrap"))
+    return np.asarray(gaussian_filter1d(grey_closing(hem, len(hem) // 3, mode="wrap"), softness, mode="wrap"))
 
 
 def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> Array:

@@ -98,7 +98,10 @@ def _details(layouts: list[Layout], bases: list[Array], twins: list[int], torso:
         elif material in (SHOE, SOLE):
             plain = _plain(material, users, bases) if material == SOLE else {}
             feet = {index: each for index, each in users.items() if index in FEET}
-            made = {index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0) for index, each in feet.items()}
+            made = {
+                index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
+                for index, each in feet.items()
+            }
         elif material == Label.BELT:
             made = _plain(material, users, bases)
         else:

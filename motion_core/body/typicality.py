@@ -5,10 +5,12 @@ from scipy.ndimage import gaussian_filter
 
 from ..common.arrays import Array
 from ..common.imaging import blur, grow
+from ..parsing.labels import Label
 from .bones import Part
 from .swatch import MATERIALS, SKIN, Swatch
 
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
+_FLY = (0.1, 0.65)  # torso lengths: half its width, and its end below the waist
 _COLLAR = 0.16  # torso lengths at the top of the trunk's chart
 _LEAST_STEPS = (0.35, 0.05, 0.05)  # between the histograms' levels of lightness and hue
 _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and along the chart
@@ -22,10 +24,12 @@ def opponent(log: Array) -> Array:
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:
     """[h, w]: trust, less what only the front has: an opening, the shirt within it, a print or a row of buttons."""
     trust = swatch.trust * (swatch.materials == MATERIALS[materials])
-    if swatch.name != Part.TRUNK:
-        return np.asarray(trust)
     seen, (height, width) = trust > 0.3, trust.shape
     offsets = abs(np.arange(width) + 0.5 - width / 2)
+    if swatch.name == "skirt" and swatch.default == Label.SKIRT:
+        trust[: round(_FLY[1] * torso), offsets < _FLY[0] * torso] = 0
+    if swatch.name != Part.TRUNK:
+        return np.asarray(trust)
     # The flanks are the outer parts of what each row shows.
     extents = gaussian_filter((seen * offsets).max(1), 0.05 * torso)
     flanks = seen & (offsets > 0.6 * extents[:, None])

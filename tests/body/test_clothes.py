@@ -9,6 +9,7 @@ from motion_core.body import bones
 from motion_core.body.shoes import ANKLE_HEIGHT
 from motion_core.body.spill import without_spill
 from motion_core.body.views import View
+from motion_core.common.arrays import runs
 from motion_core.common.imaging import grow
 from motion_core.parsing.labels import SHOES, SKIN, Label, select
 from motion_core.pipeline import Source
@@ -103,3 +104,17 @@ def test_a_green_screens_light_is_taken_off_the_edge(source):
         greenness(colours) - greenness(subject.colours)
     )
     assert np.array_equal(cleaned[grow(person, -25)], colours[grow(person, -25)])
+
+
+def test_the_stripes_of_an_open_jackets_hem_go_round():
+    points, labels, picture = from_behind(still("photo_man_red_jacket.png"))
+    column = int(points[sk.MID_HIP, 0])
+    is_white = (picture[:, column, :3].min(1) > 140) & (labels[:, column] == Label.UPPER_CLOTHES)
+    assert len(runs(is_white)) == 2
+
+
+def test_a_roll_neck_goes_round_inside_a_coat():
+    points, labels, picture = from_behind(still("street_camel_coat.jpg"))
+    column = int(points[sk.NECK, 0])
+    top = np.flatnonzero(labels[:, column] == Label.UPPER_CLOTHES)[0]
+    assert picture[top + 1, column, :3].max() < 70 < picture[int(points[sk.NECK, 1]), column, :3].min()
