@@ -147,8 +147,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     in_person = at(
         figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
     )
-    # An opening or a slit is in the front only.
-    lowest, closed = _unbroken((in_person * rows).max(0).astype(float), 3), _unbroken(hem, 10)
+    lowest = _unbroken((in_person * rows).max(0).astype(float), 0.2 if body.garments.is_gown else 0.05, 3)
+    closed = _unbroken(hem, 1 / 3, 10)  # an opening or a slit is in the front only
     if body.garments.is_gown:
         hem = closed = np.minimum(np.quantile(hem, 0.7), lowest)  # it is level, and only lies on the shoes
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
@@ -161,9 +161,10 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     return np.asarray(alpha)
 
 
-def _unbroken(hem: Array, softness: float) -> Array:
-    """The rows [C] of a hem, without its notches."""
-    return np.asarray(gaussian_filter1d(grey_closing(hem, len(hem) // 3, mode="wrap"), softness, mode="wrap"))
+def _unbroken(hem: Array, widest: float, softness: float) -> Array:
+    """The rows [C] of a hem, without notches up to that share of the way round."""
+    closed = grey_closing(hem, round(widest * len(hem)), mode="wrap")
+    return np.asarray(gaussian_filter1d(closed, softness, mode="wrap"))
 
 
 def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> Array:

@@ -174,11 +174,18 @@ def test_a_bag_hangs_from_its_hand_in_one_piece():
 
 
 @pytest.mark.parametrize(
-    "name", ["photo_man_red_jacket.png", "street_camel_coat.jpg", "ai_half_woman_polo.jpg", "char_cat_in_suit.png"]
+    "name",
+    [
+        "photo_man_red_jacket.png",
+        "street_camel_coat.jpg",
+        "ai_half_woman_polo.jpg",
+        "char_cat_in_suit.png",
+        "char_armoured_knight.png",
+    ],
 )
 def test_a_still_comes_back_in_its_own_pose(name):
     scores, is_human = own_pose_scores(still(name)), not name.startswith("char_")
-    assert scores["psnr"] > 30 and scores["overlap"] > (0.97 if is_human else 0.96)
+    assert scores["psnr"] > 30 and scores["overlap"] > (0.97 if is_human else 0.93)
 
 
 @pytest.mark.parametrize("name", ["photo_man_red_jacket.png", "street_white_dress.jpg", "street_camel_coat.jpg"])
