@@ -1,10 +1,9 @@
 """The shell of a collar, which stands round the neck."""
 
 import numpy as np
-from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, lerp, ramp, unit
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at, between, blur, from_nearest
 from ..common.rotations import dot
 from ..parsing import labels as lb
@@ -14,30 +13,23 @@ from .bones import Part
 from .figure import TORSO
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
+from .neckline import on_body, round_the_neck
 from .surface import Shell
 from .swatch import TOPS, Swatch
-from .template import Template
 
 _RINGS = 10
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
-_NECKLINE_SLOPE, _NECK_RADIUS = 0.35, 0.14
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.012, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.05  # as `Shell.tucked`
 
 
-def _round_the_neck(template: Template) -> tuple[Array, Array]:
-    """[V] each: the angle from the throat towards +x, and about the distance along the surface above the neckline."""
-    x, y, z = (template.vertices[0] - template.joints[0, bones.NECK] + (0, -0.01, 0.035)).T
-    return np.arctan2(x, -z), _NECK_RADIUS - np.hypot(x, 1.1 * z) - y - _NECKLINE_SLOPE * z
-
-
 def collar(body: Mannequin) -> Shell | None:
     """As high as cloth is seen on the neck. In front it ends where the photo's does."""
     figure, garments, template = body.figure, body.garments, body.template
-    angles, heights = _round_the_neck(template)
+    heights = round_the_neck(template)[1]
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
@@ -48,7 +40,7 @@ def collar(body: Mannequin) -> Shell | None:
 
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     bottom = -_FALL - 0.25 * top * (1 - behind)
-    surface, normals, weights = _on_body(body, angles, heights, lerp(top, bottom, shares))
+    surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))  # a low one is a rib, which lies flat
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
@@ -82,16 +74,3 @@ def rolled(swatch: Swatch, made_up: Array) -> Array:
         return made_up
     share = ramp(np.arange(height) / height, 0.47, 0.43)[:, None, None]
     return lerp(made_up, np.median(swatch.colours[throat][seen[throat]], 0), share)
-
-
-def _on_body(body: Mannequin, angles: Array, heights: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """Places, normals and skin weights [R, C, ...] at `ANGLES` and the heights `rows` [R, C]."""
-    template = body.template
-    near = template.within(Part.NECK, Part.TRUNK) & (heights > rows.min() - 0.1)
-    near |= template.within(Part.HEAD) & (abs(angles) > 1.4) & (heights < rows.max() + 0.05) & (template.ears == 0)
-    keys = np.vstack(
-        [np.column_stack([_NECK_RADIUS * (angles + turn), heights])[near] for turn in (-2 * np.pi, 0, 2 * np.pi)]
-    )
-    values = np.tile(np.hstack([body.vertices, body.normals, template.weights])[near], (3, 1))
-    found = LinearNDInterpolator(keys, values)(_NECK_RADIUS * ANGLES, np.minimum(rows, heights[near].max() - 0.01))
-    return found[..., :3], unit(found[..., 3:6]), found[..., 6:]

@@ -37,7 +37,7 @@ class Swatch:
     @property
     def faces_front(self) -> bool:
         """Its middle column is the body's front. That of other shells is what faces the camera."""
-        return isinstance(self.name, Part) or self.name == "collar"
+        return isinstance(self.name, Part) or self.name in ("collar", "hood")
 
     def mirrored(self) -> "Swatch":
         colours, materials, trust = (each[:, ::-1] for each in (self.colours, self.materials, self.trust))

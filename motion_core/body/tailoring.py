@@ -20,6 +20,7 @@ _GATHERS: dict[Part | str, tuple[tuple[float, float], ...]] = {
     **dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1))),
 }
 _SEAT = 0.17  # the height on the template at which the legs begin
+_HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
 
@@ -28,7 +29,7 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) 
     is_cloth = ~np.isin(materials, _UNCREASED)
     detail = _hems(materials, torso, swatch.name in ARMS)
     if is_cloth.any():
-        detail += is_cloth * (contrasts[materials] * _folds(swatch, torso) + _seams(swatch, materials))
+        detail += is_cloth * (contrasts[materials] * _folds(swatch, torso) + _seams(swatch, materials, torso))
     return detail[..., None]
 
 
@@ -63,14 +64,22 @@ def _folds(swatch: Swatch, torso: float) -> Array:
     return np.asarray(np.minimum(folds, 0.4 * folds))  # or all cloth would shine like satin
 
 
-def _seams(swatch: Swatch, materials: Array) -> Array:
-    """[h, w]: down both sides, and down the seat of trousers."""
+def _seams(swatch: Swatch, materials: Array, torso: float) -> Array:
+    """[h, w]: down both sides, down the seat of trousers, and down a hood and round its rim."""
+    if swatch.name == "hood":
+        rows, columns = np.indices(materials.shape, np.float32) + 0.5
+        from_back = np.minimum(columns, materials.shape[1] - columns)
+        return 2 * _seam(np.minimum(from_back, abs(rows - _HOOD_RIM * len(rows))) / torso)
     if swatch.name not in (Part.TRUNK, *LEGS):
         return np.zeros(materials.shape, np.float32)
     x, _, z = np.moveaxis(swatch.surface, -1, 0)
     distance = abs(z - np.median(z, 1, keepdims=True))
     if swatch.name == Part.TRUNK:
         distance = np.where((materials == Label.TROUSERS) & (z > 0), np.minimum(distance, abs(x)), distance)
+    return _seam(distance)
+
+
+def _seam(distance: Array) -> Array:
     return np.asarray(_SEAM * (0.15 * ramp(distance, 6 * _THREAD, _THREAD) - ramp(distance, 1.5 * _THREAD, 0)))
 
 

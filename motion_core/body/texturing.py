@@ -43,7 +43,7 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * lerp(1, 0.55, ramp(means[:, 1], 4.8, 5.5))
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
-        if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt"):
+        if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
             detail += tailoring(layout.swatch, layout.materials, torso, contrasts)
         results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
     return results

@@ -20,6 +20,7 @@ from .garments import Garments
 from .glasses import paint_arms
 from .hair import hair
 from .headwear import hat
+from .hoods import hood
 from .mannequin import Mannequin
 from .outline import Outline
 from .ownership import keep_to_sleeve_and_skin
@@ -65,7 +66,8 @@ class View:
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise misfit(subject)
 
-        lofts = (skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat), (collar, figure.person)
+        lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
+        lofts += [(collar, figure.person), (hood, figure.person)]
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
         shells += list(props(mannequin, shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
