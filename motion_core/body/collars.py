@@ -29,7 +29,7 @@ _TUCK = -0.05  # as `Shell.tucked`
 def collar(body: Mannequin) -> Shell | None:
     """As high as cloth is seen on the neck. In front it ends where the photo's does."""
     figure, garments, template = body.figure, body.garments, body.template
-    heights = round_the_neck(template)[1]
+    heights = round_the_neck(template.vertices[0])[1]
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..common.arrays import Array, length
-from ..common.imaging import at, blur, grow, patches_of, touching
+from ..common.imaging import at, blur, grow, hull_of, patches_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -15,6 +15,7 @@ from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
 from .strays import strays
 
 _WIDEST_HEAD = 0.7  # torso lengths
+_EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
 
 
@@ -28,6 +29,7 @@ class Garments:
     is_gown: bool  # it hides the ankles
     long_hair: Array
     thin_locks: Array  # the clothes show through them
+    covered_ears: list[bool]  # the left and the right, by hair or a hat
     hat: Array
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
@@ -55,6 +57,7 @@ class Garments:
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             hair & ~ornaments & is_long,
             thin_locks(figure) & is_long,
+            _covered_ears(figure),
             hat,
             ornaments,
             showing(Label.BAG),
@@ -78,6 +81,20 @@ def _creature_head(figure: Figure) -> Array:
     is_like = blur(coloured_like(figure, above, chest), 0.02 * TORSO) > 0.5
     head = figure.person & ((below < (neck + level) / 2) | is_like & (below < neck + 0.15))
     return touching(grow(grow(head, -0.08 * TORSO), 0.12 * TORSO) & head, nose)
+
+
+def _covered_ears(figure: Figure) -> list[bool]:
+    """An ear is bare if any of it shows beside the face, or if nothing that could cover it does."""
+    cover = figure.showing(Label.HAIR, Label.HAT)
+    if figure.face is None:
+        return at(cover, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).tolist()  # type: ignore[no-any-return]
+    outside, covered = figure.person & ~grow(hull_of(figure.face, figure.size), 1), []
+    for x, y, _ in figure.face[[face.LEFT_EAR, face.RIGHT_EAR]]:
+        rows, columns = np.indices(cover.shape, sparse=True)
+        beside = outside & (np.hypot(columns - x, rows - y - 0.02 * TORSO) < _EAR * TORSO)
+        is_seen = area_of(beside & figure.showing(Label.FACE)) > _GLIMPSE_OF_EAR
+        covered.append(not is_seen and area_of(beside & cover) > 4 * _GLIMPSE_OF_EAR)
+    return covered
 
 
 def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:

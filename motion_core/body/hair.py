@@ -6,24 +6,24 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import between, blur, grow
+from ..common.imaging import at, between, blur, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .bones import ARMS, Part
 from .figure import TORSO
-from .heads import covered_ears
 from .headwear import ON_HEAD, domed_levels, domed_spans, head_down
 from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
 from .surface import Hanging, Shell
 
 _RINGS = 48
-_BODY_TUCK, _FACE_TUCK = -0.28, -0.07  # as `Shell.tucked`: how far hair wins against those
+_BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _LOCK = 0.07  # the thickness of one that lies on the chest
+_TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
@@ -71,7 +71,8 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
-    weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6), None
+    at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
+    weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
     if is_on_back:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
@@ -104,7 +105,7 @@ def _rings(body: Mannequin, head: _Head, levels: Array, left: Array, right: Arra
 
     # Behind a bare ear, hair falls behind the neck.
     behind_neck = lerp(head.centre + 0.25 * head.half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
-    for sign, is_covered in zip((1, -1), covered_ears(body.template, body.fit, body.garments), strict=True):
+    for sign, is_covered in zip((1, -1), body.garments.covered_ears, strict=True):
         beside = np.outer(ramp(levels, head.brow, head.chin - 0.15 * TORSO), ramp(sign * np.sin(ANGLES), -0.3, 0.3))
         rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), beside * (not is_covered))
     # The outline's kinks belong to the sides. Behind, hair falls straight.
@@ -138,15 +139,26 @@ def _hanging(body: Mannequin, head: _Head, rings: Array, levels: Array) -> tuple
     return np.where(hangs[..., None], on_trunk, ON_HEAD), hanging
 
 
+def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
+    """[h, w]: where the photo has hair. Locks end sooner by `taper` [h, w], or they would be blunt from the side."""
+    garments, down = body.garments, np.append(body.figure.down, 0)
+    is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
+    hair = ramp(blur(is_hair & grow(body.figure.person, 4) & ~body.face_below_brows, 1.5), 0.45, 0.9)
+    shown = np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
+    # Hair that goes behind a collar or a shoulder does not end at its edge.
+    is_behind = places[..., 2] > at(body.depths(Part.TRUNK, Part.NECK)[0], places) + _LOCK * 2 * TORSO
+    above = np.max([between(hair, places - rise * TORSO * down) for rise in (0.03, 0.06, 0.1)], 0)
+    return np.asarray(np.maximum(shown, is_behind * above))
+
+
 def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
-    (places, angles), garments, person = finely(rings), body.garments, body.figure.person
+    (places, angles), person = finely(rings), body.figure.person
     heights, forward = head.upright.local(places)[..., 1], np.cos(angles)
-    is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
-    front = ramp(between(blur(is_hair & grow(person, 4) & ~body.face_below_brows, 1.5), places), 0.45, 0.9)
-
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
+    taper = (0.025 * abs(wisps) + _TAPER * ramp(forward, 0.8, 0.2)) * ramp(heights, head.chin, head.chin + 0.4 * TORSO)
+    front = _front_alpha(body, places, taper * TORSO)
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side

@@ -5,10 +5,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, places_of
+from ..common.imaging import places_of
 from ..common.meshes import smoothed
-from ..parsing import labels as lb
-from ..parsing.labels import Label
 from ..pose.estimators import face
 from . import bones
 from .bones import Part
@@ -27,10 +25,10 @@ def shaped_head(template: Template, fit: Fit, figure: Figure, garments: Garments
         return _inflated(template, garments.creature_head, vertices)
     if figure.face is not None:
         vertices = _warped(template, fit, figure.face, vertices)
-    return smoothed(template.edges, vertices, template.ears * _by_covered_ear(template, fit, garments), 60)
+    return smoothed(template.edges, vertices, template.ears * _by_covered_ear(template, garments), 60)
 
 
-def scalp_of(template: Template, fit: Fit, garments: Garments) -> Array:
+def scalp_of(template: Template, garments: Garments) -> Array:
     """[V]: the distance inside this head's hairline."""
     if garments.creature_head.any():
         return np.asarray(template.scalp + template.within(Part.HEAD, Part.NECK))
@@ -38,23 +36,16 @@ def scalp_of(template: Template, fit: Fit, garments: Garments) -> Array:
     _, y, z = template.vertices[0].T
     _, ear_height, ear = template.landmarks[0, face.LEFT_EAR]
     curtain = np.minimum(z - ear + 0.04 - 3 * (y - ear_height + 0.02) ** 2, ear_height + 0.2 - y)
-    covered = _by_covered_ear(template, fit, garments) & template.within(Part.HEAD)
+    covered = _by_covered_ear(template, garments) & template.within(Part.HEAD)
     falls = garments.long_hair.any()
     return np.where(
         covered, np.maximum(template.scalp, curtain if falls else 0.1 * template.ears - 0.01), template.scalp
     )
 
 
-def covered_ears(template: Template, fit: Fit, garments: Garments) -> list[bool]:
-    """Whether the left and the right one are under hair or a hat."""
-    ears, matrix = template.ears > 0.5, fit.posture.matrices(fit.joints)[bones.HEAD]
-    under = lb.select(at(garments.labels, fit.vertices[ears] @ matrix[:, :3].T + matrix[:, 3]), (Label.HAIR, Label.HAT))
-    return [bool(under[side.sign * fit.vertices[ears, 0] > 0].mean() > 0.75) for side in bones.SIDES]
-
-
-def _by_covered_ear(template: Template, fit: Fit, garments: Garments) -> Array:
+def _by_covered_ear(template: Template, garments: Garments) -> Array:
     """[V] bool: on the same side of the body as one."""
-    return np.where(template.vertices[0, :, 0] > 0, *covered_ears(template, fit, garments))
+    return np.where(template.vertices[0, :, 0] > 0, *garments.covered_ears)
 
 
 def _warped(template: Template, fit: Fit, found: Array, vertices: Array) -> Array:

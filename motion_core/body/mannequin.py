@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import at, blur, distance_to, grow
+from ..common.imaging import at, blur, distance_to, grow, hull_of
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..pose.estimators import face
@@ -23,6 +22,7 @@ from .template import Template
 
 _BLACK = 12  # added before the logarithm
 _JAW_SHADOW = 0.075 * TORSO
+_TURNED = (0.12, 0.25)  # sines of a head's turn
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
 
@@ -90,14 +90,22 @@ class Mannequin:
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 
     @cached_property
+    def far_cheek(self) -> Array:
+        """[V] in 0–1: the far half of a turned face has the nose's edge on it, so the near half is a better guess."""
+        template, turn = self.template, self.fit.posture.rotations[bones.HEAD, 2, 0]
+        is_face = template.within(Part.HEAD) * ramp(template.scalp, 0, -0.02) * (self.figure.face is not None)
+        return np.asarray(
+            is_face * ramp(abs(turn), *_TURNED) * ramp(np.sign(turn) * template.vertices[0, :, 0], 0, 0.025)
+        )
+
+    @cached_property
     def face_below_brows(self) -> Array:
         """[H, W] bool. Hair that hangs before it is not part of the hair's shell, which would wrap the face in it."""
         if self.figure.face is None:
             return np.zeros_like(self.figure.person)
         landmarks = self.template.landmarks[0]
         lower = self.figure.face[landmarks[:, 1] > landmarks[face.LEFT_EYE[0], 1] - 0.025, :2]
-        canvas = np.zeros(self.figure.matte.shape, np.uint8)
-        return grow(cv2.fillConvexPoly(canvas, cv2.convexHull(lower.round().astype(np.int32)), (1,)) > 0, -3)
+        return grow(hull_of(lower, self.figure.size), -3)
 
     @cached_property
     def arms_shown(self) -> Array:

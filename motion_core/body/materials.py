@@ -1,13 +1,16 @@
 """Deciding what is on the surface that the photo does not show, before any colour is chosen."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
-from ..parsing.labels import Label
+from ..parsing.labels import Label, commonest
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
+from .neckline import round_the_neck
 from .swatch import SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
@@ -17,6 +20,8 @@ _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
 _BROWS, _ARMPITS, _HEM = -1.52, -0.8, 0.11  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
+_COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
+_UNDER_COLLAR = (1.0, -0.1)  # from this angle round the neck, and down to this height
 _ARMHOLE = (-0.96, 0.2, 0.17)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
@@ -28,7 +33,15 @@ _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
 
-def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | None) -> Array:
+class Worn(NamedTuple):
+    """What the other charts say of this one."""
+
+    has_hair: bool
+    collar: Label | None
+    skirt: Label | None
+
+
+def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     """[h, w]: each texel's material. `torso` is its length in texels."""
     known = swatch.trust > 0.3
     if swatch.name in HANDS:
@@ -37,15 +50,18 @@ def carried_round(swatch: Swatch, torso: float, has_hair: bool, skirt: Label | N
         materials = np.full(known.shape, swatch.default, np.uint8)
     else:
         materials = _by_rows(swatch, known, torso)
-    if swatch.name in (Part.HEAD, Part.NECK) and has_hair:
+    if swatch.name in (Part.HEAD, Part.NECK) and worn.has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
     if swatch.name == Part.TRUNK and known.any():
-        materials[_bare_shoulders(swatch, known, torso)] = SKIN
+        _bare_shoulders(materials, swatch, known, torso)
         if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
             materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
+    if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
+        angles, heights = round_the_neck(swatch.surface)
+        materials[(abs(angles) > _UNDER_COLLAR[0]) & (heights < 0) & (heights > _UNDER_COLLAR[1])] = worn.collar
     if swatch.name in LEGS:
-        _clothe_leg(materials, known, torso, skirt)
+        _clothe_leg(materials, known, torso, worn.skirt)
     materials = np.where(known, swatch.materials, materials)
     return shod(swatch, known, materials) if swatch.name in FEET else materials
 
@@ -122,18 +138,24 @@ def _belt_loops(materials: Array, torso: float) -> Array:
     return np.asarray(is_belt & over_trousers & is_loop)
 
 
-def _bare_shoulders(swatch: Swatch, known: Array, torso: float) -> Array:
-    """[h, w] bool: without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
+def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float) -> None:
+    """Without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
     outer = known & (y < _ARMPITS) & (abs(x) > _SHOULDER)
     if (swatch.materials[outer] == SKIN).sum() <= 0.4 * outer.sum():
-        return np.zeros_like(known)
+        return
     levels, cloth = np.linspace(-1.2, _ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
     reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=_NECK) for level in levels]
     reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1, mode="nearest")
     in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
     bare = (abs(x) > np.interp(y, levels, reach)) & (y < _ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
-    return np.asarray(wrapped_blur(bare, 0.015 * torso, 0.015 * torso) > 0.5)
+    materials[wrapped_blur(bare, 0.015 * torso, 0.015 * torso) > 0.5] = SKIN
+    # Straps go on over the shoulders, though a parser loses them there.
+    if (cloth & (y < _COLLARBONE)).any():
+        tops = cloth & (y < y[cloth].min() + 0.06)
+        inner, outer = np.quantile(abs(x[tops]), [0.05, 0.95])
+        if inner > 0.7 * _NECK:
+            materials[(abs(x) > inner) & (abs(x) < outer) & (y < _COLLARBONE)] = commonest(swatch.materials[tops])
 
 
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:

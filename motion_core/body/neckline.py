@@ -8,22 +8,22 @@ from . import bones
 from .bones import Part
 from .lofting import ANGLES
 from .mannequin import Mannequin
-from .template import Template
+from .template import load_template
 
 # In the template's units.
 _SLOPE, _RADIUS = 0.35, 0.14
 
 
-def round_the_neck(template: Template) -> tuple[Array, Array]:
-    """[V] each: the angle from the throat towards +x, and about the distance along the surface above the neckline."""
-    x, y, z = (template.vertices[0] - template.joints[0, bones.NECK] + (0, -0.01, 0.035)).T
+def round_the_neck(points: Array) -> tuple[Array, Array]:
+    """For the template's points [..., 3]: the angle from the throat towards +x, and the height above the neckline."""
+    x, y, z = np.moveaxis(points - load_template().joints[0, bones.NECK] + (0, -0.01, 0.035), -1, 0)
     return np.arctan2(x, -z), _RADIUS - np.hypot(x, 1.1 * z) - y - _SLOPE * z
 
 
 def on_body(body: Mannequin, rows: Array) -> tuple[Array, Array, Array]:
     """Places, normals and skin weights [R, C, ...] at `ANGLES` and the heights `rows` [R, C]."""
     template = body.template
-    angles, heights = round_the_neck(template)
+    angles, heights = round_the_neck(template.vertices[0])
     near = template.within(Part.NECK, Part.TRUNK) & (heights > rows.min() - 0.1)
     near |= template.within(Part.HEAD) & (abs(angles) > 1.4) & (heights < rows.max() + 0.05) & (template.ears == 0)
     keys = np.vstack(

@@ -95,6 +95,8 @@ class Ownership:
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
             found = strays(figure, shown & (self.materials == material), self._gaps)
             foreign |= found & ~(self._at_hem & (material == Label.UPPER_CLOTHES))
+        if part == Part.TRUNK:  # nor is a speck on the edge of a bare shoulder skin
+            foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3))
         return foreign
 
     @cached_property

@@ -35,10 +35,12 @@ class Photo:
     def of(cls, view: View) -> "Photo":
         subject, figure = view.subject, view.mannequin.figure
         pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
-        facing = np.where(view.within(*ROUND_PARTS), most_facing(at(figure.depth_inside, view.posed)), 1)
+        is_round = view.within(*ROUND_PARTS) | view.of_shell("hair")
+        facing = np.where(is_round, most_facing(at(figure.depth_inside, view.posed)), 1)
         # Hair before the face is right from the front only.
         veiled = blur(grow(view.mannequin.garments.long_hair & view.mannequin.face_below_brows, 4), 3)
         facing *= 1 - at(veiled, view.posed) * view.within(Part.HEAD)
+        facing[view.pieces == 0] *= 1 - view.mannequin.far_cheek
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],

@@ -36,12 +36,12 @@ _USUAL = {Part.TRUNK: Label.UPPER_CLOTHES} | dict.fromkeys(LEGS, Label.TROUSERS)
 # How squarely a texel faces the camera when the photo begins to count, and when it counts fully.
 _GRAZING = (0.38, 0.62)
 # A texel's values, after its place.
-_NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _SURFACE = slice(3, 6), 6, 7, 8, slice(9, 12)
+_NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6), 6, 7, 8, 9, slice(10, 13)
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND = 0.01, 0.025
-_CONTINUED = 0.16  # for which a half body's last row goes on below the picture
+_CONTINUED = 0.14  # for which a half body goes on below the picture as its mirror image
 
 
 class Projector:
@@ -49,13 +49,14 @@ class Projector:
 
     def __init__(self, subject: Subject, body: Mannequin, shells: list[Shell], density: float) -> None:
         self.body, self.figure, self.density = body, body.figure, density
-        self._colours = resize(cropped(subject.colours, body.figure.box), scaled(body.figure.size, density))
+        mirrored = cropped(subject.colours, body.figure.box, cv2.BORDER_REFLECT)
+        self._colours = resize(mirrored, scaled(body.figure.size, density))
         self._ownership, self._in_view = Ownership(body, shells), grow(body.figure.person, 1.5)
         self._continued = ramp(distance_to(body.figure.in_picture), _CONTINUED * TORSO, 0) * ~body.figure.in_picture
-        scalp = scalp_of(body.template, body.fit, body.garments)
+        scalp = scalp_of(body.template, body.garments)
         foreshortening = body.template.weights @ body.fit.foreshortening
-        values = [body.ordered, body.normals, scalp, foreshortening, body.under_jaw, body.template.vertices[0]]
-        self._vertex_values = np.column_stack(values).astype(np.float32)
+        values = [body.ordered, body.normals, scalp, foreshortening, body.under_jaw, body.far_cheek]
+        self._vertex_values = np.column_stack([*values, body.template.vertices[0]]).astype(np.float32)
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
@@ -66,6 +67,8 @@ class Projector:
         swatch.trust *= covered * self._lasting(part, texels)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
+        if part == Part.HEAD:
+            swatch.trust *= 1 - texels[..., _FAR_CHEEK] * (swatch.trust * (swatch.materials == SKIN))[:, ::-1]
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
             is_found = body.figure.hands[HANDS.index(part)] is not None
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
@@ -132,7 +135,7 @@ class Projector:
         inside = ramp(depth, 0.5, 2.5)
         if name == "collar":  # from the front, its sides are hardly seen
             inside *= ramp(facing, 0.5, 0.75)
-        if name in (*ROUND_PARTS, "collar"):
+        if name in (*ROUND_PARTS, "collar", "hair"):
             inside *= ramp(most_facing(depth), *_GRAZING)
         trust = (blur(owned, 0.01 * TORSO * self.density) * 2 - 1).clip(0, 1) * ramp(facing, *_GRAZING) * inside * owned
 

@@ -9,7 +9,7 @@ from scipy.ndimage import binary_fill_holes
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length
-from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, patches_of, places_of
+from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, hull_of, patches_of, places_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import FAR, rasterise
@@ -131,7 +131,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     if (shape & (support.shown >= 0)).sum() > (0.4 if name.startswith("bag") else 0.8) * shape.sum():
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
-        depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath
+        depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
     label, weights = lb.commonest(body.garments.labels[pixels]), support.weights[touched].mean(0)
     return _pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
@@ -139,8 +139,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     """What shows on both sides of the body is one sheet, which hangs behind it from the neck."""
     top = body.fit.posture.joints[[bones.NECK, *(side.upper_arm for side in bones.SIDES)], :2]
-    hull = cv2.convexHull(np.vstack([places_of(pixels), top]).astype(np.int32))
-    shape = pixels | (cv2.fillConvexPoly(np.zeros(pixels.shape, np.uint8), hull, (1,)) > 0) & (support.shown >= 0)
+    shape = pixels | hull_of(np.vstack([places_of(pixels), top]), body.figure.size) & (support.shown >= 0)
     patches, areas = patches_of(binary_fill_holes(blur(shape, _CAPE_EDGE * TORSO) > 0.45))
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO

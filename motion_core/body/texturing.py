@@ -11,7 +11,7 @@ from .cheeks import beard
 from .cloth import Piece, cloth_detail
 from .collars import rolled
 from .footwear import in_register, stitching, strapped
-from .materials import carried_round
+from .materials import Worn, carried_round
 from .strands import strands, thinned
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
@@ -27,8 +27,9 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     """Each chart's colours [h, w, 3] and materials [h, w]. `torso` is its length in texels."""
     has_hair = any(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() > 0.001 * torso**2 for each in swatches)
     is_long = any(each.name == "hair" for each in swatches)
+    worn = Worn(has_hair, next((each.default for each in swatches if each.name == "collar"), None), skirt)
     layouts = [
-        Layout(each, carried_round(each, torso, has_hair, skirt), np.log(each.colours.clip(0) + BLACK), each.trust)
+        Layout(each, carried_round(each, torso, worn), np.log(each.colours.clip(0) + BLACK), each.trust)
         for each in swatches
     ]
     twins = [TWINS.get(index, index) for index in range(len(layouts))]  # type: ignore[call-overload]

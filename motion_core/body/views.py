@@ -109,6 +109,10 @@ class View:
         own = self.mannequin.template.within(*parts)
         return np.pad(own, (0, len(self.vertices) - len(own)))
 
+    def of_shell(self, name: str) -> Array:
+        """[V] bool"""
+        return np.array([False, *(shell.name == name for shell in self.shells)])[self.pieces]
+
     def swatches(self, density: float) -> list[Swatch]:
         """By chart. `density` is in texels to one of the figure's pixels."""
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)

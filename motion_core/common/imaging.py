@@ -136,6 +136,12 @@ def grow(mask: Array, radius: float) -> Array:
     return distance_to(mask) <= radius if radius >= 0 else distance_to(~mask) > -radius
 
 
+def hull_of(points: Array, size: Size) -> Array:
+    """[H, W] bool: the convex hull of points [N, 2+]."""
+    corners = cv2.convexHull(points[:, :2].round().astype(np.int32))
+    return np.asarray(cv2.fillConvexPoly(np.zeros(size[::-1], np.uint8), corners, (1,)) > 0)
+
+
 def patches_of(mask: Array) -> tuple[Array, Array]:
     """Each pixel's connected patch [H, W], numbered from 1; and the area of each, with none for the rest."""
     _, patches, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
