@@ -105,8 +105,6 @@ def _character(
     odd_hue = 3 * np.quantile(gathered(hues), 0.8) + 0.1
     seen_rows = max(piece.typical.any(1).sum() for piece in pieces.values())
     all_rows = max(piece.own.any(1).sum() for piece in pieces.values())
-    if material == Label.HAT:  # it has a weave and no creases
-        return _Character(usual, 1, odd_hue)
     if material == SKIN or seen_rows < min(_GLIMPSE * torso, all_rows / 2):
         return _Character(min(usual, _STRONGEST_SKIN), _FOLDS, odd_hue)
     return _Character(usual, float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS))), odd_hue)

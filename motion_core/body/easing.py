@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.meshes import smoothed
 from ..common.rotations import dot
+from ..parsing.labels import SKIN, Label, select
 from . import bones
 from .bones import ARMS, HANDS, LEGS, Part
 from .fitting import Fit
@@ -14,21 +15,32 @@ from .template import Template
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE = 0.025  # more, at the wrist
-_BUST = -0.72  # its height
+_LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
+_BUST, _WAIST = -0.72, -0.2  # their heights
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
 
-def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, is_top: Array) -> Array:
+def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels: Array) -> Array:
     """Bind-pose vertices [V, 3], from the outline's `swelling` [V, 3] of the fitted ones.
 
-    `freedom` [V] says how far that is believed, and `is_top` [V] where the photo has a top or a dress.
+    `freedom` [V] says how far that is believed, and `labels` [V] are the photo's.
     """
+    is_top, is_skin = select(labels, (Label.UPPER_CLOTHES, Label.DRESS)), select(labels, SKIN)
     swelling = _without_lumps(template, _alike_on_both_arms(template, _without_dents(template, swelling), freedom))
-    swelling = _with_sleeves(template, fit, swelling, is_top)
+    is_sleeve, is_unseen = _sleeves(template, fit, is_top)
+    swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
+    swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
     ankle = bones.SIDES[0].foot
     crumpled = template.within(*LEGS) * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
     return smoothed(template.edges, fit.vertices + swelling, 0.25 * crumpled + 0.3 * peaked, 30)
+
+
+def _clothed(template: Template, is_skin: Array) -> Array:
+    """[V, 1]: 0 on hands and bare arms, whose shape the template knows better than an outline does."""
+    arms, hands = template.within(*ARMS), template.within(*HANDS)
+    bare = smoothed(template.edges, 1.0 * (is_skin & arms | hands)[:, None], arms, 4)
+    return np.where(hands[:, None], 0, ramp(bare, 0.9, 0.5))
 
 
 def _without_dents(template: Template, swelling: Array) -> Array:
@@ -52,24 +64,38 @@ def _without_lumps(template: Template, swelling: Array) -> Array:
     return smoothed(template.edges[~crosses_wrist], swelling, share, 14)
 
 
-def _with_sleeves(template: Template, fit: Fit, swelling: Array, is_top: Array) -> Array:
-    """A sleeve is loose all round, though the outline shows only its outside."""
+def _sleeves(template: Template, fit: Fit, is_top: Array) -> tuple[Array, Array]:
+    """[V] bool each: the sleeves, and the forearms that their hands hide, which are dressed as the elbow is."""
     arms = template.within(*ARMS)
     is_sleeve, is_unseen = is_top & arms, np.zeros_like(arms)
     for side in bones.SIDES:
-        if fit.foreshortening[side.forearm] > 0.7:  # the hand hides it, so it is as the elbow is
+        if fit.foreshortening[side.forearm] > 0.5:
             elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
             forearm = arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)
             is_sleeve[forearm] = is_sleeve[elbow].sum() > 0.6 * elbow.sum()
             is_unseen |= forearm
+    return is_sleeve, is_unseen
+
+
+def _looseness(template: Template, swelling: Array, is_top: Array) -> float:
+    """How far a top stands off the flanks."""
+    y = template.vertices[0, :, 1]
+    flanks = template.within(Part.TRUNK) & (abs(template.normals[:, 0]) > 0.7) & (y > _BUST) & (y < _WAIST)
+    return float(np.clip(np.median((dot(swelling, template.normals) * is_top)[flanks]), 0, _LOOSEST))
+
+
+def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unseen: Array, looseness: float) -> Array:
+    """A sleeve is loose all round, though the outline shows only its outside. A loose top has wide ones."""
+    arms = template.within(*ARMS)
     sleeves = smoothed(template.edges, 1.0 * is_sleeve[:, None], arms, 8)[:, 0] * arms
     if not (sleeves > 0.8).any():
         return swelling
     heights = dot(swelling, template.normals)
-    ease = np.clip(np.quantile(heights[sleeves > 0.8], 0.7), *_SLEEVE_EASE)
+    ease = np.clip(max(np.quantile(heights[sleeves > 0.8], 0.7), _SLEEVE_SHARE * looseness), *_SLEEVE_EASE)
     # It does not taper as the forearm does.
-    outward, span = abs(template.vertices[0, :, 0]), abs(template.joints[0, [side.forearm, side.hand], 0])
-    ease = ease + _CUFF_EASE * is_unseen * ramp(outward, *span)
+    side, outward = bones.SIDES[0], abs(template.vertices[0, :, 0])
+    down_forearm = ramp(outward, *template.joints[0, [side.forearm, side.hand], 0])
+    ease = ease + np.maximum(_CUFF_EASE * is_unseen, 0.4 * looseness) * down_forearm
     past_shoulder = ramp(outward, 0.42, 0.62)
     lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * past_shoulder
     return np.asarray(swelling + lift[:, None] * template.normals)

@@ -44,6 +44,8 @@ class Garments:
             return _without_specks(lb.select(labels, wanted) & figure.person)
 
         skirt, is_coat = _skirt(figure, showing(Label.SKIRT, Label.DRESS), showing(Label.UPPER_CLOTHES))
+        if not skirt.any():  # too little of it shows to hang free, so it goes on down the legs
+            labels[labels == Label.SKIRT] = Label.TROUSERS
         head = figure.around([sk.L_EAR, sk.NOSE, sk.R_EAR], 0.4)
         hair = touching(showing(Label.HAIR), head)
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()

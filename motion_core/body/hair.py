@@ -11,8 +11,9 @@ from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .bones import ARMS, Part
+from .brims import Brimmed
 from .figure import TORSO
-from .headwear import ON_HEAD, domed_levels, domed_spans, head_down
+from .headwear import ON_HEAD, domed_levels, domed_spans
 from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
 from .surface import Hanging, Shell
@@ -43,7 +44,7 @@ class _Head:
 
     @classmethod
     def of(cls, body: Mannequin) -> "_Head":
-        upright = Upright(unit(head_down(body) + 2 * body.figure.down))
+        upright = Upright(unit(body.head_down + 2 * body.figure.down))
         points = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.ears < 0.1)])
         (left, crown, near), (right, chin, far) = points.min(0), points.max(0)
         brow = crown + 0.4 * (chin - crown)
@@ -77,7 +78,11 @@ def hair(body: Mannequin) -> Shell:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
         tucked = np.minimum(tucked, _BODY_TUCK * on_body)
-    shell = lofted("hair", Label.HAIR, rings, weights, _alpha(body, head, rings, end), garments.long_hair, tucked)
+    alpha = _alpha(body, head, rings, end)
+    if hat := Brimmed.of(body):
+        tucked = tucked * ramp(hat.below(rings), 0.1 * TORSO, 0.35 * TORSO)
+        rings, lasting = hat.pressed(rings), hat.pressed(lasting)
+    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
     return replace(shell, lasting=lasting, hanging=hanging)
 
 

@@ -14,8 +14,14 @@ from . import bones
 from .figure import TORSO
 from .surface import Chart, Shell
 
+
+def ring_angles(columns: int) -> Array:
+    """From the camera's side towards +x."""
+    return (np.arange(columns) / columns - 0.5) * 2 * np.pi
+
+
 _COLUMNS = 56
-ANGLES = (np.arange(_COLUMNS) / _COLUMNS - 0.5) * 2 * np.pi  # from the camera's side towards +x
+ANGLES = ring_angles(_COLUMNS)
 FINE = 8  # texels of alpha between two vertices
 _CLEARANCE = 0.008 * TORSO
 
@@ -109,7 +115,7 @@ def lofted(
     faces = grid_faces(*rings.shape[:2])
     girth = float(np.quantile(ring_girths(rings), 0.6))
     step = float(length(np.diff(rings, axis=0)).mean())
-    heights, angles = np.meshgrid(step * np.arange(len(rings)), ANGLES, indexing="ij")
+    heights, angles = np.meshgrid(step * np.arange(len(rings)), ring_angles(rings.shape[1]), indexing="ij")
     chart = Chart.around(angles.ravel(), heights.ravel(), faces, girth)
     weights = np.broadcast_to(weights, (*rings.shape[:2], bones.COUNT)).reshape(-1, bones.COUNT)
     tucked = np.broadcast_to(tucked, rings.shape[:2]).ravel()

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, ramp, unit
 from ..common.imaging import at, blur, distance_to, grow, hull_of
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
@@ -88,6 +88,11 @@ class Mannequin:
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         share = np.where(head, ramp(to_neck, 0.075, 0.04), below * template.within(Part.NECK, Part.TRUNK))
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
+
+    @property
+    def head_down(self) -> Array:
+        """[2]: the direction from the crown to the chin."""
+        return unit(self.fit.posture.rotations[bones.HEAD][:2, 1])
 
     @cached_property
     def far_cheek(self) -> Array:

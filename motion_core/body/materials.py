@@ -25,7 +25,7 @@ _UNDER_COLLAR = (1.0, -0.1)  # from this angle round the neck, and down to this 
 _ARMHOLE = (-0.96, 0.2, 0.17)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
-_DOUBTFUL = 0.04  # along a row, inside the edge of what is known
+_DOUBTFUL = 0.015  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop

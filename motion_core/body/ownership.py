@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from scipy.ndimage import binary_opening
 
-from ..common.arrays import Array, ramp
-from ..common.imaging import at, grow, signed_distance, touching
+from ..common.arrays import Array
+from ..common.imaging import at, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
@@ -16,7 +16,7 @@ from .mannequin import Mannequin
 from .relabelling import off_hue
 from .strays import strays
 from .surface import Shell
-from .swatch import MATERIALS, SKIN, TOPS, Swatch
+from .swatch import MATERIALS, SKIN, TOPS
 
 RIM = 0.022 * TORSO
 """Pixels beside something nearer, in which the photo has its edge and shadow."""
@@ -24,8 +24,7 @@ RIM = 0.022 * TORSO
 _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of another colour
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
-_CUFF_SLANT, _SHORTEST_GAP = 0.07, 0.04
-_GLIMPSE = 0.02  # squared: of a bare arm
+_SHORTEST_GAP, _BESIDE_ARM = 0.04, 0.3
 _LEVELS_PER_TORSO = 50
 
 
@@ -89,6 +88,8 @@ class Ownership:
         # A gap beside an arm is upright; what lies level is a stripe.
         gaps = binary_opening(figure.backdrop, np.ones((round(_SHORTEST_GAP * TORSO), 1)))
         foreign |= self._cuffs_on_hips | gaps & self._below_chest
+        if part == Part.TRUNK:  # a matte is unsure of the waist beside an arm
+            foreign |= ~figure.person & grow(body.arms_around, _BESIDE_ARM * TORSO) & self._below_chest
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, RIM / 3 if part == Part.NECK else RIM)
         shown = (body.view[1] == part) & figure.person & ~foreign
@@ -119,26 +120,3 @@ class Ownership:
         body = figure.person & ~near_arms
         with_top, in_all = (np.bincount(levels[each], minlength=levels.max() + 1) for each in (body & top, body))
         return np.asarray(top & near_arms & (levels > 0) & (with_top < 0.05 * in_all)[levels])
-
-
-def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
-    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against.
-
-    The two cuffs are at about one height. `torso` is in texels.
-    """
-    slant, rows = _CUFF_SLANT * torso, np.arange(len(arms[0].trust))
-    kinds = [(lb.select(arm.materials, TOPS), arm.materials == SKIN) for arm in arms]
-    gains = [
-        np.cumsum((arm.trust * np.maximum(arm.facing, 0) ** 4 * (cloth - 1.5 * skin)).sum(1) + 1e-3)
-        for arm, (cloth, skin) in zip(arms, kinds, strict=True)
-    ]
-    near_both = abs(rows - np.sum(gains, 0).argmax()) < 2 * slant
-    for arm, gain, (cloth, skin) in zip(arms, gains, kinds, strict=True):
-        past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
-        fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
-        fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
-        arm.owned *= fitting
-        arm.trust *= fitting
-        if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
-            arm.owned *= ~skin
-            arm.trust *= np.where(skin, 0.35, 1)

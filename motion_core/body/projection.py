@@ -62,7 +62,8 @@ class Projector:
         body = self.body
         texels, covered = _texels(chart, size, self._vertex_values[body.faces_of(part)])
         visible = _is_nearest(texels, body.view[0], _NECK_SLACK if part == Part.NECK else _DEPTH_SLACK)
-        owned = visible * ramp(between(signed_distance(self._ownership.foreign_to(part)), texels), 0, 2)
+        clearance = between(signed_distance(self._ownership.foreign_to(part)), texels)
+        owned = visible * ramp(clearance, 0, 5 if part in (Part.TRUNK, *ARMS, *LEGS) else 2)
         swatch = self._swatch(part, texels, owned, self._default(part))
         swatch.trust *= covered * self._lasting(part, texels)
         if part in ROUND_PARTS:

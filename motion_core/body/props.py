@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from scipy.ndimage import binary_fill_holes
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length
+from ..common.arrays import Array
 from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, hull_of, patches_of, places_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import FAR, rasterise
 from . import bones
+from .bags import held_bag, holder
 from .bones import ARMS, FEET, HANDS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
@@ -25,9 +25,7 @@ _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.003, 0.12
 _SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
-_GRIP = 0.3  # from a hand, within which a bag is held
 _FOREARM = 0.12  # half the width of one, and a little more
-_SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
 _CELL = 0.025
@@ -104,17 +102,8 @@ def _behind_arms(body: Mannequin, bags: Array) -> Array:
 
 def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array) -> Iterator[Shell]:
     """It hangs from a hand that shows at its top, and otherwise stays where it lies."""
-    places, joints = places_of(shape), body.fit.posture.joints
-    top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
-    side = min(bones.SIDES, key=lambda side: length(top - joints[side.hold, :2]).min())
-    grip = joints[side.hold]
-    is_near = length(top - grip[:2]).min() < _GRIP * TORSO and grip[1] - top[:, 1].min() < _SHOULDER_STRAP * TORSO
-    if is_near and (side.hand_part not in body.hidden_parts or grip[1] < top[:, 1].min()):
-        # A strap reaches the hand, even where the photo hides it.
-        ends = grip[:2].round().astype(int).tolist(), top[length(top - grip[:2]).argmin()].tolist()
-        shape = cv2.line(shape.astype(np.uint8), *ends, (1,), round(0.025 * TORSO)) > 0
-        depth = np.full(shape.shape, grip[2])
-        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[side.hold], _THICKEST)
+    if side := holder(body, shape):
+        yield from held_bag(name, body, side, shape, pixels)
         return
     touched = support.touched_by(shape)
     touched[[*ARMS, *HANDS]] = 0

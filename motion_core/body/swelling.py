@@ -52,8 +52,8 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     snapped = _without_spikes(template, snapped)
     reach = np.where(template.within(Part.HEAD, Part.NECK, Part.TRUNK), _SNAP_REACH, _POSE_REACH)
     exact = _snapped(template, outline, snapped, reach, np.zeros_like(is_rigid))
-    is_top = lb.select(at(garments.labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
-    lasting = eased(template, fit, skin.unpose(snapped, fit.posture) - fit.vertices, freedom, is_top)
+    swelling = skin.unpose(snapped, fit.posture) - fit.vertices
+    lasting = eased(template, fit, swelling, freedom, at(garments.labels, vertices))
     return skin.pose(lasting, fit.posture), exact
 
 

@@ -11,7 +11,9 @@ from .cheeks import beard
 from .cloth import Piece, cloth_detail
 from .collars import rolled
 from .footwear import in_register, stitching, strapped
+from .headwear import woven
 from .materials import Worn, carried_round
+from .sleeves import hemmed
 from .strands import strands, thinned
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
@@ -20,6 +22,7 @@ from .tones import BLACK, Layout, base_colours, level
 from .typicality import typical
 
 _FOLDS = (0.03, 0.065)  # the least and the greatest contrast of made-up folds
+_FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows more on a lighter log colour
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
 
@@ -35,13 +38,18 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Lab
     twins = [TWINS.get(index, index) for index in range(len(layouts))]  # type: ignore[call-overload]
     for layout, twin in zip(layouts, twins, strict=True):
         _borrow_materials(layout, layouts[twin])
+    arms = [layouts[arm] for arm in ARMS]
+    for arm, materials in zip(
+        arms, hemmed([arm.swatch for arm in arms], [arm.materials for arm in arms], torso), strict=True
+    ):
+        arm.materials = materials
+    for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso)
     details = _details(layouts, bases, twins, torso, is_long)
     level(layouts, bases, details, seams, torso)
 
-    # The same ratio shows more on a light colour.
-    contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * lerp(1, 0.55, ramp(means[:, 1], 4.8, 5.5))
+    contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * np.interp(means[:, 1], *_FOLDS_BY_TONE)
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
@@ -57,6 +65,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         log = thinned(base, detail, layout.materials == Label.HAIR, torso, is_long)
     else:
         log = cv2.GaussianBlur(base, (0, 0), 0.8) + detail
+    if swatch.name == "hat" and (swatch.trust > 0.3).any():
+        log = woven(swatch, layout.log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += (beard(swatch, torso) * (layout.materials == SKIN))[..., None]
     colours = np.asarray(np.exp(log) - BLACK)

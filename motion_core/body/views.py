@@ -13,7 +13,9 @@ from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
 from .bones import ARMS, TWINS, Part
+from .brims import Brimmed
 from .collars import collar
+from .cuffs import cuffs
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .garments import Garments
@@ -23,12 +25,12 @@ from .headwear import hat
 from .hoods import hood
 from .mannequin import Mannequin
 from .outline import Outline
-from .ownership import keep_to_sleeve_and_skin
 from .projection import Projector
 from .props import props
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
+from .sleeves import keep_to_sleeve_and_skin
 from .spill import without_spill
 from .surface import Chart, Shell
 from .swatch import Swatch
@@ -62,6 +64,9 @@ class View:
         fitted = standing(template, fit(template, figure, garments, outline), garments)
         lasting, exact = swell(template, fitted, figure, garments, outline)
         mannequin = Mannequin(template, figure, garments, fitted, exact, lasting)
+        if brimmed := Brimmed.of(mannequin):
+            is_head = template.within(Part.HEAD)[:, None]
+            lasting, exact = (np.where(is_head, brimmed.pressed(each), each) for each in (lasting, exact))
         covered = (mannequin.view[1] >= 0) & figure.in_picture
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise misfit(subject)
@@ -69,6 +74,7 @@ class View:
         lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
         lofts += [(collar, figure.person), (hood, figure.person)]
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
+        shells += cuffs(mannequin)
         shells += list(props(mannequin, shells))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]

@@ -85,12 +85,12 @@ def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
 
 
 def over_forearms(body: Array, scales: Array) -> Array:
-    """[T, 25]: the depth to add so that a hand lies before the other forearm and not in it."""
+    """[T, 25]: the depth to add so that a hand lies before the other forearm or hand and not in it."""
     shifts = np.zeros(body.shape[:2])
     for own, other in (sk.SIDES, sk.SIDES[::-1]):
         hand = lerp(body[:, None, own.elbow], body[:, None, own.wrist], np.array([[1.05], [1.25], [1.4]]))
-        forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1, 6)[:, None])
-        steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 6, 3]
+        forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1.35, 8)[:, None])
+        steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 8, 3]
         is_inside = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2 * _LIMB_RADIUS)
         overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.8 * _LIMB_RADIUS)
         behind = (overlaps * (steps[..., 2] + 2 * _LIMB_RADIUS)).max((1, 2))

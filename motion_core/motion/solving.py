@@ -119,8 +119,9 @@ class Motion:
     def nearness(self, posture: Posture) -> Array:
         """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
         nearness = _nearness(posture.rotations, self.armature.posture.rotations, _SAME_TURN)
-        for side in bones.SIDES:  # one finger may be so by chance
-            nearness[side.fingers] = np.minimum(nearness[side.fingers], nearness[side.hand])
+        for side in bones.SIDES:  # one finger may be so by chance, and a bag nearly always is
+            carried = [*side.fingers, side.hold]
+            nearness[carried] = np.minimum(nearness[carried], nearness[side.hand])
         return nearness
 
     def likenesses(self, posture: Posture) -> tuple[float, Array]:

@@ -1,0 +1,78 @@
+"""The shells of a bag that hangs from a hand: a soft box, and two handles."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.imaging import distance_to, grow, places_of
+from ..parsing.labels import Label
+from . import bones
+from .figure import TORSO
+from .lofting import Upright, ellipses, lofted, ring_angles, soft, spans
+from .mannequin import Mannequin
+from .surface import Shell
+
+_RINGS, _STRAP_COLUMNS = 20, 6
+_SQUARENESS = 1.8
+_HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
+_DEPTH = 0.17  # half of it, over the width
+# In torso lengths.
+_GRIP = 0.3  # from a hand, within which a bag is held
+_SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
+_HALF_DEPTHS = (0.06, 0.1)
+_SHORTEST_HANDLE = 0.2
+_HANDLES, _STRAP = 0.11, 0.011  # half the width of all handles together, and of one
+
+
+def holder(body: Mannequin, shape: Array) -> bones.Side | None:
+    """The side whose hand shows at the top of a bag [H, W]."""
+    places, joints = places_of(shape), body.fit.posture.joints
+    top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
+    side = min(bones.SIDES, key=lambda side: length(top - joints[side.hold, :2]).min())
+    grip, highest = joints[side.hold, :2], top[:, 1].min()
+    is_near = length(top - grip).min() < _GRIP * TORSO and grip[1] - highest < _SHOULDER_STRAP * TORSO
+    return side if is_near and (side.hand_part not in body.hidden_parts or grip[1] < highest) else None
+
+
+def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels: Array) -> Iterator[Shell]:
+    """`shape` [H, W] is all of it, and `pixels` are what the photo shows."""
+    grip, weights = body.fit.posture.joints[side.hold], np.eye(bones.COUNT)[side.hold]
+    radius = min(_HANDLES * TORSO, 0.7 * distance_to(~shape).max())
+    box = shape & grow(grow(shape, -radius), 1.4 * radius)
+    centre = places_of(box).mean(0)
+    upright = Upright(unit(centre - grip[:2] + (0, 0.3 * TORSO)))
+    rings = upright.in_figure(_box(upright.pixels(box), grip[2]))
+    # Away from the photo's pose, it hangs clear of the hand.
+    down, to_mouth = np.append(upright.down, 0), rings[0].mean(0) - grip
+    hanging = rings - to_mouth + down * max(to_mouth @ down, _SHORTEST_HANDLE * TORSO)
+
+    def shell(name: str, in_photo: Array, lasting: Array, shown: Array) -> Shell:
+        made = lofted(name, Label.BAG, in_photo, weights, np.ones((2, 2)), shown)
+        return replace(made, lasting=lasting.reshape(-1, 3))
+
+    yield shell(name, rings, hanging, pixels & box)
+    for index, ends in enumerate(_HANDLE_ENDS):
+        handles = (_handle(each[3], ends, grip) for each in (rings, hanging))
+        yield shell(f"{name} handle {index}", next(handles), next(handles), np.zeros_like(pixels))
+
+
+def _box(places: Array, depth: float) -> Array:
+    """Rings [R, C, 3] round the upright `places` [N, 3], closed at both ends and fuller towards the bottom."""
+    levels = np.linspace(*np.quantile(places[:, 1], [0.01, 0.99]), _RINGS)
+    left, right = (soft(each, 0.8) for each in spans(places, levels))
+    half_depth = np.clip(_DEPTH * np.median(right - left), *np.multiply(_HALF_DEPTHS, TORSO))
+    half_depth = half_depth * ramp(np.arange(_RINGS), -12, _RINGS)
+    ends = [0, *range(_RINGS), -1]
+    half_depth = np.pad(half_depth, 1)
+    return ellipses(levels[ends], left[ends], right[ends], depth - half_depth, depth + half_depth, _SQUARENESS)
+
+
+def _handle(mouth: Array, ends: tuple[float, float], grip: Array) -> Array:
+    """Rings [R, C, 3] round a strap that rises from the ring `mouth` to the hand, and falls again."""
+    left, right = mouth[[round(each * len(mouth)) for each in ends]]
+    path = np.stack([left, lerp(grip, left, 0.06), lerp(grip, right, 0.06), right])
+    angles, along = ring_angles(_STRAP_COLUMNS)[:, None], unit(np.gradient(path, axis=0))[:, None]
+    across = unit(np.cross(along, [0, 0, 1]))
+    return np.asarray(path[:, None] + _STRAP * TORSO * (np.sin(angles) * across - np.cos(angles) * [0, 0, 1]))

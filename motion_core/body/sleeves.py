@@ -1,0 +1,64 @@
+"""Where a sleeve ends on an arm's chart."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import signed_distance
+from ..parsing import labels as lb
+from .swatch import SKIN, TOPS, Swatch
+
+# In torso lengths.
+_CUFF_SLANT = 0.07
+_GLIMPSE = 0.02  # squared: of a bare arm
+_RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
+_SHORTEST = 0.12  # of a sleeve, and of the bare arm below it
+
+
+def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
+    """An arm is sleeve down to one cuff and skin from there; anything else on it belongs to what it lies against.
+
+    The two cuffs are at about one height. `torso` is in texels.
+    """
+    slant, rows = _CUFF_SLANT * torso, np.arange(len(arms[0].trust))
+    kinds = [(lb.select(arm.materials, TOPS), arm.materials == SKIN) for arm in arms]
+    gains = [
+        np.cumsum((arm.trust * np.maximum(arm.facing, 0) ** 4 * (cloth - 1.5 * skin)).sum(1) + 1e-3)
+        for arm, (cloth, skin) in zip(arms, kinds, strict=True)
+    ]
+    near_both = abs(rows - np.sum(gains, 0).argmax()) < 2 * slant
+    for arm, gain, (cloth, skin) in zip(arms, gains, kinds, strict=True):
+        past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
+        fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
+        fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
+        arm.owned *= fitting
+        arm.trust *= fitting
+        if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
+            arm.owned *= ~skin
+            arm.trust *= np.where(skin, 0.35, 1)
+
+
+def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Array]:
+    """Each arm's `materials` [h, w] with one even hem between sleeve and skin, which is drawn in place of the photo's."""
+    hems, rows = [_hem(each, torso) for each in materials], np.arange(len(materials[0]))[:, None]
+    results = []
+    for arm, own, hem, other in zip(arms, materials, hems, hems[::-1], strict=True):
+        is_cloth = arm.materials != SKIN
+        # An arm that hardly shows below the other's hem ends its sleeve there too.
+        if hem is None and other is not None and (own != SKIN).any():
+            is_longer = (arm.trust * is_cloth * (rows > other + _CUFF_SLANT * torso)).sum() > 0.2 * _GLIMPSE * torso**2
+            hem = None if is_longer else other[::-1]
+        if hem is None:
+            results.append(own)
+            continue
+        clear = ramp(abs(rows - hem) / torso, *_RAGGED) * ((rows < hem) == is_cloth)
+        arm.owned *= clear
+        arm.trust *= clear
+        results.append(np.where(rows < hem, lb.commonest(own[own != SKIN]), SKIN).astype(np.uint8))
+    return results
+
+
+def _hem(materials: Array, torso: float) -> Array | None:
+    """[w]: its rows. None if the arm is all sleeve or all skin."""
+    hem = gaussian_filter1d((materials != SKIN).sum(0, float), materials.shape[1] / 8, mode="wrap")
+    return hem if _SHORTEST * torso < hem.min() and hem.max() < len(materials) - _SHORTEST * torso else None
