@@ -15,11 +15,11 @@ from .bones import FEET, LEGS, SIDES, Part
 from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
 from .locks import Locks
+from .materials import Worn
 from .photo import Photo
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
-from .unwrapping import seams_of
 from .views import View, from_behind, paint_from_behind
 
 BODY_VERSION = 2
@@ -93,8 +93,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
     lend_to_twins(swatches, torso)
-    under_skirt = view.skirt.label if view.skirt and not view.mannequin.garments.is_coat else None
-    completed = complete(swatches, seams_of(view.mannequin.template, view.charts), torso, under_skirt)
+    completed = complete(swatches, view.seams, torso, Worn.of(swatches, torso, view.mannequin.garments.is_coat))
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
     atlas = assemble(swatches, completed, {shell.name: shell.alpha for shell in view.shells}, boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])

@@ -65,16 +65,15 @@ def _without_lumps(template: Template, swelling: Array) -> Array:
 
 
 def _sleeves(template: Template, fit: Fit, is_top: Array) -> tuple[Array, Array]:
-    """[V] bool each: the sleeves, and the forearms that their hands hide, which are dressed as the elbow is."""
+    """[V] bool each: the sleeves, and the forearms that their hands hide, which are dressed as an elbow is."""
     arms = template.within(*ARMS)
-    is_sleeve, is_unseen = is_top & arms, np.zeros_like(arms)
-    for side in bones.SIDES:
-        if fit.foreshortening[side.forearm] > 0.5:
-            elbow = arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13)
-            forearm = arms & (template.weights[:, [side.forearm, side.hand]].sum(1) > 0.5)
-            is_sleeve[forearm] = is_sleeve[elbow].sum() > 0.6 * elbow.sum()
-            is_unseen |= forearm
-    return is_sleeve, is_unseen
+    elbows = [arms & (length(fit.vertices - fit.joints[side.forearm]) < 0.13) for side in bones.SIDES]
+    is_long = max(is_top[elbow].sum() / (elbow.sum() + 1) for elbow in elbows) > 0.6
+    hidden = [
+        bone for side in bones.SIDES if fit.foreshortening[side.forearm] > 0.7 for bone in (side.forearm, side.hand)
+    ]
+    is_unseen = arms & (template.weights[:, hidden].sum(1) > 0.5)
+    return np.where(is_unseen, is_long, is_top & arms), is_unseen
 
 
 def _looseness(template: Template, swelling: Array, is_top: Array) -> float:

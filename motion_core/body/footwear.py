@@ -4,6 +4,7 @@ import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, wrapped_blur
+from ..parsing.labels import commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
 
@@ -14,6 +15,8 @@ _CLOSED = 0.8  # and of its toes, unless it is a sandal
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
+_TONGUES = (0.15, 0.22)  # the least and the greatest height of a closed shoe's
+_DIP = [-0.12, -0.03, 0.07], [0.92, 0.84, 1]  # at distances forward, the share of that height which its opening has
 _STITCH = 0.0035
 
 
@@ -30,7 +33,39 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
     # Beside the ankle the photo is too slanted to overrule that.
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
+    if not _has_straps(swatch):
+        materials = _with_even_opening(swatch, materials)
     return np.where((_above_sole(swatch) < 0) & (materials == SHOE), SOLE, materials).astype(np.uint8)
+
+
+def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
+    """Round the ankle, the photo has a shoe's heel tab and lining where the fitted foot has its sides."""
+    across, height, forward = on_shoe(swatch.surface)
+    tongue = height[(swatch.trust > 0.3) & (swatch.materials == SHOE) & (abs(across) < 0.03) & (forward > 0)]
+    above = commonest(materials[: len(materials) // 20].ravel())
+    if above == SHOE or not len(tongue):
+        return materials
+    topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
+    beside = ramp(forward, 0.1, 0.07) * ramp(abs(across) - forward.clip(None, 0), 0.025, 0.045)
+    beside = beside * ramp(height - topline, -0.045, -0.02)
+    swatch.trust *= 1 - beside
+    swatch.owned *= 1 - beside
+    return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
+
+
+def keep_off_leg(leg: Swatch) -> None:
+    """A shoe is on a leg only where it goes right across it, as a boot does."""
+    is_shoe = leg.materials == SHOE
+    is_boot = (leg.owned * is_shoe).sum(1, keepdims=True) > 0.5 * leg.owned.sum(1, keepdims=True)
+    kept = ~grow(is_shoe & ~is_boot, 3)
+    leg.owned *= kept
+    leg.trust *= kept
+
+
+def _has_straps(swatch: Swatch) -> bool:
+    _, height, forward = on_shoe(swatch.surface)
+    instep = (swatch.trust > 0.3) & (forward > 0.05) & (height > 2 * SOLE_HEIGHT)
+    return bool((swatch.materials[instep] == SKIN).sum() > _STRAPPED * instep.sum())
 
 
 def in_register(swatch: Swatch, materials: Array) -> Array:
@@ -42,10 +77,9 @@ def in_register(swatch: Swatch, materials: Array) -> Array:
 
 def strapped(swatch: Swatch, made_up: Array) -> Array:
     """Colours [h, w, 3] in which each strap round the ankle goes on as it is seen at its sides."""
-    _, height, forward = on_shoe(swatch.surface)
-    instep = (swatch.trust > 0.3) & (forward > 0.05) & (height > 2 * SOLE_HEIGHT)
-    if (swatch.materials[instep] == SKIN).sum() <= _STRAPPED * instep.sum():
+    if not _has_straps(swatch):
         return made_up
+    _, height, forward = on_shoe(swatch.surface)
     columns, carried = np.arange(made_up.shape[1]), made_up.copy()
     seen = grow(swatch.trust > 0.5, -2)
     colours = wrapped_blur(swatch.colours, 2, 0.5)

@@ -74,14 +74,16 @@ def hair(body: Mannequin) -> Shell:
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
+    alpha = _alpha(body, head, rings, end)
+    if hat := Brimmed.of(body):
+        alpha = alpha * ramp(hat.below(finely(rings)[0]), -0.05 * TORSO, -0.03 * TORSO)
+        rings, lasting = hat.pressed(rings), hat.pressed(lasting)
     if is_on_back:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
         tucked = np.minimum(tucked, _BODY_TUCK * on_body)
-    alpha = _alpha(body, head, rings, end)
-    if hat := Brimmed.of(body):
-        tucked = tucked * ramp(hat.below(rings), 0.1 * TORSO, 0.35 * TORSO)
-        rings, lasting = hat.pressed(rings), hat.pressed(lasting)
+    if hat:
+        tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
     return replace(shell, lasting=lasting, hanging=hanging)
 
@@ -167,7 +169,7 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
-    alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward, -0.1, 0.25))
+    alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps, 0.02, 0.08))
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
 
     # It parts over each shoulder, so that no arm passes through it.

@@ -9,12 +9,13 @@ from . import bones
 from .bones import Part
 from .brims import Brimmed
 from .figure import TORSO
-from .lofting import Upright, clear_of, ellipses, finely, lofted, soft, spans
+from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, soft, spans
 from .mannequin import Mannequin
 from .surface import Shell
 from .swatch import Swatch
 
 ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
+_OVER_HAIR = -0.3  # as `Shell.tucked`: behind, a brim must win as far as the hair under it does
 _BAND = (0.5, 1.0)  # in log colour, from the hat's own; less is light and shade
 
 
@@ -44,7 +45,8 @@ def hat(body: Mannequin) -> Shell:
     """One with a brim, or a cap that is as deep as the skull."""
     garments, upright = body.garments, Upright(body.head_down)
     if brimmed := Brimmed.of(body):
-        return lofted("hat", Label.HAT, brimmed.rings, ON_HEAD, np.ones((2, 2)), garments.hat)
+        tucked = _OVER_HAIR * garments.long_hair.any() * ramp(np.cos(ANGLES), 0, -0.5)
+        return lofted("hat", Label.HAT, brimmed.rings, ON_HEAD, np.ones((2, 2)), garments.hat, tucked)
     head = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.scalp > 0)])
     felt, (skull_width, _, skull_depth) = upright.pixels(garments.hat), np.ptp(head, axis=0)
     levels = domed_levels(felt[:, 1].min() - 0.5, felt[:, 1].max() + 1, skull_width / 2, 24)

@@ -11,14 +11,15 @@ from ..parsing.labels import Label, commonest
 from .bones import FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .neckline import round_the_neck
-from .swatch import SKIN, Swatch
+from .swatch import SHOE, SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 _TOP_SAY = 3  # against the other materials of a row, since a top hangs over them
+_BOOT = 0.7  # of the way down a leg
 _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
-_BROWS, _ARMPITS, _HEM = -1.52, -0.8, 0.11  # heights
+_BROWS, _ARMPITS, _HIPS, _HEM = -1.52, -0.8, -0.2, 0.11  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _UNDER_COLLAR = (1.0, -0.1)  # from this angle round the neck, and down to this height
@@ -30,6 +31,7 @@ _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
+_TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
 
@@ -39,6 +41,13 @@ class Worn(NamedTuple):
     has_hair: bool
     collar: Label | None
     skirt: Label | None
+    has_coat: bool
+
+    @classmethod
+    def of(cls, swatches: list[Swatch], torso: float, is_coat: bool) -> "Worn":
+        hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
+        shells = {each.name: each.default for each in swatches}
+        return cls(hair > 0.001 * torso**2, shells.get("collar"), None if is_coat else shells.get("skirt"), is_coat)
 
 
 def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
@@ -63,6 +72,11 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn.skirt)
     materials = np.where(known, swatch.materials, materials)
+    if swatch.name == Part.TRUNK and worn.skirt:
+        materials = _tucked_in(swatch, materials, torso, worn.skirt)
+    if swatch.name == Part.TRUNK and worn.has_coat:  # its shell hides the hips, or stands open over trousers
+        is_hidden = (swatch.surface[..., 1] > _HIPS) & (materials == Label.UPPER_CLOTHES)
+        materials[is_hidden], swatch.trust[is_hidden], swatch.owned[is_hidden] = Label.TROUSERS, 0, 0
     return shod(swatch, known, materials) if swatch.name in FEET else materials
 
 
@@ -129,6 +143,14 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     return np.asarray(strongest)
 
 
+def _tucked_in(swatch: Swatch, materials: Array, torso: float, skirt: Label) -> Array:
+    """Where the photo does not say, a top goes on into a skirt's shell, whose own waistline may lie lower."""
+    above = materials[(np.arange(len(materials)) - round(_TUCKED_IN * torso)).clip(0)]
+    is_top = (materials == skirt) & (above == Label.UPPER_CLOTHES) & (swatch.owned * swatch.facing < 0.3)
+    swatch.trust *= ~is_top
+    return np.where(is_top, above, materials)
+
+
 def _belt_loops(materials: Array, torso: float) -> Array:
     """[h, w] bool: on the trunk, where a belt holds trousers up."""
     is_belt, width = materials == Label.BELT, materials.shape[1]
@@ -176,3 +198,5 @@ def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | Non
     if skirt:  # what a lifted skirt shows is its own cloth
         covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) > 0.1 * len(known) else 1
         materials[: round(covered * len(known))] = skirt
+        if covered == 1:  # and a gown's, boots
+            materials[round(_BOOT * len(known)) :] = SHOE

@@ -45,6 +45,7 @@ class Ownership:
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
         if shell.name == "hair":  # nor is the background between two locks the hair's
             pixels &= ~grow(off_hue(figure, shell.pixels) & grow(~figure.person, 3 * RIM), 2)
+            pixels &= ~strays(figure, shell.pixels, self.body.view[1] == Part.NECK)
         if shell.name != "collar":  # which is often as white as a studio's wall
             pixels &= ~grow(figure.backdrop, 1.5)
         return np.asarray(pixels)
@@ -96,7 +97,7 @@ class Ownership:
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
             found = strays(figure, shown & (self.materials == material), self._gaps)
             foreign |= found & ~(self._at_hem & (material == Label.UPPER_CLOTHES))
-        if part == Part.TRUNK:  # nor is a speck on the edge of a bare shoulder skin
+        if part in (Part.TRUNK, *LEGS):  # nor is a speck on the edge of a bare shoulder or ankle skin
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3))
         return foreign
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, unit
-from ..common.imaging import at, blur, from_nearest, grow, patches_of, touching
+from ..common.imaging import at, blur, from_nearest, grow, hull_of, patches_of, places_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
@@ -27,6 +27,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     labels[creature_head] = Label.HAIR
     _mend_legs(figure, labels)
     _mend_halves(figure, labels)
+    _mend_opening(figure, labels)
     _mend_sandals(figure, labels)
     _mend_ankles(figure, labels)
     _mend_hat(figure, labels)
@@ -120,6 +121,24 @@ def _mend_halves(figure: Figure, labels: Array) -> None:
     gap = between & ~figure.person & ~grow(arms, 0.2 * TORSO) & (below > 0.3)
     if gap.any(1).sum() > _TROUSER_LEG * TORSO:
         labels[dress & (below > -0.2)] = Label.TROUSERS
+
+
+def _mend_opening(figure: Figure, labels: Array) -> None:
+    """Trousers and a bag are taken for the coat that stands open round them."""
+    top, trousers = ((labels == each) & figure.person for each in (Label.UPPER_CLOTHES, Label.TROUSERS))
+    coat = top & (figure.below_hips > 0.3)
+    if min(area_of(coat), area_of(trousers)) < 8 * SMALLEST:
+        return
+    is_like = blur(coloured_like(figure, trousers, coat, 4), 1) > 0.5
+    trousers |= top & is_like & (abs(figure.below_hips) < 0.4)
+    labels[trousers] = Label.TROUSERS
+    opening = grow(hull_of(places_of(trousers), figure.size), 0.05 * TORSO)
+    others = top & opening & ~trousers & (blur(coloured_like(figure, coat, trousers), 2) < 0.3)
+    others &= figure.below_hips > figure.below_hips[trousers].min()
+    if (core := grow(others, -0.06 * TORSO)).any():
+        others &= grow(core, 0.09 * TORSO)
+        is_bag = others & ~off_hue(figure, core)
+        labels[others], labels[blur(is_bag, 0.015 * TORSO) > 0.55] = Label.TROUSERS, Label.BAG
 
 
 def _misplaced_shoes(figure: Figure, labels: Array) -> Array:

@@ -18,6 +18,7 @@ from .bones import LEGS, Part
 from .figure import TORSO
 from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
 from .mannequin import Mannequin
+from .skinning import Skin
 from .surface import Shell
 
 _RINGS, _FOLDS = 46, 11
@@ -47,17 +48,21 @@ def skirt(body: Mannequin) -> Shell | None:
     levels = np.linspace(hips + _WAIST * TORSO, upright.pixels(pixels)[:, 1].max(initial=hips) + 2, _RINGS)
     below = (levels - hips) / TORSO
 
-    core = upright.local(body.vertices[body.template.within(Part.TRUNK, *LEGS)])
+    covered: tuple[Part, ...] = (Part.TRUNK, *LEGS)
+    core = upright.local(body.vertices[body.template.within(*covered)])
     left, right = _outline(body, upright, levels, core, in_front)
     # Hips that are turned lie aslant in depth.
     pelvis = core[abs(core[:, 1] - hips) < 0.2 * TORSO]
     slant, middle = np.polyfit(pelvis[:, 0], pelvis[:, 2], 1)[0], pelvis[:, 0].mean()
+    if garments.is_gown:  # it goes round the toes too
+        covered += bones.FEET
+        core = upright.local(body.vertices[body.template.within(*covered)])
     near, far = mesh_spans(core - np.outer(slant * (core[:, 0] - middle), (0, 0, 1)), levels, 2)
     near, far, hanging = np.minimum.accumulate(near), np.maximum.accumulate(far), ramp(below, -0.1, 0.5)
     spare = np.maximum(_ROUNDNESS * (right - left) - (far - near), 0) * hanging / 2
     rings = ellipses(levels, left, right, soft(near - spare, 2), soft(far + spare, 2), lerp(1.1, 1.05, hanging))
     rings[..., 2] += slant * (rings[..., 0] - middle)
-    rings = clear_of(upright.in_figure(rings), *body.depths(Part.TRUNK, *LEGS))
+    rings = clear_of(upright.in_figure(rings), *body.depths(*covered))
 
     rings[..., 2] = _evened(rings[..., 2], levels)
     rings = _folded(_close_at_the_waist(body, rings, below), below)
@@ -68,18 +73,21 @@ def skirt(body: Mannequin) -> Shell | None:
 
     label = Label.UPPER_CLOTHES if garments.is_coat else lb.commonest(garments.labels[pixels & (figure.below_hips > 0)])
     shell = lofted("skirt", label, rings, _weights(body, rings, upright, below), _alpha(body, rings, in_front), pixels)
-    return replace(shell, lasting=_symmetric(body, rings, below).reshape(-1, 3))
+    return replace(shell, lasting=_symmetric(body, shell, below))
 
 
-def _symmetric(body: Mannequin, rings: Array, below: Array) -> Array:
-    """Rings whose left and right are alike. What differs is the pose's, or the wind's."""
-    across, _, backward = body.fit.posture.rotations[bones.HIPS].T
+def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
+    """Its vertices [R C, 3] with left and right alike. What differs is the pose's, or the wind's."""
+    skin, posture = Skin.of(shell.weights, body.fit.joints), body.fit.posture
+    rings = skin.unpose(shell.vertices, posture).reshape(_RINGS, -1, 3)
+    hanging = ramp(below, -0.35, 0.05)[:, None, None]
     centres = rings.mean(1, keepdims=True)
     offsets = rings - centres
-    angles, radii = np.arctan2(offsets @ across, offsets @ backward), length(offsets)
+    angles, radii = np.arctan2(offsets[..., 0], offsets[..., 2]), length(offsets[..., ::2])
     mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
-    growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap") / 2
-    return np.asarray(rings + offsets * (growth * ramp(below, -0.2, 0.1)[:, None])[..., None])
+    growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap")[..., None] / 2
+    rings = rings + hanging * (growth * offsets * (1, 0, 1) - centres * (1, 0, 0))
+    return skin.pose(rings.reshape(-1, 3), posture)
 
 
 def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:

@@ -26,11 +26,9 @@ _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows m
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
 
-def complete(swatches: list[Swatch], seams: list[Seam], torso: float, skirt: Label | None) -> list[tuple[Array, Array]]:
+def complete(swatches: list[Swatch], seams: list[Seam], torso: float, worn: Worn) -> list[tuple[Array, Array]]:
     """Each chart's colours [h, w, 3] and materials [h, w]. `torso` is its length in texels."""
-    has_hair = any(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() > 0.001 * torso**2 for each in swatches)
     is_long = any(each.name == "hair" for each in swatches)
-    worn = Worn(has_hair, next((each.default for each in swatches if each.name == "collar"), None), skirt)
     layouts = [
         Layout(each, carried_round(each, torso, worn), np.log(each.colours.clip(0) + BLACK), each.trust)
         for each in swatches

@@ -21,12 +21,14 @@ class Tuck:
     shares: Array  # float32 [N]
     cloth: Array  # [R C]: the skirt's vertices
     faces: Array  # int32 [F, 3] between those
-    is_closed: Array  # float32 [R C]: 0 at the hem and at an opening, where a leg may come out
+    is_closed: Array  # float32 [R C]: 0 at the hem and at a slit, where a leg may come out
 
     @classmethod
     def of(cls, view: View, rings: Array) -> "Tuck":
         assert view.skirt
         is_cloth = np.pad(resize(view.skirt.alpha, rings.shape[::-1]) > 0.5, ((0, 1), (0, 0)))
+        if view.mannequin.garments.is_coat:  # a thigh that left by its opening would cut the edges
+            is_cloth |= is_cloth.mean(1, keepdims=True) > 0.6
         heights = view.vertices[:, 1]
         waist, hem = heights[rings[0]].mean(), np.quantile(heights[rings[is_cloth[:-1]]], 0.99)
         shares = view.within(Part.TRUNK, *LEGS) * ramp(hem - heights, *_OVER_HEM) * ramp(heights - waist, 0.15, 0.3)

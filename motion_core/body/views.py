@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array, Size
 from ..common.imaging import resize, size_of
@@ -12,12 +13,13 @@ from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
-from .bones import ARMS, TWINS, Part
+from .bones import ARMS, LEGS, TWINS, Part
 from .brims import Brimmed
 from .collars import collar
 from .cuffs import cuffs
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
+from .footwear import keep_off_leg
 from .garments import Garments
 from .glasses import paint_arms
 from .hair import hair
@@ -32,14 +34,15 @@ from .skinning import Skin
 from .skirts import skirt
 from .sleeves import keep_to_sleeve_and_skin
 from .spill import without_spill
-from .surface import Chart, Shell
+from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
 from .template import load_template
-from .unwrapping import unwrap
+from .unwrapping import seams_of, unwrap
 
 _LEAST_OVERLAP = 0.5  # the share of the fitted body that must lie on the matte
 _TRIM = 0.08  # torso lengths by which a shell is drawn in to the outline, in the photo's pose
+_WAISTLINE = 0.022  # of the way down a skirt's chart, where it comes out of the body
 _SMALLEST_CHART = 16  # texels a side
 
 
@@ -124,8 +127,23 @@ class View:
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
         parts = [projector.part(part, self.charts[part], sizes[part]) for part in Part]
         keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
+        for leg in LEGS:
+            keep_off_leg(parts[leg])
         paint_arms(parts[Part.HEAD], self.mannequin)
         return parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
+
+    @property
+    def seams(self) -> list[Seam]:
+        seams = seams_of(self.mannequin.template, self.charts)
+        if self.skirt:
+            corners = self.mannequin.faces_of(Part.TRUNK).ravel()
+            on_skirt = self.skirt.chart.uv.reshape(-1, 2)
+            is_waist = abs(on_skirt[:, 1] - _WAISTLINE) < 0.012
+            waist = self.skirt.vertices[self.skirt.faces.ravel()[is_waist]][::6]
+            nearest = KDTree(self.mannequin.vertices[corners]).query(waist)[1]
+            uv = self.charts[Part.TRUNK].uv.reshape(-1, 2)[nearest], on_skirt[is_waist][::6]
+            seams.append(Seam((Part.TRUNK, len(Part)), np.stack(uv)))
+        return seams
 
     def _sizes(self, density: float) -> list[Size]:
         """Twins have one size, so that their rows correspond."""

@@ -25,6 +25,7 @@ _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of
 _EDGE_STEP = 0.02
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
+_LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
 _TURNED = (0.25, 0.6)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
@@ -76,7 +77,7 @@ class Renderer:
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
         points = body.skin.pose(body.vertices + shares[:, None] * body.correctives, posture)
         if body.drape:
-            body.drape.apply(points, posture, float(nearness[HIPS]))
+            body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
             body.locks.apply(points, posture)
         x, y = (points[self._drawn, axis] for axis in range(2))
