@@ -17,6 +17,7 @@ from .figure import TORSO
 from .locks import Locks
 from .materials import Worn
 from .photo import Photo
+from .seat import Seat
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
@@ -47,6 +48,7 @@ class Body:
     is_solid: Array  # bool [F]: the stencil cuts no hole in it
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
+    seat: Seat
     drape: Drape | None
     locks: Locks | None
     armature: Armature
@@ -78,6 +80,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
+        seat=Seat.of(view.mannequin.template),
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         armature=_armature(view),

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, un
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
-from .bones import FEET, HANDS, LEGS, Part
+from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
@@ -23,7 +23,7 @@ _BROWS, _ARMPITS, _HIPS, _HEM = -1.52, -0.8, -0.2, 0.11  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _UNDER_COLLAR = (1.0, -0.1)  # from this angle round the neck, and down to this height
-_ARMHOLE = (-0.96, 0.2, 0.17)  # its height, and half its height and depth
+_ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
@@ -31,6 +31,7 @@ _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
+_CAP_SLEEVE = 0.22
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -42,12 +43,21 @@ class Worn(NamedTuple):
     collar: Label | None
     skirt: Label | None
     has_coat: bool
+    is_sleeveless: bool
 
     @classmethod
     def of(cls, swatches: list[Swatch], torso: float, is_coat: bool) -> "Worn":
         hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
         shells = {each.name: each.default for each in swatches}
-        return cls(hair > 0.001 * torso**2, shells.get("collar"), None if is_coat else shells.get("skirt"), is_coat)
+        tops = np.s_[: round(_CAP_SLEEVE * torso)]
+        shoulders = np.concatenate([swatches[arm].materials[tops][swatches[arm].trust[tops] > 0.3] for arm in ARMS])
+        return cls(
+            has_hair=hair > 0.001 * torso**2,
+            collar=shells.get("collar"),
+            skirt=None if is_coat else shells.get("skirt"),
+            has_coat=is_coat,
+            is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
+        )
 
 
 def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
@@ -62,7 +72,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name in (Part.HEAD, Part.NECK) and worn.has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
     if swatch.name == Part.TRUNK and known.any():
-        _bare_shoulders(materials, swatch, known, torso)
+        if worn.is_sleeveless:
+            _bare_shoulders(materials, swatch, known, torso)
         if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
             materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
@@ -71,7 +82,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[(abs(angles) > _UNDER_COLLAR[0]) & (heights < 0) & (heights > _UNDER_COLLAR[1])] = worn.collar
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn.skirt)
-    materials = np.where(known, swatch.materials, materials)
+    materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
     if swatch.name == Part.TRUNK and worn.skirt:
         materials = _tucked_in(swatch, materials, torso, worn.skirt)
     if swatch.name == Part.TRUNK and worn.has_coat:  # its shell hides the hips, or stands open over trousers
@@ -163,15 +174,17 @@ def _belt_loops(materials: Array, torso: float) -> Array:
 def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float) -> None:
     """Without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
-    outer = known & (y < _ARMPITS) & (abs(x) > _SHOULDER)
-    if (swatch.materials[outer] == SKIN).sum() <= 0.4 * outer.sum():
-        return
     levels, cloth = np.linspace(-1.2, _ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
     reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=_NECK) for level in levels]
     reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1, mode="nearest")
     in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
     bare = (abs(x) > np.interp(y, levels, reach)) & (y < _ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
-    materials[wrapped_blur(bare, 0.015 * torso, 0.015 * torso) > 0.5] = SKIN
+    bare = wrapped_blur(bare, 0.03 * torso, 0.03 * torso) > 0.5
+    materials[bare] = SKIN
+    # Under the arm the photo is too slanted to say where an armhole ends.
+    doubt = wrapped_blur((abs(x) > _SHOULDER) & (abs(y - _ARMPITS) < 0.12) & (bare != (swatch.materials == SKIN)), 2, 2)
+    swatch.trust *= ramp(doubt, 0.3, 0.05)
+    swatch.owned *= ramp(doubt, 0.3, 0.05)
     # Straps go on over the shoulders, though a parser loses them there.
     if (cloth & (y < _COLLARBONE)).any():
         tops = cloth & (y < y[cloth].min() + 0.06)

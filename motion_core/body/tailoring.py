@@ -20,6 +20,7 @@ _GATHERS: dict[Part | str, tuple[tuple[float, float], ...]] = {
     **dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1))),
 }
 _SEAT = 0.17  # the height on the template at which the legs begin
+_ARMHOLES = -0.7  # and at which those end
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
@@ -28,6 +29,8 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) 
     """[h, w, 1]. `contrasts` [256] is that of each material's folds, and `torso` is in texels."""
     is_cloth = ~np.isin(materials, _UNCREASED)
     detail = _hems(materials, torso, swatch.name in ARMS)
+    if swatch.name == Part.TRUNK:  # an armhole is no hem
+        detail *= swatch.surface[..., 1] > _ARMHOLES
     if is_cloth.any():
         detail += is_cloth * (contrasts[materials] * _folds(swatch, torso) + _seams(swatch, materials, torso))
     return detail[..., None]

@@ -76,6 +76,7 @@ class Renderer:
         nearness = self.motion.nearness(posture)
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
         points = body.skin.pose(body.vertices + shares[:, None] * body.correctives, posture)
+        body.seat.apply(points, posture)
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
