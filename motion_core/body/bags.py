@@ -60,7 +60,7 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
 
 def _box(places: Array, depth: float) -> Array:
     """Rings [R, C, 3] round the upright `places` [N, 3], closed at both ends and fuller towards the bottom."""
-    levels = np.linspace(*np.quantile(places[:, 1], [0.01, 0.99]), _RINGS)
+    levels = np.linspace(places[:, 1].min(), places[:, 1].max(), _RINGS)
     left, right = (soft(each, 0.8) for each in spans(places, levels))
     half_depth = np.clip(_DEPTH * np.median(right - left), *np.multiply(_HALF_DEPTHS, TORSO))
     half_depth = half_depth * ramp(np.arange(_RINGS), -12, _RINGS)

@@ -19,6 +19,7 @@ _CROWN = np.vstack([_CROWN, (0.98, 0.2), (1, 0)])
 _BRIM_RINGS = 4  # on each of its sides
 # In torso lengths.
 _HEIGHTS, _FELT = (0.1, 0.3), 0.01
+_TOP = 0.06  # of the outline, which is the crown's alone
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Brimmed:
 
         within = (skull - centre) @ axes
         half_width, _, half_depth = np.minimum(np.ptp(within, axis=0) / 2 + _FELT * TORSO, 0.8 * radius)
+        half_width = np.clip(
+            np.ptp(felt[felt[:, 1] < felt[:, 1].min() + _TOP * TORSO, 0]) / 1.7, half_width, 1.15 * half_width
+        )
         height = (level - felt[:, 1].min() - 0.75 * half_depth * abs(sine)) / cosine
         height = np.clip(max(height, _FELT * TORSO - within[:, 1].min()), *np.multiply(_HEIGHTS, TORSO))
         return cls(

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, distance_to, shelved, size_of
+from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
@@ -38,6 +39,7 @@ class Body:
 
     vertices: Array  # float32 [V, 3] in the bind pose
     correctives: Array  # float32 [V, 3]: added to them as far as their bones are in the photo's pose
+    kinks: Array  # float32 [V, 3]: the rest of the outline, which is added only in that very pose
     by_arms: Array  # float32 [V]: how far they also need the arms, which lie beside it in the photo
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_skin: Array  # bool [V]
@@ -67,9 +69,11 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     kept &= ~_below_the_picture(view)[view.faces].any(1)
     is_skin = np.zeros(len(view.vertices), bool)
     is_skin[view.faces] = select(at(atlas.labels, uv), SKIN)
+    correctives = smoothed(edges_of(view.faces), view.correctives, np.full(len(view.vertices), 0.7), 6)
     return Body(
         vertices=view.vertices,
-        correctives=view.correctives,
+        correctives=correctives,
+        kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
         tone=_tone(view),
         is_skin=is_skin,

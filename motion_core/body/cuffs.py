@@ -1,6 +1,7 @@
 """The shells of sleeves that flare out over the hands."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,8 +24,8 @@ _FLARE = 1.35  # the least width of a flared cuff, over that of its sleeve
 _TUCK = -0.08  # as `Shell.tucked`
 # In torso lengths.
 _START, _ENDS = -0.3, (0.04, 0.3)  # past the wrist: where it leaves the sleeve, and the nearest and furthest end
-_RADII = (0.125, 0.2)  # of its opening, which must hold a hand
-_PAST_WRIST = 0.17  # the most that it covers of a hand
+_RADII = (0.12, 0.2)  # of its opening, which must hold a hand
+_PAST_WRIST = 0.11  # the most that it covers of a hand
 
 
 def cuffs(body: Mannequin) -> Iterator[Shell]:
@@ -33,8 +34,9 @@ def cuffs(body: Mannequin) -> Iterator[Shell]:
     flares = [each for each in measured if each]
     if len(flares) == len(measured):
         end, radius = np.mean([each[1:] for each in flares], 0)
-        for side, (pixels, *_) in zip(bones.SIDES, flares, strict=True):
-            yield _cuff(body, side, pixels, min(end, _PAST_WRIST), np.clip(radius, *_RADII))
+        for side, (pixels, *own) in zip(bones.SIDES, flares, strict=True):
+            lasting = _cuff(body, side, pixels, min(end, _PAST_WRIST), np.clip(radius, *_RADII)).vertices
+            yield replace(_cuff(body, side, grow(pixels, -3), *own), lasting=lasting)
 
 
 def _measured(body: Mannequin, side: bones.Side) -> tuple[Array, float, float] | None:

@@ -14,7 +14,7 @@ from .bones import ARMS, Part
 from .brims import Brimmed
 from .figure import TORSO
 from .headwear import ON_HEAD, domed_levels, domed_spans
-from .lofting import ANGLES, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
+from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
 from .surface import Hanging, Shell
 
@@ -170,6 +170,9 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps, 0.02, 0.08))
+    # A notch in the outline would be a hole from the side.
+    closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="nearest")
+    alpha = lerp(alpha, closed, ramp(forward, 0.55, 0.4))
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
 
     # It parts over each shoulder, so that no arm passes through it.

@@ -68,7 +68,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name in (Part.HEAD, Part.NECK) or known.mean() < _GLIMPSE:
         materials = np.full(known.shape, swatch.default, np.uint8)
     else:
-        materials = _by_rows(swatch, known, torso)
+        glimpsed = swatch.owned * swatch.facing * (swatch.name == Part.TRUNK) > 0.1  # a hem must meet the photo's
+        materials = _by_rows(swatch, known | glimpsed, torso)
     if swatch.name in (Part.HEAD, Part.NECK) and worn.has_hair:
         materials[_hair(swatch, known, torso)] = Label.HAIR
     if swatch.name == Part.TRUNK and known.any():

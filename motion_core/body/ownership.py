@@ -9,6 +9,7 @@ from ..common.arrays import Array
 from ..common.imaging import at, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO
@@ -45,7 +46,6 @@ class Ownership:
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
         if shell.name == "hair":  # nor is the background between two locks the hair's
             pixels &= ~grow(off_hue(figure, shell.pixels) & grow(~figure.person, 3 * RIM), 2)
-            pixels &= ~strays(figure, shell.pixels, self.body.view[1] == Part.NECK)
         if shell.name != "collar":  # which is often as white as a studio's wall
             pixels &= ~grow(figure.backdrop, 1.5)
         return np.asarray(pixels)
@@ -59,7 +59,7 @@ class Ownership:
         locks = garments.long_hair | garments.thin_locks | self.figure.showing(Label.HAIR) & (part != Part.NECK)
         if part in ARMS:
             return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | locks)
-        if part in (Part.TRUNK, Part.NECK):  # locks stay on those, so their edge may too
+        if part == Part.TRUNK:  # locks stay on it, so their edge may too
             locks = grow(locks, -2 * RIM)
         return self._foreign_to_core(part, self._props | locks)
 
@@ -68,7 +68,9 @@ class Ownership:
         if garments.creature_head.any():
             return ~grow(garments.creature_head | ~figure.person, 1)
         collar = grow(lb.select(garments.labels, TOPS), RIM / 2)
-        return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
+        below_ears = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) + 0.03
+        by_jaw = garments.long_hair & ~self.body.face_below_brows & below_ears & (figure.face is not None)
+        return np.asarray(self._props | collar | by_jaw | figure.showing(*lb.ARMS) & self.body.arms_shown)
 
     def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
         parts = self.body.view[1]
@@ -110,7 +112,8 @@ class Ownership:
         """Where a matte takes in background: beside the arms and between the legs."""
         left, right = (grow(self.body.view[1] == leg, 2 * RIM) for leg in LEGS)
         carried = (self.body.arms_shown | self.garments.bag) & self._below_chest
-        return np.asarray(grow(carried, 1.5 * RIM) | left & right)
+        is_far_from_edge = grow(self.figure.in_picture, -0.25 * TORSO) | (not self.figure.is_cut_off)
+        return np.asarray(grow(carried, 1.5 * RIM) | left & right & is_far_from_edge)
 
     @cached_property
     def _cuffs_on_hips(self) -> Array:

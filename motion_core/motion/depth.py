@@ -88,15 +88,15 @@ def over_forearms(body: Array, scales: Array) -> Array:
     """[T, 25]: the depth to add so that a hand lies before the other forearm or hand and not in it."""
     shifts = np.zeros(body.shape[:2])
     for own, other in (sk.SIDES, sk.SIDES[::-1]):
-        hand = lerp(body[:, None, own.elbow], body[:, None, own.wrist], np.array([[1.05], [1.25], [1.4]]))
+        hand = lerp(body[:, None, own.elbow], body[:, None, own.wrist], np.array([[1.05], [1.3], [1.55]]))
         forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1.35, 8)[:, None])
         steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 8, 3]
         is_inside = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2 * _LIMB_RADIUS)
         overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.8 * _LIMB_RADIUS)
-        behind = (overlaps * (steps[..., 2] + 2 * _LIMB_RADIUS)).max((1, 2))
+        behind = (overlaps * (steps[..., 2] + 2.6 * _LIMB_RADIUS)).max((1, 2))
         shifts[:, own.wrist] = -is_inside * behind.clip(0, 0.7) * scales
-    # If both came forward, neither would get past the other.
-    left, right = shifts[:, [side.wrist for side in sk.SIDES]].T
-    for side, own, other in zip(sk.SIDES, (left, right), (right, left), strict=True):
-        shifts[:, side.wrist] = np.where((other < 0) & (own < other), 0, own)
+    # If both came forward, neither would get past the other. The one that lies more across the view has room to.
+    wrists, elbows = ([getattr(side, joint) for side in sk.SIDES] for joint in ("wrist", "elbow"))
+    across = length(body[:, wrists, :2] - body[:, elbows, :2])
+    shifts[:, wrists] *= (shifts[:, wrists[::-1]] == 0) | (across >= across[:, ::-1])
     return shifts

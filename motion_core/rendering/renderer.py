@@ -29,6 +29,7 @@ _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
 _TURNED = (0.25, 0.6)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
+_UNTURNED = (0.6, 0.95)
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -48,7 +49,7 @@ class Renderer:
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
-        photo = self._scene(body.armature.posture, body.armature.pose.canvas)
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._photo_normals, light = photo.normals, body.photo.light
@@ -56,6 +57,7 @@ class Renderer:
             light.from_front(photo.normals),
             light.assumed_from_front(photo.normals),
         )
+        self._by_photo = ramp(self._photo_facing, -0.4, -0.1)
         self._photo_side_light = light.from_side(photo.normals, body.is_skin)
 
     def __call__(self, frame: int) -> Rendering | None:
@@ -71,11 +73,12 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size) -> _Scene:
+    def _scene(self, posture: Posture, canvas: Size, likeness: float) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
-        points = body.skin.pose(body.vertices + shares[:, None] * body.correctives, posture)
+        vertices = body.vertices + shares[:, None] * body.correctives
+        points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
         body.seat.apply(points, posture)
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
@@ -94,7 +97,7 @@ class Renderer:
         if not self.motion.present[frame]:
             return None
         body, posture, likeness = self.body, self.motion.posture(frame), float(self.motion.likeness[frame])
-        scene = self._scene(posture, self.canvas)
+        scene = self._scene(posture, self.canvas, likeness)
         if scene.box.empty:
             return None
         values, (width, height) = (
@@ -138,11 +141,13 @@ class Renderer:
         towards_camera[:, 2] = -abs(towards_camera[:, 2])
         light = body.photo.light.from_front(towards_camera)
         red, rest = body.photo.light.from_side(scene.normals, body.is_skin)
-        made_up = HEADROOM * light * scene.openness * (1 + _SKIN_FORM * body.is_skin * (light - 0.85))
+        # Beside the photo's own surface, and turned as it is, made-up surface must be lit as evenly.
+        as_photo = ramp(unturned, *_UNTURNED) * self._by_photo
+        even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
+        openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.is_skin), 1)
+        made_up = HEADROOM * even * openness * (1 + _SKIN_FORM * body.is_skin * (even - 0.85))
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
-        values[:, shader.ATLAS_LIGHT] = (
-            made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - light))
-        )
+        values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
 
         # The photo has light and shadows of its own, so only what has changed is applied to it.
         shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
