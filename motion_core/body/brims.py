@@ -69,7 +69,7 @@ class Brimmed:
         around = np.column_stack([np.sin(ANGLES), 0 * ANGLES, -np.cos(ANGLES)])
         crown = (_CROWN[:, :1, None] * around - _CROWN[:, 1:, None] * (0, 1, 0)) * self.crown
         shares, edge = np.linspace(0, 1, _BRIM_RINGS + 1)[:, None, None], self.radius * around
-        under = lerp(edge, crown[-1], shares) + (0, _FELT * TORSO, 0)
+        under = lerp(edge, crown[-1], shares) + np.array([0, _FELT * TORSO, 0])
         return np.asarray(self.centre + np.concatenate([crown, lerp(crown[-1], edge, shares[1:]), under]) @ self.axes.T)
 
     def below(self, points: Array) -> Array:

@@ -39,7 +39,7 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
 
 
 def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Array]:
-    """Each arm's `materials` [h, w] with one even hem between sleeve and skin, which is drawn in place of the photo's."""
+    """Each arm's `materials` [h, w] with one even hem between sleeve and skin, in place of the photo's."""
     hems, rows = [_hem(each, torso) for each in materials], np.arange(len(materials[0]))[:, None]
     results = []
     for arm, own, hem, other in zip(arms, materials, hems, hems[::-1], strict=True):

@@ -50,10 +50,10 @@ def averaging(edges: Array) -> sparse.csr_array:
 
 def smoothed(edges: Array, values: Array, share: Array, steps: int) -> Array:
     """Values [V, C] that have moved `share` [V] of the way to their neighbours' mean, that many times."""
-    chosen = np.flatnonzero(share)
+    chosen = np.flatnonzero(share[: edges.max() + 1])
     mean, values = averaging(edges)[chosen], values.copy()
     for _ in range(steps):
-        values[chosen] += share[chosen, None] * (mean @ values - values[chosen])
+        values[chosen] += share[chosen, None] * (mean @ values[: mean.shape[1]] - values[chosen])
     return values
 
 

@@ -1,16 +1,21 @@
 """Mending the depth of keypoints [T, 25, 3], which one camera only hints at. Their x and y are never changed."""
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from ..body.armature import Armature
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, blend, dot, inverse
 from ..pose import skeleton as sk
-from .orientation import trunk_frames
+from ..pose.cuts import shots
+from ..pose.sequence import PoseSequence
+from ..pose.signals import soften
+from .orientation import HAND_DEPTH, trunk_frames
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
 _LIMB_RADIUS = 0.08  # in torso lengths
+_ON_FOREARM, _ON_HAND = np.linspace(0.4, 1, 4), np.linspace(0.12, 0.36, 3)  # shares of it, and torso lengths past it
 
 
 def upright(body: Array) -> Array:
@@ -84,19 +89,28 @@ def clear_of_trunk(body: Array, scales: Array, armature: Armature) -> Array:
     return shifts
 
 
-def over_forearms(body: Array, scales: Array) -> Array:
-    """[T, 25]: the depth to add so that a hand lies before the other forearm or hand and not in it."""
+def over_forearms(body: Array, scales: Array, poses: PoseSequence) -> Array:
+    """[T, 25]: the depth to add so that one forearm and hand pass before the other, and not through it."""
+    left, right = (_along_arm(body, scales, side) for side in sk.SIDES)
+    steps = left[:, :, None] - right[:, None]  # [T, N, N, 3]
+    collides = ramp(length(steps).min((1, 2)), 2.4 * _LIMB_RADIUS, 1.7 * _LIMB_RADIUS)
+    overlaps = ramp(length(steps[..., :2]), 2.2 * _LIMB_RADIUS, 1.5 * _LIMB_RADIUS)
+    leverage = np.append(_ON_FOREARM, 1 + _ON_HAND)  # how far each place moves with the wrist
+    forward = [
+        (overlaps * (sign * steps[..., 2] + 2 * _LIMB_RADIUS) / each).max((1, 2)).clip(0, 0.7)
+        for sign, each in ((1, leverage[:, None]), (-1, leverage))
+    ]
+    # The one that has less far to go does, for as long as they touch.
+    is_left = soften(collides * (forward[0] - forward[1]), 0.3, poses.rate, shots(poses)) <= 0
     shifts = np.zeros(body.shape[:2])
-    for own, other in (sk.SIDES, sk.SIDES[::-1]):
-        hand = lerp(body[:, None, own.elbow], body[:, None, own.wrist], np.array([[1.05], [1.3], [1.55]]))
-        forearm = lerp(body[:, None, other.elbow], body[:, None, other.wrist], np.linspace(0.1, 1.35, 8)[:, None])
-        steps = (hand[:, :, None] - forearm[:, None]) / scales[:, None, None, None]  # [T, 3, 8, 3]
-        is_inside = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2 * _LIMB_RADIUS)
-        overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.8 * _LIMB_RADIUS)
-        behind = (overlaps * (steps[..., 2] + 2.6 * _LIMB_RADIUS)).max((1, 2))
-        shifts[:, own.wrist] = -is_inside * behind.clip(0, 0.7) * scales
-    # If both came forward, neither would get past the other. The one that lies more across the view has room to.
-    wrists, elbows = ([getattr(side, joint) for side in sk.SIDES] for joint in ("wrist", "elbow"))
-    across = length(body[:, wrists, :2] - body[:, elbows, :2])
-    shifts[:, wrists] *= (shifts[:, wrists[::-1]] == 0) | (across >= across[:, ::-1])
-    return shifts
+    for side, own, goes in zip(sk.SIDES, forward, (is_left, ~is_left), strict=True):
+        shifts[:, side.wrist] = -collides * goes * own * scales
+    # A hand crosses the other arm within a few frames, which smoothing alone would wipe out.
+    return soften(minimum_filter1d(shifts, 2 * round(0.1 * poses.rate) + 1, 0), 0.05, poses.rate, shots(poses))
+
+
+def _along_arm(body: Array, scales: Array, side: sk.Side) -> Array:
+    """[T, N, 3]: places on a forearm and its hand, in the template's units."""
+    elbow, wrist = (body[:, None, joint] / scales[:, None, None] for joint in (side.elbow, side.wrist))
+    hand = unit((wrist - elbow) * (1, 1, HAND_DEPTH))
+    return np.concatenate([lerp(elbow, wrist, _ON_FOREARM[:, None]), wrist + hand * _ON_HAND[:, None]], 1)

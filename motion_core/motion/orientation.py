@@ -8,11 +8,13 @@ from ..common.arrays import Array, length, ramp, unit
 from ..common.rotations import apply, blend, dot, frame, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 
+HAND_DEPTH = 0.6
+"""The share of its forearm's slope in depth that a hand keeps."""
+
 _FORWARD = np.array([0.0, 0, -1])
 _HEAD_RANGE = np.radians(80)  # against the chest
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
-_HAND_DEPTH = 0.6  # the share of its forearm's slope in depth that a hand keeps
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _ON_TIPTOE = np.radians([38, 14])  # the slope of a foot that has left the floor, and of one that has not
 _INTO_FLOOR = np.array([0, np.cos(0.2), np.sin(0.2)])  # a camera looks down on the feet
@@ -83,7 +85,7 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, upper @ about_itself(0.3 * twist)
     rotations[:, side.forearm] = forearm @ about_itself(0.6 * pronation - 0.35 * twist)
     # A hand that points at the camera is hard to read, and its depth is only a guess.
-    flatter = swing(lower, lower * (1, 1, _HAND_DEPTH))
+    flatter = swing(lower, lower * (1, 1, HAND_DEPTH))
     rotations[:, [side.hand, *side.fingers]] = (flatter @ forearm @ about_itself(pronation))[:, None]
     rotations[:, side.hold] = frame(rotations[:, bones.HIPS, :, 0], np.broadcast_to([0.0, 1, 0], lower.shape))
 

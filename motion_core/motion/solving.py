@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from ..body import bones
 from ..body.armature import Armature
@@ -76,9 +75,7 @@ class _Track:
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
         keypoints = within_skirt(keypoints, scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
-        # A hand crosses the other arm within a few frames, which smoothing alone would wipe out.
-        forward = minimum_filter1d(over_forearms(keypoints, scales), 2 * round(0.08 * poses.rate) + 1, 0)
-        keypoints[..., 2] += soften(forward, 0.06, poses.rate, parts)
+        keypoints[..., 2] += over_forearms(keypoints, scales, poses)
         bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
         return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
-from ..body.bones import HIPS, SIDES, Part
+from ..body.bones import COUNT, HAND_BONES, HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
@@ -25,6 +25,7 @@ _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of
 _EDGE_STEP = 0.02
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
+_IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SIDES), *HAND_BONES])
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
@@ -57,7 +58,7 @@ class Renderer:
             light.from_front(photo.normals),
             light.assumed_from_front(photo.normals),
         )
-        self._by_photo = ramp(self._photo_facing, -0.4, -0.1)
+        self._by_photo = ramp(self._photo_facing, -0.4, -0.1) * (1 - body.skin.spread(_IS_ARM))
         self._photo_side_light = light.from_side(photo.normals, body.is_skin)
 
     def __call__(self, frame: int) -> Rendering | None:
@@ -144,7 +145,7 @@ class Renderer:
         # Beside the photo's own surface, and turned as it is, made-up surface must be lit as evenly.
         as_photo = ramp(unturned, *_UNTURNED) * self._by_photo
         even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
-        openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.is_skin), 1)
+        openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         made_up = HEADROOM * even * openness * (1 + _SKIN_FORM * body.is_skin * (even - 0.85))
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
         values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
