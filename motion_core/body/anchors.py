@@ -114,6 +114,8 @@ def outline_anchors(template: Template, vertices: Array, outline: Outline, lenie
     tolerances = np.where(
         template.within(*bones.HANDS, *bones.FEET)[matched], _TOLERANCES.extremity, _TOLERANCES.outline
     )
+    # A sleeve says little of the arm within it.
+    tolerances = tolerances * np.where(template.within(*bones.ARMS)[matched] & ~lb.select(edge.labels, lb.SKIN), 1.7, 1)
     reaching = anchors(matched, edge.normals, edge.points, 1 / np.hypot(1, gaps) / (tolerances * TORSO))
 
     sampled = np.flatnonzero(np.arange(len(vertices)) % np.where(template.within(*bones.HANDS), 16, 4) == 0)

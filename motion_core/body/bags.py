@@ -15,6 +15,7 @@ from .mannequin import Mannequin
 from .surface import Shell
 
 _RINGS, _STRAP_COLUMNS = 20, 6
+_TUCK = -0.45  # as `Shell.tucked`: it passes before a sleeve or a skirt, not through it
 _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _DEPTH = 0.17  # half of it, over the width
@@ -49,13 +50,20 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
     hanging = rings - to_mouth + down * max(to_mouth @ down, _SHORTEST_HANDLE * TORSO)
 
     def shell(name: str, in_photo: Array, lasting: Array, shown: Array) -> Shell:
-        made = lofted(name, Label.BAG, in_photo, weights, np.ones((2, 2)), shown)
+        tucked = _TUCK * ramp(length(lasting - grip), 0.03 * TORSO, 0.1 * TORSO)
+        made = lofted(name, Label.BAG, in_photo, weights, np.ones((2, 2)), shown, tucked)
         return replace(made, lasting=lasting.reshape(-1, 3))
 
     yield shell(name, rings, hanging, pixels & box)
     for index, ends in enumerate(_HANDLE_ENDS):
         handles = (_handle(each[3], ends, grip) for each in (rings, hanging))
         yield shell(f"{name} handle {index}", next(handles), next(handles), np.zeros_like(pixels))
+
+
+def worn_bag(name: str, shape: Array, pixels: Array, surface: float, weights: Array) -> Shell:
+    """One that lies on the body, whose `surface` is at that depth there."""
+    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface - 0.02 * TORSO)
+    return lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
 
 
 def _box(places: Array, depth: float) -> Array:
@@ -72,7 +80,8 @@ def _box(places: Array, depth: float) -> Array:
 def _handle(mouth: Array, ends: tuple[float, float], grip: Array) -> Array:
     """Rings [R, C, 3] round a strap that rises from the ring `mouth` to the hand, and falls again."""
     left, right = mouth[[round(each * len(mouth)) for each in ends]]
-    path = np.stack([left, lerp(grip, left, 0.06), lerp(grip, right, 0.06), right])
+    shares = np.array([[1], [0.25], [0.04]])
+    path = np.vstack([lerp(grip, left, shares), lerp(grip, right, shares[::-1])])
     angles, along = ring_angles(_STRAP_COLUMNS)[:, None], unit(np.gradient(path, axis=0))[:, None]
     across = unit(np.cross(along, [0, 0, 1]))
     return np.asarray(path[:, None] + _STRAP * TORSO * (np.sin(angles) * across - np.cos(angles) * [0, 0, 1]))

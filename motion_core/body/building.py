@@ -22,6 +22,7 @@ from .seat import Seat
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
+from .throat import Throat
 from .views import View, from_behind, paint_from_behind
 
 BODY_VERSION = 2
@@ -51,6 +52,7 @@ class Body:
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
     seat: Seat
+    throat: Throat
     drape: Drape | None
     locks: Locks | None
     armature: Armature
@@ -85,6 +87,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
         seat=Seat.of(view.mannequin.template),
+        throat=Throat.of(view.mannequin.template),
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         armature=_armature(view),
@@ -100,7 +103,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
     lend_to_twins(swatches, torso)
-    completed = complete(swatches, view.seams, torso, Worn.of(swatches, torso, view.mannequin.garments.is_coat))
+    completed = complete(swatches, view.seams, torso, Worn.of(swatches, torso, view.mannequin.garments))
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
     atlas = assemble(swatches, completed, {shell.name: shell.alpha for shell in view.shells}, boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])

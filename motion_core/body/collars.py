@@ -21,9 +21,10 @@ _RINGS = 10
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
+_RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
-_GAP, _THICKNESS = 0.012, 0.016  # from the neck at its top, and from the back at its lower edge
-_TUCK = -0.05  # as `Shell.tucked`
+_GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
+_TUCK = -0.09  # as `Shell.tucked`
 
 
 def collar(body: Mannequin) -> Shell | None:
@@ -38,10 +39,12 @@ def collar(body: Mannequin) -> Shell | None:
         return None
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
 
+    if top < _RIB:
+        return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
-    thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))  # a low one is a rib, which lies flat
+    thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)

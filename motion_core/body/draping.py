@@ -26,6 +26,7 @@ _NARROWEST = 0.9  # of its width, that a ring starts from
 _OPENING_GIVE = 4  # how much more than the cloth a slit or a coat's opening widens
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
+_RIDING = (0.6, 1.5), (0.45, 0)  # by the height of the hem
 _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
 
 
@@ -45,6 +46,7 @@ class Drape:
     allowance: Array  # [r, c]: how far those are outside it in the photo
     soles: Array  # [N]: the feet's vertices
     sweep: float  # how far below the floor the photo has the hem
+    riding: float  # the share of its length by which it rides up in a squat
     tuck: Tuck
     hips: Array  # [3, 3]: their rotation in the photo
 
@@ -81,6 +83,7 @@ class Drape:
             allowance=_excess(coarse, points[legs])[0].clip(0),
             soles=soles,
             sweep=max(_lowest(points[rings]) - _lowest(points[soles]), 0),
+            riding=float(np.interp(view.vertices[rings[-1], 1].mean(), *_RIDING)),
             tuck=Tuck.of(view, rings),
             hips=posture.rotations[bones.HIPS],
         )
@@ -104,6 +107,7 @@ class Drape:
     def _fallen(self, points: Array, posture: Posture, turn: Array) -> Array:
         """[R, C, 3]"""
         legs, capsules, drops = points[self.legs], self.capsules.posed(posture), self.sheet.drops @ turn.T
+        drops = drops * np.float32(1 - self.riding * _sitting(posture))
         skinned = self._uncrossed(_coarse(points[self.rings]), turn)
         cloth = self._round_legs(skinned, legs)
         widths = _SLACK * spread_evenly(cloth, self.sheet.widths, self.give)
@@ -161,6 +165,12 @@ def covered_shins(view: View) -> float:
         return 0
     knee, ankle = view.mannequin.fit.joints[[bones.SIDES[0].shin, bones.SIDES[0].foot], 1]
     return float(ramp(view.vertices[_rings(view)[-1], 1].mean(), knee - 0.2, ankle - 0.2))
+
+
+def _sitting(posture: Posture) -> float:
+    """1 when both thighs are drawn up level."""
+    thighs = [unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES]
+    return float(ramp(np.max(thighs @ posture.rotations[bones.HIPS, :, 1]), 0.7, 0))
 
 
 def _rings(view: View) -> Array:

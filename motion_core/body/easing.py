@@ -10,11 +10,11 @@ from ..parsing.labels import SKIN, Label, select
 from . import bones
 from .bones import ARMS, HANDS, LEGS, Part
 from .fitting import Fit
-from .template import Template
+from .template import Template, bone_axes
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
-_CUFF_EASE = 0.025  # more, at the wrist
+_CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
 _BUST, _WAIST = -0.72, -0.2  # their heights
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
@@ -60,8 +60,12 @@ def _without_lumps(template: Template, swelling: Array) -> Array:
     throat = ramp(template.weights[:, bones.NECK], 0.02, 0.2) * template.within(Part.HEAD, Part.NECK)
     hair = ramp(template.scalp, 0.03, 0.1)
     share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS) + throat + 0.4 * hair
-    crosses_wrist = template.within(*HANDS)[template.edges].sum(1) == 1  # a cuff keeps its step
-    return smoothed(template.edges[~crosses_wrist], swelling, share, 14)
+    return smoothed(_edges_but_wrists(template), swelling, share, 14)
+
+
+def _edges_but_wrists(template: Template) -> Array:
+    """So that a cuff keeps its step."""
+    return np.asarray(template.edges[template.within(*HANDS)[template.edges].sum(1) != 1])
 
 
 def _sleeves(template: Template, fit: Fit, is_top: Array) -> tuple[Array, Array]:
@@ -86,7 +90,7 @@ def _looseness(template: Template, swelling: Array, is_top: Array) -> float:
 def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unseen: Array, looseness: float) -> Array:
     """A sleeve is loose all round, though the outline shows only its outside. A loose top has wide ones."""
     arms = template.within(*ARMS)
-    sleeves = smoothed(template.edges, 1.0 * is_sleeve[:, None], arms, 8)[:, 0] * arms
+    sleeves = smoothed(_edges_but_wrists(template), 1.0 * is_sleeve[:, None], arms, 8)[:, 0] * arms
     if not (sleeves > 0.8).any():
         return swelling
     heights = dot(swelling, template.normals)
@@ -94,7 +98,12 @@ def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unse
     # It does not taper as the forearm does.
     side, outward = bones.SIDES[0], abs(template.vertices[0, :, 0])
     down_forearm = ramp(outward, *template.joints[0, [side.forearm, side.hand], 0])
-    ease = ease + np.maximum(_CUFF_EASE * is_unseen, 0.4 * looseness) * down_forearm
+    ease = ease + np.maximum(_CUFF_EASE * is_unseen, 0.25 * looseness) * down_forearm
     past_shoulder = ramp(outward, 0.42, 0.62)
     lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * past_shoulder
-    return np.asarray(swelling + lift[:, None] * template.normals)
+    # Its end hangs over the wrist, so that it looks open.
+    down_arm = bone_axes(template.joints[0])[
+        np.where(template.vertices[0, :, 0] > 0, *(each.forearm for each in bones.SIDES))
+    ]
+    overhang = _OVERHANG * down_forearm**4 * ramp(sleeves, 0.5, 0.9)
+    return np.asarray(swelling + lift[:, None] * template.normals + overhang[:, None] * down_arm)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, grow, wrapped_blur
+from ..common.imaging import distance_to, grow
 from ..parsing.labels import commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
 
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
+_STRAP_CONTRAST = 30  # levels of 255 from the skin
 _CLOSED = 0.8  # and of its toes, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
@@ -43,14 +44,14 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     across, height, forward = on_shoe(swatch.surface)
     tongue = height[(swatch.trust > 0.3) & (swatch.materials == SHOE) & (abs(across) < 0.03) & (forward > 0)]
     above = commonest(materials[: len(materials) // 20].ravel())
-    if above == SHOE or not len(tongue):
+    if above != SKIN or not len(tongue):
         return materials
     topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
     beside = ramp(forward, 0.1, 0.07) * ramp(abs(across) - forward.clip(None, 0), 0.025, 0.045)
     beside = beside * ramp(height - topline, -0.045, -0.02)
     swatch.trust *= 1 - beside
     swatch.owned *= 1 - beside
-    return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
+    return np.where(beside > 0.05, np.where(height < topline, SHOE, SKIN), materials)
 
 
 def keep_off_leg(leg: Swatch) -> None:
@@ -76,20 +77,17 @@ def in_register(swatch: Swatch, materials: Array) -> Array:
 
 
 def strapped(swatch: Swatch, made_up: Array) -> Array:
-    """Colours [h, w, 3] in which each strap round the ankle goes on as it is seen at its sides."""
-    if not _has_straps(swatch):
+    """Colours [h, w, 3] in which a strap that is seen right across the ankle goes round it."""
+    seen = grow(swatch.trust > 0.5, -2)
+    skin = seen & (swatch.materials == SKIN)
+    if not _has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)
-    columns, carried = np.arange(made_up.shape[1]), made_up.copy()
-    seen = grow(swatch.trust > 0.5, -2)
-    colours = wrapped_blur(swatch.colours, 2, 0.5)
-    for row in np.flatnonzero(seen.mean(1) > 0.08):
-        known = columns[seen[row]]
-        carried[row] = np.stack(
-            [np.interp(columns, known, each, period=len(columns)) for each in colours[row, known].T], 1
-        )
-    share = ramp(height - np.interp(forward, *_TOPLINE), 0, 0.015)
-    return lerp(made_up, carried, share[..., None])
+    is_strap = seen & (abs(swatch.colours - np.median(swatch.colours[skin], 0)).max(2) > _STRAP_CONTRAST)
+    counts = is_strap.sum(1, keepdims=True)
+    colours = (swatch.colours * is_strap[..., None]).sum(1, keepdims=True) / counts.clip(1)[..., None]
+    goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
+    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_TOPLINE), 0, 0.015))[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

@@ -92,7 +92,7 @@ def _covered_ears(figure: Figure) -> list[bool]:
         return at(cover, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).tolist()  # type: ignore[no-any-return]
     outside, covered = figure.person & ~grow(hull_of(figure.face, figure.size), 1), []
     for x, y, _ in figure.face[[face.LEFT_EAR, face.RIGHT_EAR]]:
-        rows, columns = np.indices(cover.shape, sparse=True)
+        rows, columns = np.ogrid[: figure.size[1], : figure.size[0]]
         beside = outside & (np.hypot(columns - x, rows - y - 0.02 * TORSO) < _EAR * TORSO)
         is_seen = area_of(beside & figure.showing(Label.FACE)) > _GLIMPSE_OF_EAR
         covered.append(not is_seen and area_of(beside & cover) > 4 * _GLIMPSE_OF_EAR)

@@ -25,6 +25,7 @@ _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _TAPER = 0.15  # by which it ends sooner at its side
+_CROPPED = 0.02  # by which hair goes on above a picture that cuts it off
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
@@ -63,7 +64,9 @@ def hair(body: Mannequin) -> Shell:
     locks = head.upright.pixels(garments.long_hair)
     end = head.upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max()
     end = max(end, head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
-    levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
+    is_cropped = (garments.long_hair & grow(~body.figure.in_picture, 2) & (body.figure.below_hips < -1.2)).any()
+    top = min(locks[:, 1].min() - _CROPPED * TORSO * is_cropped, head.crown)
+    levels = domed_levels(top - 0.5, end + 2, head.half_width, _RINGS)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
     over_body = grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8)
@@ -72,6 +75,8 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
+    if is_cropped:
+        rings = lasting.reshape(rings.shape)
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
     alpha = _alpha(body, head, rings, end)
@@ -171,10 +176,10 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps, 0.02, 0.08))
     # A notch in the outline would be a hole from the side.
-    closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="nearest")
-    alpha = lerp(alpha, closed, ramp(forward, 0.55, 0.4))
+    closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="constant")
+    alpha = np.maximum(alpha, closed * ramp(forward, 0.55, 0.4))
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
 
     # It parts over each shoulder, so that no arm passes through it.
-    parted = 0.6 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
+    parted = 0.7 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
     return np.asarray(alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1))

@@ -63,9 +63,11 @@ def woven(swatch: Swatch, log: Array, torso: float) -> Array:
     """Log colours [h, w, 3] in which each ring of a hat goes round as it is seen, as a band or a plait does."""
     seen = swatch.trust > 0.3
     usual = np.median(log[seen], 0)
-    rings = [np.median(row[own], 0) if own.sum() > 0.05 * torso else usual for row, own in zip(log, seen, strict=True)]
-    is_band = ramp(length(np.array(rings) - usual), *_BAND) * (np.arange(len(log)) < len(log) / 2)
-    rings = lerp(usual, np.array(rings), is_band[:, None])
+    rings = np.stack(
+        [np.median(row[own], 0) if own.sum() > 0.05 * torso else usual for row, own in zip(log, seen, strict=True)]
+    )
+    is_band = ramp(length(rings - usual), *_BAND) * (np.arange(len(log)) < len(log) / 2)
+    rings = lerp(usual, rings, is_band[:, None])
     weave = wrapped_blur(np.random.default_rng(0).standard_normal(seen.shape), 0.006 * torso, 0.002 * torso)
     contrast = np.median(abs(log - blur(log, 0.01 * torso))[seen]).clip(0.02)
     return np.asarray(rings[:, None] + (1.5 * contrast * weave / weave.std())[..., None])

@@ -10,6 +10,7 @@ from ..common.arrays import Array, ramp, unit
 from ..common.imaging import at, blur, distance_to, grow, hull_of
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
+from ..pose import skeleton as sk
 from ..pose.estimators import face
 from ..rendering.light import Light
 from ..rendering.raster import FAR, rasterise
@@ -18,6 +19,7 @@ from .bones import ARMS, HANDS, Part
 from .figure import TORSO, Figure
 from .fitting import Fit
 from .garments import Garments
+from .strays import strays
 from .template import Template
 
 _BLACK = 12  # added before the logarithm
@@ -102,6 +104,23 @@ class Mannequin:
         return np.asarray(
             is_face * ramp(abs(turn), *_TURNED) * ramp(np.sign(turn) * template.vertices[0, :, 0], 0, 0.025)
         )
+
+    def hair_lasting(self, places: Array) -> Array:
+        """For places [..., 3] on long hair: 0 at an earring or behind the neck, which are right from the front only."""
+        neck = self.vertices[self.template.within(Part.NECK), 2].mean()
+        is_low = ramp(
+            at(self.figure.below_hips, places) - at(self.figure.below_hips, self.figure.keypoints[sk.NOSE]), -0.1, 0
+        )
+        is_clear = ramp(at(distance_to(self.earrings), places), 0.01 * TORSO, 0.04 * TORSO)
+        return np.asarray(is_clear * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
+
+    @cached_property
+    def earrings(self) -> Array:
+        """[H, W] bool: those that lie on long hair."""
+        figure, hair = self.figure, self.garments.long_hair
+        ears = figure.keypoints[[sk.L_EAR, sk.R_EAR]]
+        under_ears = figure.around([sk.L_EAR, sk.R_EAR], 0.22) & (figure.below_hips > at(figure.below_hips, ears).min())
+        return grow(strays(figure, hair, hair) & under_ears, 2)
 
     @cached_property
     def face_below_brows(self) -> Array:

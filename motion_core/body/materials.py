@@ -6,10 +6,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
+from ..common.imaging import distance_to, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .footwear import shod
+from .garments import Garments
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
 
@@ -22,10 +23,11 @@ _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 _BROWS, _ARMPITS, _HIPS, _HEM = -1.52, -0.8, -0.2, 0.11  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
-_UNDER_COLLAR = (1.0, -0.1)  # from this angle round the neck, and down to this height
+_UNDER_COLLAR = (0.8, -0.1, 0.025)  # from this angle round the neck, and between these heights
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
-_REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
+_REACH = 0.35  # over which an edge goes on from where it is seen
+_SKIN_REACHES = (0.03, 0.3)  # the same for a patch of skin, and for a neckline
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
@@ -43,10 +45,11 @@ class Worn(NamedTuple):
     collar: Label | None
     skirt: Label | None
     has_coat: bool
+    is_gown: bool
     is_sleeveless: bool
 
     @classmethod
-    def of(cls, swatches: list[Swatch], torso: float, is_coat: bool) -> "Worn":
+    def of(cls, swatches: list[Swatch], torso: float, garments: Garments) -> "Worn":
         hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
         shells = {each.name: each.default for each in swatches}
         tops = np.s_[: round(_CAP_SLEEVE * torso)]
@@ -54,8 +57,9 @@ class Worn(NamedTuple):
         return cls(
             has_hair=hair > 0.001 * torso**2,
             collar=shells.get("collar"),
-            skirt=None if is_coat else shells.get("skirt"),
-            has_coat=is_coat,
+            skirt=None if garments.is_coat else shells.get("skirt"),
+            has_coat=garments.is_coat,
+            is_gown=garments.is_gown,
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )
 
@@ -80,9 +84,13 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
-        materials[(abs(angles) > _UNDER_COLLAR[0]) & (heights < 0) & (heights > _UNDER_COLLAR[1])] = worn.collar
+        materials[(abs(angles) > _UNDER_COLLAR[0]) & (heights < _UNDER_COLLAR[2]) & (heights > _UNDER_COLLAR[1])] = (
+            worn.collar
+        )
     if swatch.name in LEGS:
-        _clothe_leg(materials, known, torso, worn.skirt)
+        _clothe_leg(materials, known, torso, worn)
+    if swatch.name == Part.TRUNK:  # where the photo gives out, its labels would fray an edge
+        swatch.trust *= (swatch.trust > 0.85) | (swatch.materials == materials)
     materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
     if swatch.name == Part.TRUNK and worn.skirt:
         materials = _tucked_in(swatch, materials, torso, worn.skirt)
@@ -103,7 +111,8 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
     beside = np.where(inner.any(1, keepdims=True), _along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
-        ends = (beside == SKIN) & ~grow(known, _SKIN_REACH * torso)
+        reach = lerp(*_SKIN_REACHES, ramp(swatch.surface[..., 1], _COLLARBONE - 0.07, _COLLARBONE - 0.15))
+        ends = (beside == SKIN) & (distance_to(known) > reach * torso)
         ends |= (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
         beside = np.where(ends, behind, beside)
     share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso
@@ -204,13 +213,13 @@ def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
     return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps / wisps.std() > 0)
 
 
-def _clothe_leg(materials: Array, known: Array, torso: float, skirt: Label | None) -> None:
+def _clothe_leg(materials: Array, known: Array, torso: float, worn: Worn) -> None:
     rows = np.flatnonzero(known.mean(1) > 0.05)
     # Below a shirt's hem, where the picture ends, there are trousers.
     beyond = materials[rows.max(initial=-1) + 1 :]
     beyond[beyond == Label.UPPER_CLOTHES] = Label.TROUSERS
-    if skirt:  # what a lifted skirt shows is its own cloth
-        covered = np.clip((rows[0] - _UNDER_HEM * torso) / len(known), 0.05, 0.2) if len(rows) > 0.1 * len(known) else 1
-        materials[: round(covered * len(known))] = skirt
-        if covered == 1:  # and a gown's, boots
-            materials[round(_BOOT * len(known)) :] = SHOE
+    if worn.skirt and worn.is_gown:  # what a lifted one shows is its own cloth, and boots
+        materials[:], materials[round(_BOOT * len(known)) :] = worn.skirt, SHOE
+    elif worn.skirt:
+        covered = np.clip((rows.min(initial=len(known)) - _UNDER_HEM * torso) / len(known), 0.05, 0.2)
+        materials[: round(covered * len(known))] = worn.skirt

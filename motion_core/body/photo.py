@@ -41,6 +41,8 @@ class Photo:
         veiled = blur(grow(view.mannequin.garments.long_hair & view.mannequin.face_below_brows, 4), 3)
         facing *= 1 - at(veiled, view.posed) * view.within(Part.HEAD)
         facing[view.pieces == 0] *= 1 - view.mannequin.far_cheek
+        if (is_hair := view.of_shell("hair")).any():
+            facing[is_hair] *= view.mannequin.hair_lasting(view.posed[is_hair])
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, ramp
+from ..common.arrays import Array, Size, lerp, ramp, to_bytes
 from ..common.imaging import (
     at,
     between,
@@ -14,6 +14,7 @@ from ..common.imaging import (
     resize,
     scaled,
     signed_distance,
+    size_of,
     wrapped_blur,
 )
 from ..common.meshes import vertex_normals
@@ -40,8 +41,8 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 # In torso lengths.
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
-_SLIVER, _ISLAND = 0.01, 0.025
-_CONTINUED = 0.14  # for which a half body goes on below the picture as its mirror image
+_SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
+_CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
 class Projector:
@@ -49,8 +50,12 @@ class Projector:
 
     def __init__(self, subject: Subject, body: Mannequin, shells: list[Shell], density: float) -> None:
         self.body, self.figure, self.density = body, body.figure, density
-        mirrored = cropped(subject.colours, body.figure.box, cv2.BORDER_REFLECT)
-        self._colours = resize(mirrored, scaled(body.figure.size, density))
+        self._colours = resize(cropped(subject.colours, body.figure.box), scaled(body.figure.size, density))
+        if body.figure.is_cut_off:  # only broad folds go on below it
+            below = resize(ramp(distance_to(body.figure.in_picture), 0, 0.015 * TORSO), size_of(self._colours))
+            self._colours = to_bytes(
+                lerp(self._colours.astype(np.float32), blur(self._colours, 0.018 * TORSO * density), below[..., None])
+            )
         self._ownership, self._in_view = Ownership(body, shells), grow(body.figure.person, 1.5)
         self._continued = ramp(distance_to(body.figure.in_picture), _CONTINUED * TORSO, 0) * ~body.figure.in_picture
         scalp = scalp_of(body.template, body.garments)
@@ -75,6 +80,9 @@ class Projector:
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
+            # A rim with bites out of it looks torn.
+            unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
+            swatch.owned *= np.maximum(unbroken, swatch.trust)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
         if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
@@ -93,6 +101,8 @@ class Projector:
         if not shell.is_flat:
             owned *= _is_nearest(texels, rasterise(shell.vertices, shell.faces, self.figure.size).depth, _DEPTH_SLACK)
         swatch = self._swatch(shell.name, texels, owned, shell.label)
+        if shell.name == "hair":
+            swatch.trust *= self.body.hair_lasting(texels)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
         if shell.name != "skirt":

@@ -13,7 +13,7 @@ from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import FAR, rasterise
 from . import bones
-from .bags import held_bag, holder
+from .bags import held_bag, holder, worn_bag
 from .bones import ARMS, FEET, HANDS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
@@ -117,11 +117,14 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     contact = places_of(grow(shape, 3) & beneath)
     touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
     depths = support.vertices[touched, 2]
-    if (shape & (support.shown >= 0)).sum() > (0.4 if name.startswith("bag") else 0.8) * shape.sum():
+    covering, weights = (shape & (support.shown >= 0)).sum() / shape.sum(), support.weights[touched].mean(0)
+    if name.startswith("bag") and covering > 0.4:
+        return worn_bag(name, shape, pixels, np.median(depths[depths <= np.median(depths)]), weights)
+    if covering > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
         depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
-    label, weights = lb.commonest(body.garments.labels[pixels]), support.weights[touched].mean(0)
+    label = lb.commonest(body.garments.labels[pixels])
     return _pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 

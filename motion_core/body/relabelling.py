@@ -153,7 +153,3 @@ def _mend_neck(figure: Figure, labels: Array) -> None:
         below_face = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) + 0.15
         cloth = skin & below_face & grow(grow(off_hue(figure, skin) & skin, -1), 3)
         labels[cloth] = from_nearest(labels, clothes)[cloth]
-        # The neck's shaded side is taken for the hair beside it.
-        hair = figure.showing(Label.HAIR)
-        shaded = blur(coloured_like(figure, skin & below_face, hair, 2), 1.5) > 0.4
-        labels[hair & below_face & shaded & grow(skin, 0.06 * TORSO)] = Label.FACE

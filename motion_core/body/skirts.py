@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, grey_closing, median_filter
+from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening, median_filter
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
@@ -77,7 +77,7 @@ def skirt(body: Mannequin) -> Shell | None:
 
 
 def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
-    """Its vertices [R C, 3] with left and right alike. What differs is the pose's, or the wind's."""
+    """Its vertices [R C, 3] with left and right alike, and a gown level. The rest is the pose's, or the wind's."""
     skin, posture = Skin.of(shell.weights, body.fit.joints), body.fit.posture
     rings = skin.unpose(shell.vertices, posture).reshape(_RINGS, -1, 3)
     hanging = ramp(below, -0.35, 0.05)[:, None, None]
@@ -86,7 +86,9 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     angles, radii = np.arctan2(offsets[..., 0], offsets[..., 2]), length(offsets[..., ::2])
     mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
     growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap")[..., None] / 2
-    rings = rings + hanging * (growth * offsets * (1, 0, 1) - centres * (1, 0, 0))
+    rings = rings + hanging * (
+        growth * offsets * (1, 0, 1) - offsets * (0, body.garments.is_gown, 0) - centres * (1, 0, 0)
+    )
     return skin.pose(rings.reshape(-1, 3), posture)
 
 
@@ -155,10 +157,11 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     in_person = at(
         figure.person | ~figure.in_picture & figure.is_cut_off, lerp(places.mean(1, keepdims=True), places, 0.96)
     )
-    lowest = _unbroken((in_person * rows).max(0).astype(float), 0.2 if body.garments.is_gown else 0.05, 3)
+    lowest = _unbroken((in_person * rows).max(0).astype(float), 0.05, 3)
+    hem = grey_opening(hem, len(hem) // 10, mode="wrap")  # a narrow tooth is something that is worn under it
     closed = _unbroken(hem, 1 / 3, 10)  # an opening or a slit is in the front only
     if body.garments.is_gown:
-        hem = closed = np.minimum(np.quantile(hem, 0.7), lowest)  # it is level, and only lies on the shoes
+        hem = closed = lowest = np.full(len(hem), np.median(np.minimum(hem, lowest)))  # it only lies on the shoes
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:

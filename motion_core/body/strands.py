@@ -16,6 +16,7 @@ _WAVE = 0.005, 0.05  # its height and its length
 _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
 _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
+_NAPE = (-0.03, 0.02)  # the depths between which it begins
 _SHEEN = 0.3  # in log colour, from the crown to the nape
 
 
@@ -41,13 +42,16 @@ def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
     return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
 
 
-def thinned(base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:
+def thinned(swatch: Swatch, base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:
     """A head's log colours [h, w, 3], in which skin shows between the strands towards the hairline."""
     if not is_hair.any() or is_hair.all():
         return np.asarray(base + detail)
     reach = _THINNING[is_long] * torso
     grain = detail[..., 1] / (detail[is_hair, 1].std() + 1e-6)
-    bare = is_hair * ramp(wrapped_blur(is_hair, reach, reach) - 0.05 * grain, 1.05, 0.45)
+    # At the nape the head's chart meets the neck's, and only the hairline is the same in both.
+    at_nape = ramp(swatch.surface[..., 2], *_NAPE) * (not is_long)
+    fullness = lerp(wrapped_blur(is_hair, reach, reach), ramp(swatch.scalp * torso, -2.5 * reach, 2.5 * reach), at_nape)
+    bare = is_hair * ramp(fullness - 0.05 * grain, 1.05, 0.45)
     skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
     bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
     skin = np.where(is_hair[..., None], skin[..., :3] / (skin[..., 3:] + 1e-9), base)

@@ -30,7 +30,7 @@ class Swatch:
     facing: Array  # float32: the cosine of the angle to the camera
     scalp: Array  # float32: the distance inside the hairline, in torso lengths
     surface: Array  # float32 [h, w, 3]: the place on the mean template; a shell has none
-    continued: Array  # float32: below a half body's picture, how far its mirror image goes on here
+    continued: Array  # float32: below a half body's picture, how far its last row goes on here
     default: Label  # the material if the photo shows none
     painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
 

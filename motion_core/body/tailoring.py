@@ -28,7 +28,7 @@ _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) -> Array:
     """[h, w, 1]. `contrasts` [256] is that of each material's folds, and `torso` is in texels."""
     is_cloth = ~np.isin(materials, _UNCREASED)
-    detail = _hems(materials, torso, swatch.name in ARMS)
+    detail = wrapped_blur(_hems(materials, torso, swatch.name in ARMS), 2.5, 0.4)
     if swatch.name == Part.TRUNK:  # an armhole is no hem
         detail *= swatch.surface[..., 1] > _ARMHOLES
     if is_cloth.any():

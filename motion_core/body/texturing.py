@@ -60,9 +60,9 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
     """Colours [h, w, 3] from their logarithm's `base` and `detail`."""
     swatch = layout.swatch
     if swatch.name in (Part.HEAD, Part.NECK):
-        log = thinned(base, detail, layout.materials == Label.HAIR, torso, is_long)
+        log = thinned(swatch, base, detail, layout.materials == Label.HAIR, torso, is_long)
     else:
-        log = cv2.GaussianBlur(base, (0, 0), 0.8) + detail
+        log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does

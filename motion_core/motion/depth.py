@@ -93,11 +93,11 @@ def over_forearms(body: Array, scales: Array, poses: PoseSequence) -> Array:
     """[T, 25]: the depth to add so that one forearm and hand pass before the other, and not through it."""
     left, right = (_along_arm(body, scales, side) for side in sk.SIDES)
     steps = left[:, :, None] - right[:, None]  # [T, N, N, 3]
-    collides = ramp(length(steps).min((1, 2)), 2.4 * _LIMB_RADIUS, 1.7 * _LIMB_RADIUS)
-    overlaps = ramp(length(steps[..., :2]), 2.2 * _LIMB_RADIUS, 1.5 * _LIMB_RADIUS)
+    collides = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2.2 * _LIMB_RADIUS)
+    overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.9 * _LIMB_RADIUS)
     leverage = np.append(_ON_FOREARM, 1 + _ON_HAND)  # how far each place moves with the wrist
     forward = [
-        (overlaps * (sign * steps[..., 2] + 2 * _LIMB_RADIUS) / each).max((1, 2)).clip(0, 0.7)
+        (overlaps * (sign * steps[..., 2] + 2.6 * _LIMB_RADIUS) / each).max((1, 2)).clip(0, 0.7)
         for sign, each in ((1, leverage[:, None]), (-1, leverage))
     ]
     # The one that has less far to go does, for as long as they touch.

@@ -15,6 +15,7 @@ _FORWARD = np.array([0.0, 0, -1])
 _HEAD_RANGE = np.radians(80)  # against the chest
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
+_BAG_SWING = 0.3  # the tangent of its angle beside a raised forearm
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _ON_TIPTOE = np.radians([38, 14])  # the slope of a foot that has left the floor, and of one that has not
 _INTO_FLOOR = np.array([0, np.cos(0.2), np.sin(0.2)])  # a camera looks down on the feet
@@ -87,7 +88,10 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     # A hand that points at the camera is hard to read, and its depth is only a guess.
     flatter = swing(lower, lower * (1, 1, HAND_DEPTH))
     rotations[:, [side.hand, *side.fingers]] = (flatter @ forearm @ about_itself(pronation))[:, None]
-    rotations[:, side.hold] = frame(rotations[:, bones.HIPS, :, 0], np.broadcast_to([0.0, 1, 0], lower.shape))
+    # A bag hangs plumb, unless the forearm is under it.
+    across = rotations[:, bones.HIPS, :, 0]
+    aside = side.sign * _BAG_SWING * ramp(-lower[:, 1:2], 0.3, 0.9) * across
+    rotations[:, side.hold] = frame(across, unit(np.array([0.0, 1, 0]) + aside))
 
 
 def _planted(foot: Array, body: Array, side: bones.Side) -> Array:

@@ -29,7 +29,7 @@ _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SI
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
-_TURNED = (0.25, 0.6)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
+_TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _UNTURNED = (0.6, 0.95)
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
@@ -81,6 +81,7 @@ class Renderer:
         vertices = body.vertices + shares[:, None] * body.correctives
         points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
         body.seat.apply(points, posture)
+        body.throat.apply(points, 1 - likeness)
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:

@@ -156,24 +156,25 @@ def _value(ramps: Array, face: int, value: int, dx: float, dy: float) -> float:
 
 # A texel is widened to 16 bits a channel, so that one multiplication weighs all four.
 _RED, _BLUE, _GREEN, _ALPHA = 0, 16, 32, 48
-_LANES, _HALF = 0x00FF00FF00FF00FF, 0x0080008000800080
+# They are unsigned, since a product reaches the top bit, and the compiler takes signed ones never to.
+_LANES, _HALF, _BYTE = np.uint64(0x00FF00FF00FF00FF), np.uint64(0x0080008000800080), np.uint64(8)
 
 
 @inlined
 def _widened(texels: Array, index: int) -> int:
-    texel = np.int64(texels[np.uint64(index)])
-    return (texel | texel << 24) & _LANES  # type: ignore[return-value]
+    texel = np.uint64(texels[np.uint64(index)])
+    return (texel | texel << np.uint64(24)) & _LANES  # type: ignore[return-value]
 
 
 @inlined
 def _channel(texel: int, lane: int) -> float:
-    return np.float32(texel >> lane & 255)  # type: ignore[return-value]
+    return np.float32(np.int64(texel) >> lane & 255)  # type: ignore[return-value]
 
 
 @inlined
 def _mixed(first: int, second: int, share: int) -> int:
     """`share` of the second, in 256ths."""
-    return (first * (256 - share) + second * share + _HALF) >> 8 & _LANES
+    return (first * np.uint64(256 - share) + second * np.uint64(share) + _HALF) >> _BYTE & _LANES  # type: ignore[return-value]
 
 
 @inlined
