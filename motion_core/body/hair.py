@@ -59,19 +59,19 @@ class _Head:
 def hair(body: Mannequin) -> Shell:
     """Over the skull, down the back, and over the chest where the photo shows it there."""
     garments, head = body.garments, _Head.of(body)
-    on_shoulders = garments.long_hair & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
+    shown = garments.long_hair | garments.thin_locks
+    on_shoulders = shown & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
     is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
-    locks = head.upright.pixels(garments.long_hair)
-    end = head.upright.pixels(garments.long_hair | garments.thin_locks)[:, 1].max()
-    end = max(end, head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
+    locks = head.upright.pixels(shown)
+    end = max(locks[:, 1].max(), head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
     is_cropped = (garments.long_hair & grow(~body.figure.in_picture, 2) & (body.figure.below_hips < -1.2)).any()
     top = min(locks[:, 1].min() - _CROPPED * TORSO * is_cropped, head.crown)
     levels = domed_levels(top - 0.5, end + 2, head.half_width, _RINGS)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
-    over_body = grow(grow(garments.long_hair & (body.view[1] >= 0), -3), 8)
+    over_body = grow(grow(shown & (body.view[1] >= 0), -3), 8)
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), between(blur(over_body, 2), rings))
-    on_chest = blur(grow(garments.long_hair & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO)
+    on_chest = blur(grow(shown & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO)
     rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
@@ -155,6 +155,11 @@ def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
     """[h, w]: where the photo has hair. Locks end sooner by `taper` [h, w], or they would be blunt from the side."""
     garments, down = body.garments, np.append(body.figure.down, 0)
     is_hair = lb.select(garments.labels, (Label.HAIR, Label.HAT)) & grow(garments.long_hair, 0.04 * TORSO)
+    # Locks through which the clothes show fall unbroken.
+    fallen = grey_closing(is_hair | garments.thin_locks, (round(0.4 * TORSO), 5), mode="constant")
+    is_hair |= (
+        (blur(fallen, 0.02 * TORSO) > 0.55) & grow(garments.thin_locks, 0.1 * TORSO) & ~body.figure.showing(*lb.SKIN)
+    )
     hair = ramp(blur(is_hair & grow(body.figure.person, 4) & ~body.face_below_brows, 1.5), 0.45, 0.9)
     shown = np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
     # Hair that goes behind a collar or a shoulder does not end at its edge.
