@@ -71,7 +71,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     kept &= ~_below_the_picture(view)[view.faces].any(1)
     is_skin = np.zeros(len(view.vertices), bool)
     is_skin[view.faces] = select(at(atlas.labels, uv), SKIN)
-    correctives = smoothed(edges_of(view.faces), view.correctives, np.full(len(view.vertices), 0.7), 6)
+    correctives = _broad_correctives(view)
     return Body(
         vertices=view.vertices,
         correctives=correctives,
@@ -114,6 +114,14 @@ def _below_the_picture(view: View) -> Array:
     figure = view.mannequin.figure
     bottom = np.flatnonzero(figure.in_picture.any(1))[-1] + _CONTINUED * TORSO
     return np.asarray(figure.is_cut_off & view.within(*LEGS, *FEET) & (view.posed[:, 1] > bottom))
+
+
+def _broad_correctives(view: View) -> Array:
+    """Without the outline's kinks, or the flat top that a matte gives to hair."""
+    heights = view.vertices[:, 1] - view.vertices[view.within(Part.HEAD), 1].min()
+    on_crown = view.of_shell("hair") * ramp(heights, 0.12, 0.04)
+    broad = smoothed(edges_of(view.faces), view.correctives, np.full(len(view.vertices), 0.7), 6)
+    return np.asarray(broad * (1 - on_crown[:, None]), np.float32)
 
 
 def _by_arms(view: View) -> Array:

@@ -12,11 +12,9 @@ from ..common.imaging import (
     at,
     blur,
     distance_to,
-    from_nearest,
     grow,
     resize,
     scaled,
-    signed_distance,
     size_of,
     spread,
 )
@@ -38,7 +36,7 @@ _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behi
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
 _SAME_COLOUR, _PLAIN = 16, 3  # levels of 255: from the background, and by which a plain one varies
 _MOST_BACKDROP = 0.1  # of a label
-_DEEPEST_GAP, _DEEPEST_LEAK = 0.15, 0.045  # torso lengths inside the outline
+_DEEPEST_GAP = 0.15  # torso lengths inside the outline
 _MARGIN, _FURTHEST = 0.3, 2.5  # torso lengths: round the matte, and from the joints within which that counts
 
 
@@ -49,7 +47,6 @@ class Figure:
     labels: Array  # uint8 [H, W]; outside the person, the nearest label
     in_picture: Array  # bool [H, W]
     backdrop: Array  # bool [H, W]: patches within the matte that have the very colour of a plain background
-    leaks: Array  # bool [H, W]: pixels just inside the outline that are far more like the background than the person
     keypoints: Array  # [25, 3]
     scores: Array  # [25]
     face: Array | None  # [468, 3]
@@ -86,15 +83,13 @@ class Figure:
             return np.asarray((points - [box.left, box.top, 0]) * zoom - [0.5, 0.5, 0])
 
         labels = snapped(labels * (matte > 0.5), colours, 0.04 * TORSO)
-        picture = resize(cropped(subject.picture, box), size)
-        backdrop = _backdrop(picture, matte > 0.5, labels)
+        backdrop = _backdrop(resize(cropped(subject.picture, box), size), matte > 0.5, labels)
         return cls(
             colours,
             matte * ~(backdrop & select(labels, (Label.BAG, Label.HAIR))),
             labels,
             in_picture,
             backdrop,
-            _leaks(picture, colours, matte > 0.5, labels),
             local(keypoints),
             subject.pose.scores[0, sk.BODY],
             None if face is None else local(face),
@@ -165,16 +160,6 @@ def _backdrop(picture: Array, person: Array, labels: Array) -> Array:
     is_like &= grow(~person, _DEEPEST_GAP * TORSO)
     shares = np.bincount(labels[is_like], minlength=256) / np.bincount(labels[person], minlength=256).clip(1)
     return np.asarray(is_like & (shares[labels] < _MOST_BACKDROP))
-
-
-def _leaks(picture: Array, colours: Array, person: Array, labels: Array) -> Array:
-    depth = signed_distance(person) / TORSO
-    is_deep = depth < -_DEEPEST_LEAK
-    behind, within = spread(picture, depth > 0.012), spread(colours, is_deep)
-    to_behind, to_within = (abs(colours - each).max(2) for each in (behind, within))
-    is_leak = (to_behind < 0.55 * to_within) & (to_within > 3 * _SAME_COLOUR)
-    is_comparable = grow(is_deep, 1.5 * _DEEPEST_LEAK * TORSO) & (from_nearest(labels, is_deep) == labels)
-    return np.asarray(is_leak & is_comparable & person & ~is_deep & ~select(labels, SKIN))
 
 
 def area_of(mask: Array) -> float:

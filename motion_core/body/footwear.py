@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import distance_to, grow
 from ..parsing.labels import commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
@@ -16,7 +16,7 @@ _CLOSED = 0.8  # and of its toes, unless it is a sandal
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
-_TONGUES = (0.15, 0.22)  # the least and the greatest height of a closed shoe's
+_TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
 _DIP = [-0.12, -0.03, 0.07], [0.92, 0.84, 1]  # at distances forward, the share of that height which its opening has
 _STITCH = 0.0035
 
@@ -42,16 +42,22 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
 def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     """Round the ankle, the photo has a shoe's heel tab and lining where the fitted foot has its sides."""
     across, height, forward = on_shoe(swatch.surface)
-    tongue = height[(swatch.trust > 0.3) & (swatch.materials == SHOE) & (abs(across) < 0.03) & (forward > 0)]
-    above = commonest(materials[: len(materials) // 20].ravel())
-    if above != SKIN or not len(tongue):
+    seen, above = swatch.trust > 0.3, commonest(materials[: len(materials) // 20].ravel())
+    samples = [swatch.colours[seen & (swatch.materials == each)] for each in (SHOE, above)]
+    if above == SHOE or not all(map(len, samples)):
         return materials
-    topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
-    beside = ramp(forward, 0.1, 0.07) * ramp(abs(across) - forward.clip(None, 0), 0.025, 0.045)
-    beside = beside * ramp(height - topline, -0.045, -0.02)
+    to_shoe, to_above = (length(swatch.colours - np.median(each, 0)) for each in samples)
+    tongue = height[
+        seen & (swatch.materials == SHOE) & (to_shoe < 0.7 * to_above) & (abs(across) < 0.03) & (forward > 0)
+    ]
+    if not len(tongue):
+        return materials
+    topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP) ** (above == SKIN)
+    beside = ramp(forward, 0.14, 0.11) * ramp(abs(across) - forward.clip(None, 0), 0.02, 0.035)
+    beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     swatch.trust *= 1 - beside
     swatch.owned *= 1 - beside
-    return np.where(beside > 0.05, np.where(height < topline, SHOE, SKIN), materials)
+    return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
 
 
 def keep_off_leg(leg: Swatch) -> None:

@@ -25,7 +25,6 @@ _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _TAPER = 0.15  # by which it ends sooner at its side
-_CROPPED = 0.02  # by which hair goes on above a picture that cuts it off
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
 
@@ -64,9 +63,7 @@ def hair(body: Mannequin) -> Shell:
     is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
     locks = head.upright.pixels(shown)
     end = max(locks[:, 1].max(), head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
-    is_cropped = (garments.long_hair & grow(~body.figure.in_picture, 2) & (body.figure.below_hips < -1.2)).any()
-    top = min(locks[:, 1].min() - _CROPPED * TORSO * is_cropped, head.crown)
-    levels = domed_levels(top - 0.5, end + 2, head.half_width, _RINGS)
+    levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
     over_body = grow(grow(shown & (body.view[1] >= 0), -3), 8)
@@ -75,8 +72,6 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
-    if is_cropped:
-        rings = lasting.reshape(rings.shape)
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
     alpha = _alpha(body, head, rings, end)

@@ -24,7 +24,7 @@ from .template import Template
 
 _BLACK = 12  # added before the logarithm
 _JAW_SHADOW = 0.075 * TORSO
-_TURNED = (0.12, 0.25)  # sines of a head's turn
+_TURNED = (0.06, 0.15)  # sines of a head's turn
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
 

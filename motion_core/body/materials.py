@@ -185,8 +185,8 @@ def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float
     """Without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
     levels, cloth = np.linspace(-1.2, _ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
-    reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=_NECK) for level in levels]
-    reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1, mode="nearest")
+    reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=0.6 * _NECK) for level in levels]
+    reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1.8, mode="nearest")
     in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
     bare = (abs(x) > np.interp(y, levels, reach)) & (y < _ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
     bare = wrapped_blur(bare, 0.03 * torso, 0.03 * torso) > 0.5

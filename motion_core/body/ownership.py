@@ -9,7 +9,6 @@ from ..common.arrays import Array
 from ..common.imaging import at, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..pose import skeleton as sk
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO
@@ -26,6 +25,7 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM = 0.04, 0.3
+_SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
 
 
@@ -49,14 +49,10 @@ class Ownership:
         if shell.name.startswith("cuff"):
             pixels &= ~strays(figure, shell.pixels, shell.pixels)
         if shell.name != "collar":  # which is often as white as a studio's wall
-            pixels &= ~grow(figure.backdrop | figure.leaks & ~self.body.earrings, 1.5)
+            pixels &= ~grow(figure.backdrop, 1.5)
         return np.asarray(pixels)
 
     def foreign_to(self, part: Part) -> Array:
-        # A face's own rim light is kept, since any patch there would show.
-        return self._belonging_elsewhere(part) | (self.figure.leaks & (part not in (Part.HEAD, Part.NECK, *HANDS)))
-
-    def _belonging_elsewhere(self, part: Part) -> Array:
         if part == Part.HEAD:
             return self._foreign_to_head()
         if part in HANDS:
@@ -65,8 +61,8 @@ class Ownership:
         locks = garments.long_hair | garments.thin_locks | self.figure.showing(Label.HAIR) & (part != Part.NECK)
         if part in ARMS:
             return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | locks)
-        if part == Part.TRUNK:  # locks that lie on it stay there, so their edge may too
-            lying = grow(locks & (self.body.view[1] == Part.TRUNK), -RIM)
+        if part in (Part.TRUNK, Part.NECK):  # locks that lie on those stay there, so their edge may too
+            lying = grow(locks & (self.body.view[1] == Part.TRUNK), -RIM) | (self.body.view[1] == Part.NECK)
             locks = grow(locks, -2 * RIM) | locks & ~grow(lying, 4 * RIM)
         return self._foreign_to_core(part, self._props | locks)
 
@@ -75,17 +71,7 @@ class Ownership:
         if garments.creature_head.any():
             return ~grow(garments.creature_head | ~figure.person, 1)
         collar = grow(lb.select(garments.labels, TOPS), RIM / 2)
-        below_ears = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) - 0.04
-        by_jaw = garments.long_hair & ~self.body.face_below_brows & below_ears & (figure.face is not None)
-        is_left = np.arange(figure.size[0]) > figure.keypoints[sk.NOSE, 0]
-        by_jaw &= ~np.where(is_left, *garments.covered_ears)  # behind a bare ear, hair does not lie on the jaw
-        return np.asarray(
-            self._props
-            | collar
-            | by_jaw
-            | self.body.earrings & ~self.body.face_below_brows
-            | figure.showing(*lb.ARMS) & self.body.arms_shown
-        )
+        return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
 
     def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
         parts = self.body.view[1]
@@ -93,7 +79,7 @@ class Ownership:
         sleeve, skin = (arm & lb.select(self.materials, each) for each in (TOPS, (SKIN,)))
         bare_wrist = touching(grow(skin, -2), grow(hand, 3 * RIM))
         cuff, edge = grow(bare_wrist | hand, _TRIMMING), grow(~arm, 3)
-        patches = strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge)
+        patches = strays(self.figure, sleeve, edge) & ~cuff | strays(self.figure, skin, edge | grow(in_front, 2 * RIM))
         # Where it lies against the body, the photo has the crease between them.
         crease = grow(np.isin(parts, (Part.TRUNK, *LEGS)) & self._below_chest, 2.2 * RIM)
         return np.asarray(grow(in_front | np.isin(parts, HANDS) & ~hand, RIM / 2) | patches | crease)
@@ -117,7 +103,9 @@ class Ownership:
             found = strays(figure, shown & (self.materials == material), self._gaps)
             foreign |= found & ~(self._at_hem & (material == Label.UPPER_CLOTHES))
         if part in (Part.TRUNK, *LEGS):  # nor is a speck on the edge of a bare shoulder or ankle skin
-            foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3))
+            foreign |= strays(
+                figure, shown & (self.materials == SKIN), grow(~figure.person | in_front, 2 * RIM), _SPECK
+            )
         return foreign
 
     @cached_property
@@ -128,7 +116,7 @@ class Ownership:
     def _gaps(self) -> Array:
         """Where a matte takes in background: beside the arms and between the legs."""
         left, right = (grow(self.body.view[1] == leg, 2 * RIM) for leg in LEGS)
-        carried = (self.body.arms_shown | self.garments.bag) & (self.figure.below_hips > _CHEST - 0.15)
+        carried = (self.body.arms_shown | self.garments.bag) & self._below_chest
         is_far_from_edge = grow(self.figure.in_picture, -0.25 * TORSO) | (not self.figure.is_cut_off)
         return np.asarray(grow(carried, 1.5 * RIM) | left & right & is_far_from_edge)
 

@@ -37,10 +37,11 @@ class Photo:
         pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
         is_round = view.within(*ROUND_PARTS) | view.of_shell("hair")
         facing = np.where(is_round, most_facing(at(figure.depth_inside, view.posed)), 1)
-        # Hair before the face is right from the front only.
-        veiled = blur(grow(view.mannequin.garments.long_hair & view.mannequin.face_below_brows, 4), 3)
-        facing *= 1 - at(veiled, view.posed) * view.within(Part.HEAD)
-        facing[view.pieces == 0] *= 1 - view.mannequin.far_cheek
+        # Hair before the face or the neck is right from the front only.
+        hair = view.mannequin.garments.long_hair
+        for part, veil in ((Part.HEAD, hair & view.mannequin.face_below_brows), (Part.NECK, hair)):
+            facing *= 1 - at(blur(grow(veil, 4), 3), view.posed) * view.within(part)
+        facing[view.pieces == 0] *= (1 - view.mannequin.far_cheek) * (1 - view.mannequin.template.ears)
         if (is_hair := view.of_shell("hair")).any():
             facing[is_hair] *= view.mannequin.hair_lasting(view.posed[is_hair])
         return cls(

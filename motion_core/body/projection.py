@@ -52,10 +52,10 @@ class Projector:
         self.body, self.figure, self.density = body, body.figure, density
         self._colours = resize(cropped(subject.colours, body.figure.box), scaled(body.figure.size, density))
         if body.figure.is_cut_off:  # only broad folds go on below it
-            below = resize(ramp(distance_to(body.figure.in_picture), 0, 0.015 * TORSO), size_of(self._colours))
-            self._colours = to_bytes(
-                lerp(self._colours.astype(np.float32), blur(self._colours, 0.018 * TORSO * density), below[..., None])
-            )
+            below = resize(distance_to(body.figure.in_picture), size_of(self._colours))[..., None] / TORSO
+            for reach, width in ((0.005, 0.004), (0.12, 0.018)):
+                blurred = blur(self._colours, width * TORSO * density)
+                self._colours = to_bytes(lerp(self._colours.astype(np.float32), blurred, ramp(below, 0, reach)))
         self._ownership, self._in_view = Ownership(body, shells), grow(body.figure.person, 1.5)
         self._continued = ramp(distance_to(body.figure.in_picture), _CONTINUED * TORSO, 0) * ~body.figure.in_picture
         scalp = scalp_of(body.template, body.garments)
