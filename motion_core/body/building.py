@@ -144,6 +144,7 @@ def _tucked(view: View) -> Array:
     if view.skirt:
         below = at(body.figure.below_hips, view.posed)
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
+        hem += 0.3 * body.garments.is_coat  # or a shin would cut the corner of its opening
         tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
         for foot in (view.within(part) for part in FEET):  # toes reach further than legs
             hidden = at(body.garments.skirt, view.posed[foot]).mean()

@@ -21,10 +21,10 @@ from .swatch import TOPS
 
 _RINGS, _FLUTES = 12, 7
 _FLARE = 1.35  # the least width of a flared cuff, over that of its sleeve
-_TUCK = -0.08  # as `Shell.tucked`
+_TUCK = -0.14  # as `Shell.tucked`
 # In torso lengths.
 _START, _ENDS = -0.3, (0.04, 0.3)  # past the wrist: where it leaves the sleeve, and the nearest and furthest end
-_RADII = (0.12, 0.2)  # of its opening, which must hold a hand
+_RADII = (0.13, 0.2)  # of its opening, which must hold a hand
 _PAST_WRIST = 0.11  # the most that it covers of a hand
 
 

@@ -52,7 +52,7 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     ]
     if not len(tongue):
         return materials
-    topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP) ** (above == SKIN)
+    topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
     beside = ramp(forward, 0.14, 0.11) * ramp(abs(across) - forward.clip(None, 0), 0.02, 0.035)
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     swatch.trust *= 1 - beside

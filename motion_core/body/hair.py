@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import at, between, blur, grow
+from ..common.imaging import between, blur, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
@@ -81,6 +81,7 @@ def hair(body: Mannequin) -> Shell:
     if is_on_back:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
+        on_body *= 1 - _swept_back(body, ANGLES) * (np.cos(ANGLES) > 0)
         tucked = np.minimum(tucked, _BODY_TUCK * on_body)
     if hat:
         tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
@@ -110,15 +111,19 @@ def _rings(body: Mannequin, head: _Head, levels: Array, left: Array, right: Arra
     near, far = (lerp(head.centre, soft(each, 1.5), head.dome(levels, 2.5)) for each in (near, far))
     rings = ellipses(levels, left, right, near, far)
 
-    # Behind a bare ear, hair falls behind the neck.
     behind_neck = lerp(head.centre + 0.25 * head.half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
-    for sign, is_covered in zip((1, -1), body.garments.covered_ears, strict=True):
-        beside = np.outer(ramp(levels, head.brow, head.chin - 0.15 * TORSO), ramp(sign * np.sin(ANGLES), -0.3, 0.3))
-        rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), beside * (not is_covered))
+    swept = _swept_back(body, ANGLES) * ramp(levels, head.brow, head.chin - 0.15 * TORSO)[:, None]
+    rings[..., 2] = lerp(rings[..., 2], np.maximum(rings[..., 2], behind_neck), swept)
     # The outline's kinks belong to the sides. Behind, hair falls straight.
     straight = lerp(rings[..., 0], soft(rings[..., 0], 6), ramp(levels, head.crown, head.brow)[:, None])
     rings[..., 0] = lerp(rings[..., 0], straight, ramp(-np.cos(ANGLES), 0.1, 0.7))
     return rings
+
+
+def _swept_back(body: Mannequin, angles: Array) -> Array:
+    """For each angle: 1 behind a bare ear, where hair falls behind the neck."""
+    left, right = body.garments.covered_ears
+    return lerp(1 - right, 1 - left, ramp(np.sin(angles), -0.3, 0.3))
 
 
 def _with_round_crown(head: _Head, rings: Array, levels: Array) -> Array:
@@ -156,11 +161,7 @@ def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
         (blur(fallen, 0.02 * TORSO) > 0.55) & grow(garments.thin_locks, 0.1 * TORSO) & ~body.figure.showing(*lb.SKIN)
     )
     hair = ramp(blur(is_hair & grow(body.figure.person, 4) & ~body.face_below_brows, 1.5), 0.45, 0.9)
-    shown = np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
-    # Hair that goes behind a collar or a shoulder does not end at its edge.
-    is_behind = places[..., 2] > at(body.depths(Part.TRUNK, Part.NECK)[0], places) + _LOCK * 2 * TORSO
-    above = np.max([between(hair, places - rise * TORSO * down) for rise in (0.03, 0.06, 0.1)], 0)
-    return np.asarray(np.maximum(shown, is_behind * above))
+    return np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
 
 
 def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
@@ -174,7 +175,9 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
-    alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps, 0.02, 0.08))
+    # Hair that is swept back ends as the back's does, unless the photo has it on the chest.
+    swept = 0.55 * _swept_back(body, angles) * ramp(heights, head.chin - 0.15 * TORSO, head.chin - 0.05 * TORSO)
+    alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps - swept, 0.02, 0.08))
     # A notch in the outline would be a hole from the side.
     closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="constant")
     alpha = np.maximum(alpha, closed * ramp(forward, 0.55, 0.4))

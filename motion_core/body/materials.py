@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, signed_distance, wrapped_blur
+from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .footwear import shod
@@ -26,8 +26,7 @@ _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a stra
 _UNDER_COLLAR = (0.8, -0.1, 0.025)  # from this angle round the neck, and between these heights
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
-_REACH = 0.35  # over which an edge goes on from where it is seen
-_SKIN_REACHES = (0.03, 0.3)  # the same for a patch of skin, and for a neckline
+_REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
@@ -111,8 +110,7 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
     beside = np.where(inner.any(1, keepdims=True), _along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
-        reach = lerp(*_SKIN_REACHES, ramp(swatch.surface[..., 1], _COLLARBONE - 0.07, _COLLARBONE - 0.15))
-        ends = (beside == SKIN) & (distance_to(known) > reach * torso)
+        ends = (beside == SKIN) & ~grow(known, _SKIN_REACH * torso)
         ends |= (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
         beside = np.where(ends, behind, beside)
     share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso

@@ -16,7 +16,7 @@ from .mannequin import Mannequin
 from .relabelling import off_hue
 from .strays import strays
 from .surface import Shell
-from .swatch import MATERIALS, SKIN, TOPS
+from .swatch import MATERIALS, SHOE, SKIN, TOPS
 
 RIM = 0.022 * TORSO
 """Pixels beside something nearer, in which the photo has its edge and shadow."""
@@ -46,6 +46,8 @@ class Ownership:
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
         if shell.name == "hair":  # nor is the background between two locks the hair's
             pixels &= ~grow(off_hue(figure, shell.pixels) & grow(~figure.person, 3 * RIM), 2)
+        if shell.name == "hat":  # under a brim, the hair's edge is its shadow
+            pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):
             pixels &= ~strays(figure, shell.pixels, shell.pixels)
         if shell.name != "collar":  # which is often as white as a studio's wall
@@ -102,10 +104,18 @@ class Ownership:
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
             found = strays(figure, shown & (self.materials == material), self._gaps)
             foreign |= found & ~(self._at_hem & (material == Label.UPPER_CLOTHES))
-        if part in (Part.TRUNK, *LEGS):  # nor is a speck on the edge of a bare shoulder or ankle skin
-            foreign |= strays(
-                figure, shown & (self.materials == SKIN), grow(~figure.person | in_front, 2 * RIM), _SPECK
+        # Nor are specks of something else, at the outline or beside a shoe.
+        if part == Part.TRUNK:
+            foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3), _SPECK)
+        if part in LEGS:
+            foreign |= strays(figure, shown & (self.materials == SKIN), grow(self.materials == SHOE, RIM), _SPECK)
+        if part in (Part.TRUNK, *LEGS):
+            cloth = (
+                shown
+                & lb.select(self.materials, (*TOPS, Label.TROUSERS))
+                & ~(self._at_hem & (self.materials != Label.TROUSERS))
             )
+            foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
         return foreign
 
     @cached_property

@@ -42,6 +42,7 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
+_HEM_SHADOW = 0.2
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -71,6 +72,13 @@ class Projector:
         owned = visible * ramp(clearance, 0, 5 if part in (Part.TRUNK, *ARMS, *LEGS) else 2)
         swatch = self._swatch(part, texels, owned, self._default(part))
         swatch.trust *= covered * self._lasting(part, texels)
+        if part in (*ARMS, *LEGS):  # a rim with bites out of it looks torn
+            unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
+            swatch.owned *= np.maximum(unbroken, swatch.trust)
+        if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
+            is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
+            is_lit = np.maximum(is_lit, swatch.materials != SKIN)
+            swatch.owned, swatch.trust = swatch.owned * is_lit, swatch.trust * is_lit
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
         if part == Part.HEAD:
@@ -80,9 +88,6 @@ class Projector:
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
-            # A rim with bites out of it looks torn.
-            unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
-            swatch.owned *= np.maximum(unbroken, swatch.trust)
             swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
         if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust

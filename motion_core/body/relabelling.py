@@ -135,7 +135,9 @@ def _mend_opening(figure: Figure, labels: Array) -> None:
     opening = grow(hull_of(places_of(trousers), figure.size), 0.05 * TORSO)
     others = top & opening & ~trousers & (blur(coloured_like(figure, coat, trousers), 2) < 0.3)
     others &= figure.below_hips > figure.below_hips[trousers].min()
-    if (core := grow(others, -0.06 * TORSO)).any():
+    core = grow(others, -0.06 * TORSO)
+    # The hem of something that is worn under the coat goes on above.
+    if core.any() and area_of(touching(top & coloured_like(figure, core, coat), core)) < 1.5 * area_of(others):
         others &= grow(core, 0.09 * TORSO)
         is_bag = others & ~off_hue(figure, core)
         labels[others], labels[blur(is_bag, 0.015 * TORSO) > 0.55] = Label.TROUSERS, Label.BAG

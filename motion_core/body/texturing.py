@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import blur, wrapped_blur
+from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
@@ -23,6 +23,8 @@ from .typicality import typical
 
 _FOLDS = (0.03, 0.065)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows more on a lighter log colour
+_EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
+_STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
 
@@ -65,6 +67,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
+    if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt"):
+        log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += (beard(swatch, torso) * (layout.materials == SKIN))[..., None]
     colours = np.asarray(np.exp(log) - BLACK)
@@ -73,6 +77,18 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
     if swatch.name in _PATCHED:
         return _patched(swatch, colours, _PATCHED[swatch.name] * torso)
     return strapped(swatch, colours) if swatch.name in FEET else colours
+
+
+def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
+    """[h, w, 3] to add to made-up log colours, so that they meet the photo's at its edge without a step."""
+    swatch, result = layout.swatch, np.zeros_like(made_up)
+    at_edge = swatch.trust * (distance_to(swatch.trust < 0.5) < _EDGE * torso) * (swatch.materials == layout.materials)
+    steps = np.dstack([(layout.log - made_up).clip(-_STEP, _STEP), np.ones_like(at_edge)]) * at_edge[..., None]
+    for material in layout.present():
+        own = (layout.materials == material)[..., None]
+        sums = wrapped_blur(steps * own, _MEETING * torso, 0.6 * _MEETING * torso)
+        np.copyto(result, sums[..., :3] / (sums[..., 3:] + 0.04), where=own)
+    return result
 
 
 def _patched(swatch: Swatch, made_up: Array, reach: float) -> Array:

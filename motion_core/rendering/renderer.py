@@ -30,6 +30,7 @@ _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
+_BRIGHTEST = 1.1  # of side light on such surface
 _UNTURNED = (0.6, 0.95)
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
@@ -148,6 +149,7 @@ class Renderer:
         even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         made_up = HEADROOM * even * openness * (1 + _SKIN_FORM * body.is_skin * (even - 0.85))
+        made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
         values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
 

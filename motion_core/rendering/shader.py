@@ -22,7 +22,7 @@ _PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
 _CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _CHART = range(27, 34)
 _ROW = 34
 
-_LINING_LIGHT = 0.6
+_LINING_LIGHT = 0.5
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _SLIVER = 8.0  # its length over its area in pixels, from which they are not either
