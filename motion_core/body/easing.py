@@ -33,22 +33,16 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     ankle = bones.SIDES[0].foot
     crumpled = template.within(*LEGS) * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
-    return _without_muscles(
-        template, smoothed(template.edges, fit.vertices + swelling, 0.25 * crumpled + 0.3 * peaked, 30)
-    )
+    eased = smoothed(template.edges, fit.vertices + swelling, 0.25 * crumpled + 0.3 * peaked, 30)
+    return _without_muscles(template, eased)
 
 
 def _without_muscles(template: Template, vertices: Array) -> Array:
     """The template's arms are an athlete's. They keep their mean girth."""
-    outward, (shoulder, wrist) = (
-        abs(template.vertices[0, :, 0]),
-        template.joints[0, [bones.SIDES[0].upper_arm, bones.SIDES[0].hand], 0],
-    )
-    share = (
-        template.within(*ARMS)
-        * ramp(outward, shoulder + 0.1, shoulder + 0.22)
-        * ramp(outward, wrist - 0.08, wrist - 0.2)
-    )
+    outward, side = abs(template.vertices[0, :, 0]), bones.SIDES[0]
+    shoulder, wrist = template.joints[0, [side.upper_arm, side.hand], 0]
+    share = template.within(*ARMS) * ramp(outward, shoulder + 0.1, shoulder + 0.22)
+    share *= ramp(outward, wrist - 0.08, wrist - 0.2)
     slimmed = smoothed(template.edges, vertices, 0.6 * share, 16)
     loss = np.average(dot(vertices - slimmed, template.normals), weights=share) / np.average(share, weights=share)
     return np.asarray(slimmed + (loss * share)[:, None] * template.normals)

@@ -110,11 +110,8 @@ class Ownership:
         if part in LEGS:
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(self.materials == SHOE, RIM), _SPECK)
         if part in (Part.TRUNK, *LEGS):
-            cloth = (
-                shown
-                & lb.select(self.materials, (*TOPS, Label.TROUSERS))
-                & ~(self._at_hem & (self.materials != Label.TROUSERS))
-            )
+            cloth = shown & lb.select(self.materials, (*TOPS, Label.TROUSERS))
+            cloth &= ~self._at_hem | (self.materials == Label.TROUSERS)
             foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
         return foreign
 
