@@ -20,6 +20,7 @@ from .surface import Hanging, Shell
 
 _RINGS = 48
 _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
+_BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behind
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
@@ -81,8 +82,10 @@ def hair(body: Mannequin) -> Shell:
     if is_on_back:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
-        on_body *= 1 - _swept_back(body, ANGLES) * (np.cos(ANGLES) > 0)
-        tucked = np.minimum(tucked, _BODY_TUCK * on_body)
+        swept = _swept_back(body, ANGLES) * (np.cos(ANGLES) > 0)
+        on_body *= 1 - swept
+        behind_neck = np.outer(ramp(levels, head.chin - 0.1 * TORSO, head.chin), swept)
+        tucked = lerp(np.minimum(tucked, _BODY_TUCK * on_body), _BEHIND_TUCK, behind_neck)
     if hat:
         tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)

@@ -35,6 +35,7 @@ class Ownership:
         self.materials = MATERIALS[body.garments.labels]
         flat = [shell.pixels for shell in shells if shell.is_flat]
         self._props = np.any([*flat, body.garments.hat, body.garments.ornaments, body.garments.bag], 0)
+        self._collar = np.any([0 * self._props, *(shell.pixels for shell in shells if shell.name == "collar")], 0)
         self._below_chest = body.figure.below_hips > _CHEST
 
     def shown_of(self, shell: Shell) -> Array:
@@ -91,6 +92,8 @@ class Ownership:
         figure, garments, body = self.figure, self.garments, self.body
         armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
         foreign = in_front | (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
+        if part == Part.NECK:  # the shell has that cloth, and a smoother edge than the neck's at the jaw
+            foreign |= self._collar
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
         # A gap beside an arm is upright; what lies level is a stripe.
