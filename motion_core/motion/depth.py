@@ -1,10 +1,10 @@
 """Mending the depth of keypoints [T, 25, 3], which one camera only hints at. Their x and y are never changed."""
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ..body.armature import Armature
-from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, runs, unit
 from ..common.rotations import apply, blend, dot, inverse
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
@@ -101,12 +101,14 @@ def over_forearms(body: Array, scales: Array, poses: PoseSequence) -> Array:
         for sign, each in ((1, leverage[:, None]), (-1, leverage))
     ]
     # The one that has less far to go does, for as long as they touch.
-    is_left = soften(collides * (forward[0] - forward[1]), 0.3, poses.rate, shots(poses)) <= 0
+    is_left, window = np.zeros(len(body), bool), 2 * round(0.1 * poses.rate) + 1
+    for start, end in runs(maximum_filter1d(collides, window) > 0):
+        is_left[start:end] = (collides * (forward[0] - forward[1]))[start:end].sum() <= 0
     shifts = np.zeros(body.shape[:2])
     for side, own, goes in zip(sk.SIDES, forward, (is_left, ~is_left), strict=True):
         shifts[:, side.wrist] = -collides * goes * own * scales
     # A hand crosses the other arm within a few frames, which smoothing alone would wipe out.
-    return soften(minimum_filter1d(shifts, 2 * round(0.1 * poses.rate) + 1, 0), 0.05, poses.rate, shots(poses))
+    return soften(minimum_filter1d(shifts, window, 0), 0.05, poses.rate, shots(poses))
 
 
 def _along_arm(body: Array, scales: Array, side: sk.Side) -> Array:

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from motion_core.body import bones
+from motion_core.body.bones import Part
+from motion_core.body.seat import Seat
+from motion_core.body.skinning import Posture, Skin
+from motion_core.body.template import load_template
+from motion_core.body.throat import Throat
+from motion_core.common.arrays import length
+from motion_core.pose.estimators import face
+
+TEMPLATE = load_template()
+
+
+def posed(turns, scale=1.0):
+    """The mean template's points and posture, with some bones turned by rotation vectors in degrees."""
+    vectors, joints = np.zeros((bones.COUNT, 3)), TEMPLATE.joints[0]
+    vectors[list(turns)] = list(turns.values())
+    rotations = Rotation.from_rotvec(vectors, degrees=True).as_matrix()
+    posture = Posture.chained(joints, rotations, np.tile(scale * np.eye(3), (bones.COUNT, 1, 1)), np.zeros(3))
+    return Skin.of(TEMPLATE.weights, joints).pose(TEMPLATE.vertices[0], posture), posture
+
+
+def seat_shifts(degrees, hips=(0, 0, 0), scale=1.0):
+    """[V, 3], with each thigh `degrees` out to its side."""
+    thighs = {side.thigh: (0, 0, -side.sign * degrees) for side in bones.SIDES}
+    points, posture = posed({bones.HIPS: hips} | thighs, scale)
+    moved = points.copy()
+    Seat.of(TEMPLATE).apply(moved, posture)
+    return moved - points
+
+
+def test_the_crotch_rises_only_as_the_thighs_spread():
+    rises = np.array([-seat_shifts(degrees)[:, 1].min() for degrees in range(0, 80, 5)])
+    assert not rises[:4].any() and 0.08 < rises[-1] < 0.15
+    assert np.diff(rises).min() >= 0 and np.diff(rises).max() < 0.03
+    x, y, _ = TEMPLATE.vertices[0, seat_shifts(75).any(1)].T
+    assert abs(x).max() < 0.2 and abs(y - 0.2).max() < 0.3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_crotch_rises_along_the_hips_at_any_scale(seed):
+    random = np.random.default_rng(seed)
+    hips, scale = random.uniform(-90, 90, 3), random.uniform(50, 400)
+    upright = Rotation.from_rotvec(hips, degrees=True).apply(seat_shifts(60, hips, scale) / scale, inverse=True)
+    assert abs(upright - seat_shifts(60)).max() < 1e-4
+
+
+def lumpiness(points, chosen):
+    """How far those vertices lie from the middle of their neighbours."""
+    own, other = np.vstack([TEMPLATE.edges, TEMPLATE.edges[:, ::-1]]).T
+    offsets = np.zeros_like(points)
+    np.add.at(offsets, own, points[other] - points[own])
+    return length(offsets[chosen] / np.bincount(own)[chosen, None]).mean()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bowed_head_leaves_a_smooth_throat_and_the_same_face(seed):
+    random = np.random.default_rng(seed)
+    points, _ = posed({bones.HEAD: (random.uniform(20, 40), random.uniform(-30, 30), 0)})
+    moved = points.copy()
+    Throat.of(TEMPLATE).apply(moved, 1)
+    throat = length(moved - points) > 1e-4
+    assert lumpiness(moved, throat) < 0.6 * lumpiness(points, throat)
+    assert TEMPLATE.within(Part.HEAD, Part.NECK)[throat].all()
+    assert TEMPLATE.vertices[0, throat, 1].min() > TEMPLATE.landmarks[0, face.NOSE_TIP, 1]
+
+
+def test_the_throat_is_smoothed_by_its_share_wherever_the_body_stands():
+    throat, (points, _), offset = Throat.of(TEMPLATE), posed({bones.HEAD: (30, 0, 0)}, 200), np.float32([900, 500, 0])
+    none, half, whole = points.copy(), points + offset, points.copy()
+    for each, share in ((none, 0), (half, 0.5), (whole, 1)):
+        throat.apply(each, share)
+    assert np.array_equal(none, points) and abs(whole - points).max() > 1
+    assert abs(half - offset - (points + whole) / 2).max() < 0.01
