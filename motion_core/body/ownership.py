@@ -24,7 +24,7 @@ RIM = 0.022 * TORSO
 _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of another colour
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
-_SHORTEST_GAP, _BESIDE_ARM = 0.04, 0.3
+_SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
 
@@ -93,7 +93,7 @@ class Ownership:
         armpits = at(figure.below_hips, body.fit.posture.joints[bones.CHEST]) + 0.05
         foreign = in_front | (body.arms_shown | figure.showing(*lb.ARMS)) & (figure.below_hips > armpits)
         if part == Part.NECK:  # the shell has that cloth, and a smoother edge than the neck's at the jaw
-            foreign |= self._collar
+            foreign |= self._collar & grow(body.view[1] == Part.HEAD, _AT_JAW * TORSO)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
         # A gap beside an arm is upright; what lies level is a stripe.

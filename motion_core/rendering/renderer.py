@@ -82,7 +82,7 @@ class Renderer:
         vertices = body.vertices + shares[:, None] * body.correctives
         points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
         body.seat.apply(points, posture)
-        body.throat.apply(points, 1 - likeness)
+        body.throat.apply(points, 1 - max(likeness, self.motion.likenesses(posture)[0]))
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
