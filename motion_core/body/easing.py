@@ -16,6 +16,8 @@ _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hi
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
+_SHOWN_EASE = 0.65  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline
+_BAGGY = (0.022, 0.032, 0.04)  # between these shown eases, a top comes to stand off the flanks by that much more
 _BUST, _WAIST = -0.72, -0.2  # their heights
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
@@ -99,6 +101,15 @@ def _looseness(template: Template, swelling: Array, is_top: Array) -> float:
     return float(np.clip(np.median((dot(swelling, template.normals) * is_top)[flanks]), 0, _LOOSEST))
 
 
+def _flanks(template: Template) -> Array:
+    """[V] in 0–1: the trunk's sides, from the armpits to the hips."""
+    y = template.vertices[0, :, 1]
+    sideways = 0.35 + 0.65 * template.normals[:, 0] ** 2
+    return np.asarray(
+        template.within(Part.TRUNK) * sideways * ramp(y, _BUST - 0.2, _BUST) * ramp(y, 0.02, _WAIST + 0.05)
+    )
+
+
 def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unseen: Array, looseness: float) -> Array:
     """A sleeve is loose all round, though the outline shows only its outside. A loose top has wide ones."""
     arms = template.within(*ARMS)
@@ -106,13 +117,16 @@ def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unse
     if not (sleeves > 0.8).any():
         return swelling
     heights = dot(swelling, template.normals)
-    ease = np.clip(max(np.quantile(heights[sleeves > 0.8], 0.7), _SLEEVE_SHARE * looseness), *_SLEEVE_EASE)
+    shown = np.quantile(heights[sleeves > 0.8], 0.7)
+    ease = np.clip(max(shown / _SHOWN_EASE, _SLEEVE_SHARE * looseness), *_SLEEVE_EASE)
     # It does not taper as the forearm does.
     side, outward = bones.SIDES[0], abs(template.vertices[0, :, 0])
     down_forearm = ramp(outward, *template.joints[0, [side.forearm, side.hand], 0])
     ease = ease + np.maximum(_CUFF_EASE * is_unseen, 0.25 * looseness) * down_forearm
     past_shoulder = ramp(outward, 0.42, 0.62)
     lift = np.maximum(ease - heights, 0) * ramp(sleeves, 0.5, 0.9) * past_shoulder
+    # Baggy sleeves hide the flanks of a top that is as baggy.
+    lift += _BAGGY[2] * ramp(shown, *_BAGGY[:2]) * _flanks(template)
     # Its end hangs over the wrist, so that it looks open.
     down_arm = bone_axes(template.joints[0])[
         np.where(template.vertices[0, :, 0] > 0, *(each.forearm for each in bones.SIDES))

@@ -28,7 +28,7 @@ _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
-_COAT_FLARE = 0.12  # by which it stands off the hips
+_COAT_FLARE = np.array([0.05, 0.17])  # by which it stands off the chest and the hips
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
 _SHARPEST = 0.16  # a vertex's height over its neighbours, against its distance from them
@@ -153,7 +153,7 @@ def _ease(template: Template, fit: Fit, garments: Garments, vertices: Array, dir
     trunk = template.within(Part.TRUNK)
     levels = np.linspace(chest, hips, 8)
     widths = [abs(x[trunk & (abs(y - level) < 0.06)]).max(initial=0) for level in levels]
-    straight = np.linspace(widths[0], widths[-1] + _COAT_FLARE * garments.is_coat, len(levels))
+    straight = np.linspace(*(np.take(widths, [0, -1]) + _COAT_FLARE * garments.is_coat), len(levels))
     hollow = np.interp(y, levels, straight - widths + 0.02, 0, 0)
     sideways = abs(directions @ apply(fit.posture.rotations[bones.SPINE], np.eye(3)[0])) > 0.7
     return np.asarray(hollow * TORSO * (trunk & sideways & (at(garments.labels, vertices) == Label.UPPER_CLOTHES)))
