@@ -10,6 +10,8 @@ from collections.abc import Callable
 import psutil
 import torch
 
+from motion_core.pose.estimators.openpose import import_open_pose
+
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The median of `repeats` runs; with more than one, a warm-up run comes first."""
@@ -38,9 +40,7 @@ def process(*arguments: object) -> tuple[float, float]:
 @torch.inference_mode()
 def yardstick() -> float:
     """Y: one pass of OpenPose's body network, as controlnet-aux runs it for a 512² frame."""
-    from controlnet_aux.open_pose.model import bodypose_model
-
-    network, frame = bodypose_model().eval(), torch.rand(1, 3, 184, 184)
+    network, frame = import_open_pose().model.bodypose_model().eval(), torch.rand(1, 3, 184, 184)
     return seconds(lambda: network(frame), 7)
 
 

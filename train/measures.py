@@ -1,7 +1,9 @@
 """How close rendered frames are to true ones."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -83,7 +85,9 @@ class PublishedMeasures:
         from torchmetrics.image.lpip import LearnedPerceptualImagePatchSimilarity
 
         with blame("the weights for LPIPS and FID could not be had"):
-            self._lpips = LearnedPerceptualImagePatchSimilarity("alex", normalize=True).to(default_device())
+            # torchmetrics installs its own layers in a format so old that torch opens it only on trust.
+            with patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"):
+                self._lpips = LearnedPerceptualImagePatchSimilarity("alex", normalize=True).to(default_device())
             self._fid = FrechetInceptionDistance(normalize=True).to(default_device())
 
     @torch.no_grad()

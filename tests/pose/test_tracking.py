@@ -10,6 +10,7 @@ from motion_core.media.reading import open_clip, picture_clip
 from motion_core.pose import skeleton as sk
 from motion_core.pose.cuts import cuts
 from motion_core.pose.estimators.blazepose import BlazePose
+from motion_core.pose.estimators.openpose import import_open_pose
 from motion_core.pose.estimators.tracking import track_people
 
 
@@ -80,13 +81,16 @@ def test_hands_are_an_option():
         assert found.any() and gaps.max() < 0.25 * poses.body_sizes().mean()
 
 
-def test_openpose_loads_and_runs_its_real_architecture(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("is_zip", "message"),
+    [(True, "no person was found"), (False, r"body_pose_model\.pth: .*zipfile format")],
+)
+def test_openpose_runs_and_names_weights_that_torch_refuses(tmp_path, monkeypatch, is_zip, message):
     """Its published weights are not at hand, and a network that sees nothing must say so."""
-    from controlnet_aux.open_pose.model import bodypose_model
-
-    weights = {name.split(".", 1)[1]: torch.zeros_like(value) for name, value in bodypose_model().state_dict().items()}
+    network = import_open_pose().model.bodypose_model()
+    weights = {name.split(".", 1)[1]: torch.zeros_like(value) for name, value in network.state_dict().items()}
     (tmp_path / "lllyasviel/Annotators").mkdir(parents=True)
-    torch.save(weights, tmp_path / "lllyasviel/Annotators/body_pose_model.pth")
+    torch.save(weights, tmp_path / "lllyasviel/Annotators/body_pose_model.pth", _use_new_zipfile_serialization=is_zip)
     monkeypatch.setenv("MOTIONFORMER_MODELS", str(tmp_path))
-    with pytest.raises(MotionError, match="no person was found"):
+    with pytest.raises(MotionError, match=message):
         clip_driver(open_clip(SAMPLE), DriverOptions(estimator="openpose"))

@@ -1,9 +1,13 @@
 """OpenPose through controlnet-aux: the estimator of both papers. Its weights are non-commercial."""
 
+import importlib
+from pickle import UnpicklingError
+from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from ...common.streams import Progress, ahead, reported, silent
-from ...errors import MotionError
+from ...errors import MotionError, blame
 from ...media.reading import Clip
 from ...weights.store import hub_file
 from ..cast import Cast
@@ -18,16 +22,29 @@ def _flat(points: Any, width: int, height: int) -> list[float]:
     ]
 
 
-def openpose_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:
+def import_open_pose() -> ModuleType:
+    # Importing controlnet-aux decorates its other detectors with `torch.jit.script`, which torch has dropped.
     try:
-        from controlnet_aux.open_pose import Body, Hand, OpenposeDetector
+        with patch("torch.jit.script", lambda function: function, create=True):
+            return importlib.import_module("controlnet_aux.open_pose")
     except ImportError as error:
         raise MotionError("OpenPose needs the controlnet-aux package: install the pack's 'openpose' extra") from error
+
+
+def _loaded(estimator: Any, filename: str) -> Any:
     from ...common.devices import default_device  # torch, which following a driver otherwise does without
 
-    device = default_device()
-    body = Body(hub_file(_REPOSITORY, "body_pose_model.pth")).to(device)
-    detector = OpenposeDetector(body, Hand(hub_file(_REPOSITORY, "hand_pose_model.pth")).to(device) if hands else None)
+    path = hub_file(_REPOSITORY, filename)
+    with blame(path, UnpicklingError):
+        return estimator(path).to(default_device())
+
+
+def openpose_people(clip: Clip, hands: bool = False, progress: Progress = silent) -> Cast:
+    open_pose = import_open_pose()
+    detector = open_pose.OpenposeDetector(
+        _loaded(open_pose.Body, "body_pose_model.pth"),
+        _loaded(open_pose.Hand, "hand_pose_model.pth") if hands else None,
+    )
     frames = []
     for frame in reported(ahead(clip.frames(1024)), "poses", clip.frame_count, progress):
         people = [
