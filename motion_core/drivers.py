@@ -40,7 +40,7 @@ class Driver:
     audio: MediaFile | None = None
 
     @classmethod
-    def of(cls, cast: Cast, options: DriverOptions, audio: MediaFile | None = None) -> "Driver":
+    def of(cls, cast: Cast, options: DriverOptions, audio: MediaFile | None = None) -> Driver:
         poses = cast.person(options.person)
         poses = poses if poses.steady else clean(poses)
         return cls(cast, poses.at_rate(options.rate) if options.rate else poses, audio)

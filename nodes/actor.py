@@ -1,7 +1,5 @@
 """Nodes that drive a trained actor, whole or stage by stage."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import torch

@@ -1,7 +1,5 @@
 """Nodes for the background."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from comfy_api.latest import io

@@ -1,7 +1,5 @@
 """Between ComfyUI's stock types and the core's."""
 
-from __future__ import annotations
-
 import io as bytes_io
 import weakref
 from collections.abc import Iterable, Mapping

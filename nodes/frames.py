@@ -1,7 +1,5 @@
 """Nodes between the lazy frame stream and IMAGE, MASK, VIDEO and files."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,13 +1,11 @@
 """ComfyUI's services as the core wants them: progress, previews, devices and model memory."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import comfy.model_management as memory
 import comfy.model_patcher
@@ -19,8 +17,6 @@ from numpy.typing import NDArray
 
 from .core import core
 from .folders import model_file, preview_file
-
-Model = TypeVar("Model")
 
 
 def device() -> torch.device:
@@ -59,7 +55,7 @@ def saved(path: Path) -> Any:
 
 
 @dataclass(frozen=True)
-class Managed(Generic[Model]):
+class Managed[Model]:
     """A model whose weights ComfyUI moves between devices."""
 
     model: Model

@@ -1,12 +1,10 @@
 """Groups of inputs that several nodes turn into the same thing."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -14,11 +12,10 @@ from . import host
 from .convert import to_clip, to_driver, to_matte, to_picture
 from .core import core
 
-Made = TypeVar("Made")
 _latest: dict[str, tuple[object, Any]] = {}
 
 
-def _reused(slot: str, key: object, make: Callable[[], Made]) -> Made:
+def _reused[Made](slot: str, key: object, make: Callable[[], Made]) -> Made:
     """ComfyUI reruns a whole node when one input changes; this keeps the half of the work that did not."""
     if slot not in _latest or _latest[slot][0] != key:
         _latest.pop(slot, None)

@@ -1,7 +1,5 @@
 """Nodes for labels and structure maps."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import torch

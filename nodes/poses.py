@@ -1,7 +1,5 @@
 """Nodes that make, mend, move, draw and store poses."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from comfy_api.latest import io

@@ -1,7 +1,5 @@
 """Nodes that rig a picture and move it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import torch

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -25,7 +25,6 @@ from motion_core.common.files import staged
 from motion_core.errors import MotionError, blame
 from motion_core.weights.checkpoint import Checkpoint, save_checkpoint
 
-Model = TypeVar("Model", bound=nn.Module)
 Batch = dict[str, Tensor]
 
 
@@ -60,7 +59,7 @@ class Validation:
     picture: Array | None = None
 
 
-class Recipe(ABC, Generic[Model]):
+class Recipe[Model: nn.Module](ABC):
     model: Model
     adversary: nn.Module | None = None
     default_steps: int
@@ -114,7 +113,7 @@ def _accelerator(config: LoopConfig) -> Accelerator:
     )
 
 
-class Trainer(Generic[Model]):
+class Trainer[Model: nn.Module]:
     def __init__(self, make_recipe: Callable[[], Recipe[Model]], config: LoopConfig, output: Path) -> None:
         self.accelerator = _accelerator(config)
         with self.accelerator.local_main_process_first():  # a recipe prepares its data; the others find it cached

@@ -30,7 +30,7 @@ class Brimmed:
     crown: Array  # [3]: half its width, its height, and half its depth
 
     @classmethod
-    def of(cls, body: Mannequin) -> "Brimmed | None":
+    def of(cls, body: Mannequin) -> Brimmed | None:
         """None for a cap or a bare head."""
         if not body.garments.hat.any():
             return None

@@ -18,7 +18,7 @@ class Capsules:
     bind_joints: Array  # [B, 3]
 
     @classmethod
-    def of(cls, chosen: list[int], vertices: Array, skin: Skin, clearance: float) -> "Capsules":
+    def of(cls, chosen: list[int], vertices: Array, skin: Skin, clearance: float) -> Capsules:
         """One round each chosen bone's share of the bind-pose `vertices` [V, 3]."""
         ends, radii = [], []
         for bone in chosen:

@@ -51,7 +51,7 @@ class Drape:
     hips: Array  # [3, 3]: their rotation in the photo
 
     @classmethod
-    def of(cls, view: View) -> "Drape":
+    def of(cls, view: View) -> Drape:
         assert view.skirt
         posture, rings = view.mannequin.fit.posture, _rings(view)
         shapes = [each / posture.scale for each in (view.skin.pose(view.vertices, posture), view.posed)]

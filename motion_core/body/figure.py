@@ -55,7 +55,7 @@ class Figure:
     is_cut_off: bool  # a half body
 
     @classmethod
-    def of(cls, subject: Subject) -> "Figure":
+    def of(cls, subject: Subject) -> Figure:
         torso = float(subject.pose.body_sizes()[0])
         keypoints = upright(completed(subject.pose))[0]
         near = Box.around(keypoints, _FURTHEST * torso).inside(size_of(subject.matte))

@@ -36,7 +36,7 @@ class Garments:
     creature_head: Array  # a head that is too large to be human
 
     @classmethod
-    def of(cls, figure: Figure) -> "Garments":
+    def of(cls, figure: Figure) -> Garments:
         creature_head = _creature_head(figure)
         labels = plausible(figure, creature_head)
 
@@ -135,4 +135,4 @@ def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
     is_coat = not is_skirt and has_thighs and covers_a_thigh(top, _COAT_LENGTH)
     cloth = (top | skirt) & (below > -0.45) & (is_skirt or is_coat)
     cloth = touching(cloth, thighs[0] | thighs[1])
-    return cloth & ~strays(figure, cloth, grow(~cloth, 2) & (below > 0)), is_coat
+    return cloth & ~strays(figure, cloth, grow(~cloth, 2) & (below > 0)), bool(is_coat)

@@ -44,7 +44,7 @@ class _Head:
     half_width: float
 
     @classmethod
-    def of(cls, body: Mannequin) -> "_Head":
+    def of(cls, body: Mannequin) -> _Head:
         upright = Upright(unit(body.head_down + 2 * body.figure.down))
         points = upright.local(body.vertices[body.template.within(Part.HEAD) & (body.template.ears < 0.1)])
         (left, crown, near), (right, chin, far) = points.min(0), points.max(0)

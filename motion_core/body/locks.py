@@ -25,7 +25,7 @@ class Locks:
     raised: list[float]  # how far each arm pushes the hair aside in the photo
 
     @classmethod
-    def of(cls, view: View) -> "Locks | None":
+    def of(cls, view: View) -> Locks | None:
         for number, shell in enumerate(view.shells, 1):
             if shell.hanging:
                 posture, (hangs, roots, shares) = view.mannequin.fit.posture, shell.hanging

@@ -48,7 +48,7 @@ class Worn(NamedTuple):
     is_sleeveless: bool
 
     @classmethod
-    def of(cls, swatches: list[Swatch], torso: float, garments: Garments) -> "Worn":
+    def of(cls, swatches: list[Swatch], torso: float, garments: Garments) -> Worn:
         hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
         shells = {each.name: each.default for each in swatches}
         tops = np.s_[: round(_CAP_SLEEVE * torso)]

@@ -42,7 +42,7 @@ class Outline:
     outside: Array  # [H, W]: the signed distance from the person
 
     @classmethod
-    def of(cls, figure: Figure, garments: Garments) -> "Outline":
+    def of(cls, figure: Figure, garments: Garments) -> Outline:
         table = np.zeros(256, np.int32)
         for labels, parts in _WEARERS.items():
             table[list(labels)] = _bits(parts)
@@ -61,12 +61,12 @@ class Outline:
         outside = signed_distance(figure.person | ~figure.in_picture & ~lb.select(garments.labels, lb.SHOES))
         return cls(points, normals, allowed, at(garments.labels, points - 2 * normals), outside)
 
-    def subset(self, chosen: Array | slice) -> "Outline":
+    def subset(self, chosen: Array | slice) -> Outline:
         return Outline(
             self.points[chosen], self.normals[chosen], self.wearers[chosen], self.labels[chosen], self.outside
         )
 
-    def matches(self, vertices: Array, normals: Array, parts: Array) -> tuple[Array, "Outline"]:
+    def matches(self, vertices: Array, normals: Array, parts: Array) -> tuple[Array, Outline]:
         """For each point that a part may meet, the nearest rim vertex that faces the same way; and those points."""
         rim = np.flatnonzero(abs(normals[:, 2]) < _RIM)
         keys = np.hstack([vertices[rim, :2], _NORMAL_WEIGHT * unit(normals[rim, :2])])

@@ -32,7 +32,7 @@ class Photo:
     light: Light
 
     @classmethod
-    def of(cls, view: View) -> "Photo":
+    def of(cls, view: View) -> Photo:
         subject, figure = view.subject, view.mannequin.figure
         pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
         is_round = view.within(*ROUND_PARTS) | view.of_shell("hair")

@@ -42,7 +42,7 @@ class _Support:
     shown: Array  # [H, W] of those, or −1
 
     @classmethod
-    def of(cls, body: Mannequin, shells: list[Shell]) -> "_Support":
+    def of(cls, body: Mannequin, shells: list[Shell]) -> _Support:
         meshes = [(body.vertices, body.template.faces), *((shell.vertices, shell.faces) for shell in shells)]
         starts = np.cumsum([0] + [len(vertices) for vertices, _ in meshes])
         vertices = np.vstack([vertices for vertices, _ in meshes])

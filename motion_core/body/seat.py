@@ -20,7 +20,7 @@ class Seat:
     rises: Array  # [N, 1]
 
     @classmethod
-    def of(cls, template: Template) -> "Seat":
+    def of(cls, template: Template) -> Seat:
         x, y, _ = template.vertices[0].T
         shares = np.exp(-((x / _HALF_WIDTH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
         chosen = np.flatnonzero(shares * template.within(Part.TRUNK, *LEGS) > 0.01)

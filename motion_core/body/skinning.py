@@ -24,7 +24,7 @@ class Posture:
     joints: Array  # [..., B, 3]
     strains: Array  # [..., B, 3, 3]: a bone's change of shape, applied before its rotation
 
-    def __getitem__(self, index: int) -> "Posture":
+    def __getitem__(self, index: int) -> Posture:
         return Posture(self.rotations[index], self.joints[index], self.strains[index])
 
     @property
@@ -33,7 +33,7 @@ class Posture:
         return float(self.strains[bones.HEAD, 0, 0])
 
     @classmethod
-    def chained(cls, bind_joints: Array, turns: Array, strains: Array, root: Array) -> "Posture":
+    def chained(cls, bind_joints: Array, turns: Array, strains: Array, root: Array) -> Posture:
         """Forward kinematics, from each bone's turn [..., B, 3, 3] against its parent."""
         rotations, joints = turns.copy(), np.empty(turns.shape[:-1])
         joints[..., 0, :] = root
@@ -64,7 +64,7 @@ class Skin:
     bind_joints: Array  # [B, 3]
 
     @classmethod
-    def of(cls, weights: Array, bind_joints: Array) -> "Skin":
+    def of(cls, weights: Array, bind_joints: Array) -> Skin:
         """From skin weights [V, B]."""
         strongest = np.argsort(-weights, 1)[:, : _INFLUENCES + 1]
         kept = np.take_along_axis(weights, strongest, 1)

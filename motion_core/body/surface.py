@@ -17,7 +17,7 @@ class Chart:
     extent: tuple[float, float]  # its width and height on the figure
 
     @classmethod
-    def around(cls, angles: Array, heights: Array, faces: Array, girth: float) -> "Chart":
+    def around(cls, angles: Array, heights: Array, faces: Array, girth: float) -> Chart:
         """From each vertex's angle [V] from the front and its distance [V] down the piece."""
         u = angles[faces] / (2 * np.pi) + 0.5
         u += np.round(u[:, :1] - u)

@@ -39,11 +39,11 @@ class Swatch:
         """Its middle column is the body's front. That of other shells is what faces the camera."""
         return isinstance(self.name, Part) or self.name in ("collar", "hood")
 
-    def mirrored(self) -> "Swatch":
+    def mirrored(self) -> Swatch:
         colours, materials, trust = (each[:, ::-1] for each in (self.colours, self.materials, self.trust))
         return replace(self, colours=colours, materials=materials, trust=trust)
 
-    def take(self, other: "Swatch", wanted: Array | float = 1) -> None:
+    def take(self, other: Swatch, wanted: Array | float = 1) -> None:
         """Take the other's colours where it shows what this does not."""
         added = wanted * other.trust * (1 - self.trust)
         share = added / np.maximum(self.trust + added, 1e-6)

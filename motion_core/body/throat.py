@@ -20,7 +20,7 @@ class Throat:
     smoothing: Array  # float32 [N, N]
 
     @classmethod
-    def of(cls, template: Template) -> "Throat":
+    def of(cls, template: Template) -> Throat:
         offsets = template.vertices[0] - template.landmarks[0, face.CHIN] - _FROM_CHIN
         shares = ramp(length(offsets * (0.9, 1.3, 1)), _REACH, 0.6 * _REACH) * template.within(Part.HEAD, Part.NECK)
         vertices, edges = np.unique(template.edges[shares[template.edges].any(1)], return_inverse=True)

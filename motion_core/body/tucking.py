@@ -24,7 +24,7 @@ class Tuck:
     is_closed: Array  # float32 [R C]: 0 at the hem and at a slit, where a leg may come out
 
     @classmethod
-    def of(cls, view: View, rings: Array) -> "Tuck":
+    def of(cls, view: View, rings: Array) -> Tuck:
         assert view.skirt
         is_cloth = np.pad(resize(view.skirt.alpha, rings.shape[::-1]) > 0.5, ((0, 1), (0, 0)))
         if view.mannequin.garments.is_coat:  # a thigh that left by its opening would cut the edges

@@ -59,7 +59,7 @@ class View:
     charts: list[Chart]  # by `Part`, and then the shells'
 
     @classmethod
-    def of(cls, subject: Subject) -> "View":
+    def of(cls, subject: Subject) -> View:
         subject = replace(subject, colours=without_spill(subject))
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)

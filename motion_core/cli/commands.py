@@ -60,7 +60,7 @@ def _driver(options: argparse.Namespace, progress: Progress) -> Driver:
     return driver
 
 
-def _staging(options: argparse.Namespace) -> "Staging":
+def _staging(options: argparse.Namespace) -> Staging:
     from ..pipeline import Staging
 
     background = open_clip(options.background) if options.background else None
@@ -73,7 +73,7 @@ def _staging(options: argparse.Namespace) -> "Staging":
     )
 
 
-def _source(options: argparse.Namespace) -> "Source":
+def _source(options: argparse.Namespace) -> Source:
     from ..common.devices import default_device
     from ..compositing.plate import load_lama
     from ..parsing.parser import load_parser

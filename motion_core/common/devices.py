@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 
-from .streams import Result, mapped
+from .streams import mapped
 
 _GPU_BATCH = 8
 _MOST_WORKERS = 4  # beyond that the interpreter lock is the limit
@@ -29,7 +29,7 @@ def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast("cpu", enabled=False) if dtype == torch.float32 else torch.autocast(device.type, dtype)
 
 
-def in_batches(work: Callable[[list[int]], list[Result]], count: int, device: torch.device) -> Iterator[Result]:
+def in_batches[Result](work: Callable[[list[int]], list[Result]], count: int, device: torch.device) -> Iterator[Result]:
     """`work` on the frames 0…count, in order: on a CPU a frame to each core, on a GPU as many at once as fit."""
     threads, largest = torch.get_num_threads(), 1 if device.type == "cpu" else _GPU_BATCH
 

@@ -19,18 +19,18 @@ class Box(NamedTuple):
     bottom: int
 
     @classmethod
-    def around(cls, points: Array, margin: float = 0) -> "Box":
+    def around(cls, points: Array, margin: float = 0) -> Box:
         """The box that holds points [N, 2+]."""
         low, high = np.floor(points[:, :2].min(0) - margin), np.ceil(points[:, :2].max(0) + margin)
         return cls(int(low[0]), int(low[1]), int(high[0]) + 1, int(high[1]) + 1)
 
     @classmethod
-    def union(cls, boxes: Iterable["Box"]) -> "Box":
+    def union(cls, boxes: Iterable[Box]) -> Box:
         left, top, right, bottom = zip(*boxes, strict=True)
         return cls(min(left), min(top), max(right), max(bottom))
 
     @classmethod
-    def of_mask(cls, mask: Array) -> "Box":
+    def of_mask(cls, mask: Array) -> Box:
         left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
         return cls(left, top, left + width, top + height)
 
@@ -46,20 +46,20 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
-    def grown(self, margin: int) -> "Box":
+    def grown(self, margin: int) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
-    def shifted(self, x: int, y: int) -> "Box":
+    def shifted(self, x: int, y: int) -> Box:
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
-    def within(self, outer: "Box") -> tuple[EllipsisType, slice, slice]:
+    def within(self, outer: Box) -> tuple[EllipsisType, slice, slice]:
         """The index of this box in planes [..., h, w] that lie at `outer`."""
         return (..., *self.shifted(-outer.left, -outer.top).slices)
 
-    def times(self, factor: int) -> "Box":
+    def times(self, factor: int) -> Box:
         return Box(*(factor * edge for edge in self))
 
-    def inside(self, size: Size) -> "Box":
+    def inside(self, size: Size) -> Box:
         """The part of this box on a canvas; it may be empty."""
         left, right = (min(max(x, 0), size[0]) for x in (self.left, self.right))
         top, bottom = (min(max(y, 0), size[1]) for y in (self.top, self.bottom))

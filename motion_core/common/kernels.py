@@ -2,14 +2,12 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function, counts_references: bool = True) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, counts_references: bool = True) -> Function:
     """Compile on first use and keep the result on disk. The loop releases the interpreter lock."""
     # Numba's cache records the module's name, and ComfyUI imports the pack under another than the command line does.
     function.__qualname__ += f"_{zlib.crc32(function.__module__.encode()):x}"
@@ -17,11 +15,11 @@ def kernel(function: Function, counts_references: bool = True) -> Function:
     return cast(Function, numba.njit(function, fastmath=True, error_model="numpy", **options))
 
 
-def pixel_kernel(function: Function) -> Function:
+def pixel_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that makes no array. It need not count references to those that it hands to helpers."""
     return kernel(function, counts_references=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper of the kernels in its own file."""
     return cast(Function, numba.njit(function, inline="always", fastmath=True, error_model="numpy"))

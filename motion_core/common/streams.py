@@ -6,10 +6,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count, takewhile
 from threading import Event
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). To cancel the job, raise from it."""
@@ -19,13 +16,15 @@ def silent(stage: str, done: int, total: int) -> None:
     """The progress callback of callers that want none."""
 
 
-def reported(items: Iterable[Item], stage: str, total: int, progress: Progress) -> Iterator[Item]:
+def reported[Item](items: Iterable[Item], stage: str, total: int, progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items, 1):
         yield item
         progress(stage, done, max(total, done))
 
 
-def mapped(work: Callable[[Item], Result], items: Iterable[Item], threads: int, depth: int) -> Iterator[Result]:
+def mapped[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, depth: int
+) -> Iterator[Result]:
     """`map` on worker threads, in order, holding at most `depth` results."""
     pool = ThreadPoolExecutor(threads)
     pending: deque[Any] = deque()
@@ -41,7 +40,7 @@ def mapped(work: Callable[[Item], Result], items: Iterable[Item], threads: int, 
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
+def ahead[Item](items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
     """Produce `items` on another thread, at most `depth` ahead of the consumer."""
     source = iter(items)
     end: Any = object()
@@ -49,7 +48,7 @@ def ahead(items: Iterable[Item], depth: int = 4) -> Iterator[Item]:
 
 
 @contextmanager
-def meanwhile(work: Callable[[Progress], Result], progress: Progress) -> Iterator["Future[Result]"]:
+def meanwhile[Result](work: Callable[[Progress], Result], progress: Progress) -> Iterator[Future[Result]]:
     """Run `work` on another thread during the block. Leaving the block cancels it, so take its result inside."""
     left = Event()
 

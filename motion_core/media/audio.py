@@ -93,5 +93,5 @@ def drained(graph: Graph) -> Iterator[Any]:
     try:
         while True:
             yield graph.pull()
-    except (av.error.BlockingIOError, av.error.EOFError):
+    except av.error.BlockingIOError, av.error.EOFError:
         return

@@ -42,11 +42,11 @@ class Frame:
     maps: FrameMaps | None = None
 
     @classmethod
-    def blank(cls) -> "Frame":
+    def blank(cls) -> Frame:
         return cls(Box(0, 0, 0, 0), np.zeros((0, 0, 4), np.uint8))
 
     @classmethod
-    def of_picture(cls, picture: Array) -> "Frame":
+    def of_picture(cls, picture: Array) -> Frame:
         """From RGB, or RGBA with straight alpha."""
         if picture.shape[2] == 3:
             return cls(Box(0, 0, *size_of(picture)), picture)

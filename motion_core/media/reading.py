@@ -59,7 +59,7 @@ class Clip:
         """uint8 [H, W, 3], shrunk while decoding if they are larger than `longest_side`."""
         return self.read(scaled(self.size, min(1, longest_side / max(self.size))) if longest_side else self.size)
 
-    def part(self, frames: range) -> "Clip":
+    def part(self, frames: range) -> Clip:
         """Some of the frames, without sound."""
 
         def read(size: Size) -> Iterator[Array]:
@@ -67,7 +67,7 @@ class Clip:
 
         return Clip(self.name, self.size, self.rate / frames.step, len(frames), read)
 
-    def at_most(self, height: int) -> "Clip":
+    def at_most(self, height: int) -> Clip:
         return replace(self, size=scaled(self.size, min(1, height / self.size[1])))
 
 

@@ -54,7 +54,7 @@ class _Track:
     wrist_bends: Array  # [T, 2] radians within the picture
 
     @classmethod
-    def of(cls, armature: Armature, poses: PoseSequence) -> "_Track":
+    def of(cls, armature: Armature, poses: PoseSequence) -> _Track:
         rest, parts = completed(armature.pose)[0], shots(poses)
         keypoints = completed(poses, rest)
         scales = scale_against(poses, keypoints, true_length(offsets_of(rest))) * armature.posture.scale
@@ -79,7 +79,7 @@ class _Track:
         bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
         return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))
 
-    def __getitem__(self, frames: slice) -> "_Track":
+    def __getitem__(self, frames: slice) -> _Track:
         return _Track(self.keypoints[frames], self.scales[frames], self.wrist_bends[frames])
 
 

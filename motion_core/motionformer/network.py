@@ -73,7 +73,7 @@ class MotionFormer(nn.Module):
         )
 
     @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint) -> "MotionFormer":
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> MotionFormer:
         settings: dict[str, Any] = {
             key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()
         }

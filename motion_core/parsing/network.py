@@ -72,7 +72,7 @@ class ParserNetwork(nn.Module):
         return Checkpoint(KIND, asdict(self.config), halved({name: weights[name] for name in self._own_names()}))
 
     @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint) -> "ParserNetwork":
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> ParserNetwork:
         network = cls(ParserConfig(**checkpoint.config))
         if set(checkpoint.tensors) != set(network._own_names()):
             raise MotionError("its tensors do not match its config")

@@ -24,7 +24,7 @@ class Cast:
     portraits: Sequence[Array]
 
     @classmethod
-    def of(cls, name: str, people: Sequence[PoseSequence], portraits: Sequence[Array] | None = None) -> "Cast":
+    def of(cls, name: str, people: Sequence[PoseSequence], portraits: Sequence[Array] | None = None) -> Cast:
         order = sorted(
             (index for index, person in enumerate(people) if person.present.any()),
             key=lambda index: np.median(people[index].points[people[index].present, sk.NECK, 0]),

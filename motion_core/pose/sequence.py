@@ -25,12 +25,12 @@ class PoseSequence:
     steady: bool = False  # cleaned already, or exact from the start
 
     @classmethod
-    def empty(cls, frames: int, canvas: Size, rate: Fraction, has_depth: bool = True) -> "PoseSequence":
+    def empty(cls, frames: int, canvas: Size, rate: Fraction, has_depth: bool = True) -> PoseSequence:
         points, scores = np.zeros((frames, POINTS, 3), np.float32), np.zeros((frames, POINTS), np.float32)
         return cls(points, scores, canvas, rate, has_depth)
 
     @classmethod
-    def of_body(cls, body: Array, canvas: Size, rate: Fraction) -> "PoseSequence":
+    def of_body(cls, body: Array, canvas: Size, rate: Fraction) -> PoseSequence:
         """From exact joint positions [T, 25, 3]."""
         poses = cls.empty(len(body), canvas, rate)
         poses.points[:, BODY], poses.scores[:, BODY] = body, 1
@@ -39,10 +39,10 @@ class PoseSequence:
     def __len__(self) -> int:
         return len(self.points)
 
-    def __getitem__(self, frames: slice | Array | list[int]) -> "PoseSequence":
+    def __getitem__(self, frames: slice | Array | list[int]) -> PoseSequence:
         return replace(self, points=self.points[frames], scores=self.scores[frames])
 
-    def copy(self) -> "PoseSequence":
+    def copy(self) -> PoseSequence:
         return replace(self, points=self.points.copy(), scores=self.scores.copy())
 
     @property
@@ -68,7 +68,7 @@ class PoseSequence:
         # A mean of fourth powers leans to the bones that are seen at full length.
         return np.asarray(((ratio**4 * weight).sum(1) / np.maximum(weight.sum(1), 1e-9)) ** 0.25)
 
-    def with_centres(self) -> "PoseSequence":
+    def with_centres(self) -> PoseSequence:
         """Derive the mid-hip, and the neck where it is missing, and zero what is not seen.
 
         That leaves exactly what a pose file can hold.
@@ -84,17 +84,17 @@ class PoseSequence:
             poses.scores[frames, centre] = poses.scores[:, pair][frames].sum(1) / count
         return poses
 
-    def at_rate(self, rate: Fraction) -> "PoseSequence":
+    def at_rate(self, rate: Fraction) -> PoseSequence:
         """The same motion, for the same duration, from the nearest frames."""
         steps = np.arange(max(1, round(len(self) * rate / self.rate))) * float(self.rate / rate)
         return replace(self[np.minimum(steps.round().astype(int), len(self) - 1)], rate=rate)
 
-    def on_canvas(self, canvas: Size) -> "PoseSequence":
+    def on_canvas(self, canvas: Size) -> PoseSequence:
         """The same poses on the same picture at another resolution."""
         x, y = canvas[0] / self.canvas[0], canvas[1] / self.canvas[1]
         return replace(self, points=self.points * np.array([x, y, (x + y) / 2], np.float32), canvas=canvas)
 
-    def shifted(self, x: float, y: float, canvas: Size) -> "PoseSequence":
+    def shifted(self, x: float, y: float, canvas: Size) -> PoseSequence:
         return replace(self, points=self.points + np.array([x, y, 0], np.float32), canvas=canvas)
 
     def fingerprint(self) -> str:

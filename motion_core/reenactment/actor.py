@@ -56,7 +56,7 @@ class Actor:
         return Checkpoint(KIND, config, tensors, RIG_VERSION if self.networks.config.on_rig else None)
 
     @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint) -> "Actor":
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> Actor:
         config, tensors = checkpoint.config, dict(checkpoint.tensors)
         plate = tensors.pop("plate").numpy()
         frames = [

@@ -34,7 +34,7 @@ class State(NamedTuple):
     foreground: Tensor  # [B, 3, H, W]
 
     @classmethod
-    def blank(cls, pose: Tensor) -> "State":
+    def blank(cls, pose: Tensor) -> State:
         return cls(*(pose.new_zeros(*pose.shape[:3], channels).permute(0, 3, 1, 2) for channels in (_LABELS, 2, 3)))
 
 

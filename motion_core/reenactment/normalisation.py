@@ -32,7 +32,7 @@ class Footing:
     far_height: float
 
     @classmethod
-    def of(cls, poses: PoseSequence) -> "Footing":
+    def of(cls, poses: PoseSequence) -> Footing:
         feet, heights = (each[poses.present] for each in _feet_and_heights(poses))
         closest = np.argmax(feet[:, 1])
         close, close_height = float(feet[closest, 1]), float(heights[closest])

@@ -43,7 +43,7 @@ class Correction:
     mask: Tensor  # 1, generated
 
     @classmethod
-    def of_head(cls, raw: Tensor, rig: Tensor | None, flow: Tensor | float = 0.0) -> "Correction":
+    def of_head(cls, raw: Tensor, rig: Tensor | None, flow: Tensor | float = 0.0) -> Correction:
         """From a network's last 8 channels. On a rig, zeros change nothing.
 
         `rig` is premultiplied RGBA [B, 4+, H, W], whose last plane is 1 where it shows a photo's own pixels.

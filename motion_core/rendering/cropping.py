@@ -30,7 +30,7 @@ class Crop:
         """Frame pixels [..., 2+] -> the crop's [..., 2]."""
         return np.asarray((points[..., :2] - [self.corner.real, self.corner.imag]) / self.step)
 
-    def at_height(self, height: int) -> "Crop":
+    def at_height(self, height: int) -> Crop:
         """The same window at another resolution."""
         return Crop(self.corner, self.step * self.size[1] / height, scaled(self.size, height / self.size[1]))
 

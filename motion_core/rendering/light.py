@@ -19,7 +19,7 @@ class Light:
     side: float  # the log brightness that a surface gains by facing the picture's right
 
     @classmethod
-    def of(cls, normals: Array, brightness: Array, groups: Array) -> "Light":
+    def of(cls, normals: Array, brightness: Array, groups: Array) -> Light:
         """From samples [N] of a photo's log brightness. Those of one group are of the same stuff."""
         slopes = [
             np.repeat(np.polyfit(normals[own, 0], brightness[own], 1)[0], round(np.sqrt(own.sum())))

@@ -18,7 +18,7 @@ class Texture(NamedTuple):
     zoom: float  # texels of the finest level to one of the picture's pixels
 
     @classmethod
-    def of(cls, picture: Array, enlarge: bool = False) -> "Texture":
+    def of(cls, picture: Array, enlarge: bool = False) -> Texture:
         """From uint8 [H, W, 4]. With `enlarge`, bilinear lookups are nearly as sharp as bicubic ones."""
         pictures = [picture]
         for _ in range(_LEVELS - 1):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,7 +15,6 @@ from ..errors import MotionError, blame
 from .store import checkpoint_file
 
 FORMAT_VERSION = 1
-Model = TypeVar("Model")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def load_checkpoint(path: Path, kind: str | None = None) -> Checkpoint:
         )
 
 
-def load_named(name: str | Path, kind: str, build: Callable[[Checkpoint], Model]) -> Model:
+def load_named[Model](name: str | Path, kind: str, build: Callable[[Checkpoint], Model]) -> Model:
     """Find a checkpoint through the store and build its model, blaming the file if the two do not fit."""
     path = checkpoint_file(name, kind)
     with blame(path, TypeError, KeyError, ValueError, RuntimeError):

@@ -47,7 +47,7 @@ def kind_of(path: Path) -> str | None:
     try:
         with safe_open(path, "np") as file:
             kind: str | None = (file.metadata() or {}).get("kind")
-    except (OSError, SafetensorError):
+    except OSError, SafetensorError:
         return None
     return kind
 

@@ -88,7 +88,7 @@ def _read_frames(frames: list[Any], rate: Fraction, canvas: Size | None) -> list
         for frame in frames
     ]
     if canvas is None:
-        extent = np.max([row[:, :2].max(0) for frame in rows for row in frame] or [[1, 1]], 0)
+        extent = np.max([row[:, :2].max(0) for frame in rows for row in frame] or [np.ones(2)], 0)
         canvas = (int(1.1 * extent[0]) + 1, int(1.1 * extent[1]) + 1)
     check_size(canvas)
     has_depth = all("depth" in person.get(_OURS, {}) for frame in frames for person in frame["people"] or [])

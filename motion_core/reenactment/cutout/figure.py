@@ -31,7 +31,7 @@ class Figure:
     cut_off: float  # the row below which a half body is only continued; else infinity
 
     @classmethod
-    def of(cls, subject: Subject, body: Array) -> "Figure":
+    def of(cls, subject: Subject, body: Array) -> Figure:
         torso = float(subject.pose.body_sizes()[0])
         box = Box.of_mask(subject.matte > 0.02).grown(round(_MARGIN * torso))
         size = scaled(box.size, min(1.0, _TORSO_PIXELS / torso))

@@ -91,7 +91,8 @@ def _without_crumbs(figure: Figure, piece: Piece) -> Piece:
     """Small patches apart from the rest would float beside the body."""
     _, patches, stats, _ = cv2.connectedComponentsWithStats((piece.alpha(figure.matte) > 0.4).astype(np.uint8))
     areas = np.pad(stats[1:, cv2.CC_STAT_AREA], (1, 0))
-    return replace(piece, window=piece.window * grow((areas > 0.2 * areas.max())[patches], 0.025 * figure.torso))
+    kept = np.isin(patches, np.flatnonzero(areas > 0.2 * areas.max()))
+    return replace(piece, window=piece.window * grow(kept, 0.025 * figure.torso))
 
 
 def _whole(figure: Figure, own: Array, hidden: Array, window: Array | float = 1.0) -> Piece | None:

@@ -22,7 +22,7 @@ class Profile:
     radii: Array  # [N]
 
     @classmethod
-    def of(cls, points: Array, ends: Array, step: float, smoothing: float) -> "Profile":
+    def of(cls, points: Array, ends: Array, step: float, smoothing: float) -> Profile:
         """From the complex positions of a layer's opaque pixels and its bone's two ends. `smoothing` is in steps."""
         start, end = ends
         direction = complex(np.exp(1j * np.angle(end - start)))
