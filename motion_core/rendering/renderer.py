@@ -27,7 +27,7 @@ _EDGE_STEP = 0.02
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SIDES), *HAND_BONES])
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
-_SKIN_SHADE = np.float32(0.2)  # skin is translucent, so its green and blue darken this much more than its red
+_SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _BRIGHTEST = 1.1  # of side light on such surface
@@ -103,10 +103,7 @@ class Renderer:
         scene = self._scene(posture, self.canvas, likeness)
         if scene.box.empty:
             return None
-        values, (width, height) = (
-            self._vertex_values(scene, likeness, self._staying(posture)),
-            scene.box.size,
-        )
+        values, (width, height) = self._vertex_values(scene, posture, likeness), scene.box.size
         ramps = shader.ramps_of(
             scene.points,
             body.faces,
@@ -128,16 +125,22 @@ class Renderer:
         photo, (head, hands) = self.body.photo, self.motion.likenesses(posture)
         return np.asarray(1 - (1 - head) * photo.under_jaw - (1 - hands) @ photo.on_hands)
 
-    def _vertex_values(self, scene: _Scene, likeness: float, staying: Array) -> Array:
+    def _unturned(self, scene: _Scene, posture: Posture) -> Array:
+        """[V]: the cosine of its turn since the photo. A surface that faces up or down turns only with its bone."""
+        of_bones = (posture.rotations[:, 2] * self.body.armature.posture.rotations[:, 2]).sum(1)
+        of_normals = np.einsum("vi,vi->v", scene.normals, self._photo_normals)
+        return np.asarray(np.minimum(of_normals, self.body.skin.spread(of_bones)), np.float32)
+
+    def _vertex_values(self, scene: _Scene, posture: Posture, likeness: float) -> Array:
         """[V, `shader.VALUES`]"""
         body, values = self.body, np.empty((len(scene.points), shader.VALUES), np.float32)
         values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
         # Its rim, which has some of the background in it, serves only while that is the same rim.
-        unturned = np.einsum("vi,vi->v", scene.normals, self._photo_normals)
+        unturned = self._unturned(scene, posture)
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
-        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * staying
+        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * self._staying(posture)
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
 
         towards_camera = scene.normals.copy()  # so that a lining shows its folds

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from motion_core.body import bones
 from motion_core.common.arrays import Array, length, ramp, unit
@@ -11,9 +12,10 @@ from motion_core.common.meshes import edges_of, smoothed, vertex_normals
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_HOLLOW, _SHADE = (0.88, 0.85), (0.88, 0.8)
+_HOLLOW, _SHADE = (0.88, 0.85), (0.73, 0.67)
 _HAND = (1.05, 1.05)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.97, 0.92), (1.1, 1.14), (1.1, 1.06)
+_JAW_SHADOW = (0.17, 0.05)  # torso lengths from the jaw, where it begins and where it is full
 
 
 def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:
@@ -48,6 +50,8 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     mark(ears * ramp(sky, 0.9, 0.4), _CREASE)
     # The jaw and the ears shade the neck.
     on_head = ramp(weights[:, [bones.NECK, bones.HEAD]].sum(1), 0.2, 0.6) * (1 - ears)
-    shade = np.minimum(1.5 * (1 - sky) + 0.6 * normals[:, 1].clip(0), 1)
-    mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 8)[:, 0], _SHADE)
+    jaw = vertices[(weights[:, bones.HEAD] > 0.8) & (normals[:, 1] > 0.6) & (ears == 0)]
+    below_jaw = ramp(KDTree(jaw).query(vertices)[0], *_JAW_SHADOW) * ramp(weights[:, bones.HEAD], 0.9, 0.6)
+    shade = np.minimum(1.5 * (1 - sky) + np.maximum(0.7 * ramp(normals[:, 1], 0.25, 0.8), 0.75 * below_jaw), 1)
+    mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 5)[:, 0], _SHADE)
     return tone
