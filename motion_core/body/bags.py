@@ -22,6 +22,8 @@ _DEPTH = 0.17  # half of it, over the width
 # In torso lengths.
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
+_IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest part of what it is closed on
+_ABOVE_HAND = 0.45  # what reaches higher is on a strap
 _HALF_DEPTHS = (0.06, 0.1)
 _SHORTEST_HANDLE = 0.2
 _HANDLES, _STRAP = 0.11, 0.011  # half the width of all handles together, and of one
@@ -35,6 +37,16 @@ def holder(body: Mannequin, shape: Array) -> bones.Side | None:
     grip, highest = joints[side.hold, :2], top[:, 1].min()
     is_near = length(top - grip).min() < _GRIP * TORSO and grip[1] - highest < _SHOULDER_STRAP * TORSO
     return side if is_near and (side.hand_part not in body.hidden_parts or grip[1] < highest) else None
+
+
+def gripper(body: Mannequin, shape: Array) -> bones.Side | None:
+    """The side whose hand is closed on a small thing [H, W] itself, such as a clutch, so that it cannot hang."""
+    places, joints = places_of(shape), body.fit.posture.joints
+    side = min(bones.SIDES, key=lambda side: length(places - joints[side.hold, :2]).min())
+    offsets = (places - joints[side.hold, :2]) / TORSO
+    is_in_hand = length(offsets).min() < _IN_HAND and length(offsets).max() < _SMALL
+    is_in_hand &= -_ABOVE_HAND < offsets[:, 1].min() < 0
+    return side if is_in_hand and side.hand_part not in body.hidden_parts else None
 
 
 def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels: Array) -> Iterator[Shell]:

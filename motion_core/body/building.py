@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
-from ..parsing.labels import SKIN, select
+from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
@@ -160,8 +160,8 @@ def _armature(view: View) -> Armature:
     core = view.within(Part.TRUNK, *LEGS) & (view.vertices[:, 1] < _THIGHS) | (view.pieces == 1) & bool(view.skirt)
     zoom = figure.box.size[1] / figure.size[1]
     posture = Posture(fitted.posture.rotations, figure.in_source(fitted.posture.joints), zoom * fitted.posture.strains)
-    girths = girths_of(view.vertices[core])
-    grips = [side.hold in view.skin.bones[:, 0] for side in SIDES]
+    girths, held = girths_of(view.vertices[core]), [shell for shell in view.shells if shell.label == Label.BAG]
+    grips = [any(shell.weights[:, [side.hand, side.hold]].any(1).all() for shell in held) for side in SIDES]
     has_feet = not figure.is_cut_off
     pose, skirt = view.subject.pose, (widest_stride(view), covered_shins(view))
     return Armature(fitted.joints, markers, girths, posture, pose, has_feet, grips, *skirt)

@@ -13,7 +13,7 @@ from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import FAR, rasterise
 from . import bones
-from .bags import held_bag, holder, worn_bag
+from .bags import gripper, held_bag, holder, worn_bag
 from .bones import ARMS, FEET, HANDS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
@@ -29,7 +29,7 @@ _FOREARM = 0.12  # half the width of one, and a little more
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
 _CELL = 0.025
-_THICKEST = 0.1
+_THICKEST, _IN_HAND = 0.1, 0.05  # half the thickness of a prop, and of one that a hand is closed on
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,11 @@ def _behind_arms(body: Mannequin, bags: Array) -> Array:
 
 
 def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array) -> Iterator[Shell]:
-    """It hangs from a hand that shows at its top, and otherwise stays where it lies."""
+    """It turns with a hand that is closed on it, hangs from one at its top, and otherwise stays where it lies."""
+    if side := gripper(body, shape):
+        depth = np.full(shape.shape, body.fit.posture.joints[side.hold, 2])
+        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[side.hand], _IN_HAND)
+        return
     if side := holder(body, shape):
         yield from held_bag(name, body, side, shape, pixels)
         return

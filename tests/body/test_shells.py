@@ -9,6 +9,7 @@ from motion_core.body import bones
 from motion_core.body.figure import TORSO, Figure
 from motion_core.body.garments import Garments
 from motion_core.body.hoods import has_drawstrings, hood
+from motion_core.body.props import props
 from motion_core.body.views import View
 from motion_core.common.arrays import length
 from motion_core.common.imaging import grow, hull_of
@@ -116,3 +117,13 @@ def test_an_ear_is_bare_if_a_little_of_it_shows_through_the_hair(figure, bare):
         labels[np.hypot(columns - x, rows - y) < 0.03 * TORSO] = Label.FACE
     garments = Garments.of(replace(figure, labels=labels, matte=np.maximum(figure.matte, head)))
     assert garments.covered_ears == [ear not in bare for ear in range(2)]
+
+
+def test_a_clutch_turns_with_its_hand_and_gets_no_handles():
+    view, side = view_of("photo_man_apose_front.jpg"), bones.SIDES[0]
+    body = view.mannequin
+    (x, y, _), (rows, columns) = body.fit.posture.joints[side.hold], np.indices(body.figure.labels.shape)
+    clutch = (abs(columns - x) < 0.2 * TORSO) & (abs(rows - y - 0.05 * TORSO) < 0.13 * TORSO)
+    (shell,) = props(replace(body, garments=replace(body.garments, bag=clutch)), [])
+    assert shell.weights[:, side.hand].all()
+    assert abs(shell.vertices[shell.faces.ravel(), 1].mean() - y - 0.05 * TORSO) < 0.03 * TORSO
