@@ -93,7 +93,7 @@ def strapped(swatch: Swatch, made_up: Array) -> Array:
     counts = is_strap.sum(1, keepdims=True)
     colours = (swatch.colours * is_strap[..., None]).sum(1, keepdims=True) / counts.clip(1)[..., None]
     goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
-    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_TOPLINE), 0, 0.015))[..., None])
+    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

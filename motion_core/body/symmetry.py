@@ -1,6 +1,7 @@
 """Lending what the photo shows of one side to the other: a far cheek, or the inside of a shoe."""
 
 from ..common.arrays import Array, ramp
+from ..common.imaging import from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, Part
 from .cheeks import even_out, smooth_over
@@ -21,11 +22,9 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):
-            _lend(
-                swatch,
-                swatch,
-                ramp((swatch.facing[:, ::-1] - swatch.facing), 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45),
-            )
+            is_far = ramp(swatch.facing[:, ::-1] - swatch.facing, 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45)
+            is_alike = from_nearest(swatch.materials, swatch.trust > 0.3) == swatch.materials[:, ::-1]
+            _lend(swatch, swatch, is_far * is_alike)  # a jacket may be pushed up on one side
 
 
 def _lend(borrower: Swatch, lender: Swatch, wanted: Array | float) -> None:

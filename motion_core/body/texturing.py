@@ -154,6 +154,8 @@ def _borrow_materials(layout: Layout, twin: Layout) -> None:
     """Rows of a limb that the photo hides are dressed as those of the other one."""
     own, other = ((each.swatch.trust > 0.3).mean(1) for each in (layout, twin))
     hidden = (own < 0.02) & ((other > 0.05) | (own.sum() < 0.2 * other.sum()))
+    last_own, last_other = (np.flatnonzero(each > 0.02).max(initial=0) for each in (own, other))
+    hidden[last_own + 1 :] |= hidden[last_own + 1 : last_other + 1].any()  # to its end, or a band would be left
     layout.materials[hidden] = np.where(layout.swatch.trust > 0.3, layout.materials, twin.materials[:, ::-1])[hidden]
 
 
