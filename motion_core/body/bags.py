@@ -18,13 +18,13 @@ _RINGS, _STRAP_COLUMNS = 20, 6
 _TUCK = -0.45  # as `Shell.tucked`: it passes before a sleeve or a skirt, not through it
 _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
-_DEPTH = 0.17  # half of it, over the width
+_DEPTH = 0.25  # half of it, over the width
 # In torso lengths.
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest part of what it is closed on
 _ABOVE_HAND = 0.45  # what reaches higher is on a strap
-_HALF_DEPTHS = (0.06, 0.1)
+_HALF_DEPTHS = (0.06, 0.17)
 _SHORTEST_HANDLE = 0.2
 _HANDLES, _STRAP = 0.11, 0.011  # half the width of all handles together, and of one
 
@@ -56,10 +56,11 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
     box = shape & grow(grow(shape, -radius), 1.4 * radius)
     centre = places_of(box).mean(0)
     upright = Upright(unit(centre - grip[:2] + (0, 0.3 * TORSO)))
-    rings = upright.in_figure(_box(upright.pixels(box), grip[2]))
-    # Away from the photo's pose, it hangs clear of the hand.
-    down, to_mouth = np.append(upright.down, 0), rings[0].mean(0) - grip
-    hanging = rings - to_mouth + down * max(to_mouth @ down, _SHORTEST_HANDLE * TORSO)
+    plumb = _box(upright.pixels(box), grip[2])
+    rings = upright.in_figure(plumb)
+    # Away from the photo's pose, it hangs straight down and clear of the hand.
+    drop = max((rings[0].mean(0) - grip)[:2] @ upright.down, _SHORTEST_HANDLE * TORSO)
+    hanging = plumb - plumb[0].mean(0) + grip + (0, drop, 0)
 
     def shell(name: str, in_photo: Array, lasting: Array, shown: Array) -> Shell:
         tucked = _TUCK * ramp(length(lasting - grip), 0.03 * TORSO, 0.1 * TORSO)
@@ -83,7 +84,7 @@ def _box(places: Array, depth: float) -> Array:
     levels = np.linspace(places[:, 1].min(), places[:, 1].max(), _RINGS)
     left, right = (soft(each, 0.8) for each in spans(places, levels))
     half_depth = np.clip(_DEPTH * np.median(right - left), *np.multiply(_HALF_DEPTHS, TORSO))
-    half_depth = half_depth * ramp(np.arange(_RINGS), -12, _RINGS)
+    half_depth = half_depth * np.sqrt(ramp(np.arange(_RINGS), -5, _RINGS))
     ends = [0, *range(_RINGS), -1]
     half_depth = np.pad(half_depth, 1)
     return ellipses(levels[ends], left[ends], right[ends], depth - half_depth, depth + half_depth, _SQUARENESS)

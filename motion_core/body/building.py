@@ -146,9 +146,9 @@ def _tucked(view: View) -> Array:
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
         hem += 0.3 * body.garments.is_coat  # or a shin would cut the corner of its opening
         tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
-        for foot in (view.within(part) for part in FEET):  # toes reach further than legs
+        for foot in (view.within(part) for part in FEET):
             hidden = at(body.garments.skirt, view.posed[foot]).mean()
-            tucked[foot] = np.maximum(tucked[foot], 2 * ramp(hidden, 0.3, 0.6))
+            tucked[foot] = np.maximum(tucked[foot], ramp(hidden, 0.3, 0.6))
     for number, shell in enumerate(view.shells, 1):
         tucked[view.pieces == number] = shell.tucked
     return tucked

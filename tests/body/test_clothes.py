@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from posing import drawn, labels_of, squat, still, wide_step
+from posing import CPU, drawn, labels_of, squat, still, wide_step
 from support import difference, patch, turned
 
 from motion_core.body import bones
@@ -14,6 +14,7 @@ from motion_core.common.imaging import grow
 from motion_core.parsing.labels import SHOES, SKIN, Label, select
 from motion_core.pipeline import Source
 from motion_core.pose import skeleton as sk
+from motion_core.rendering.renderer import Renderer
 
 GOWNS = ["street_purple_long_skirt.jpg", "street_floral_gown.jpg"]
 
@@ -118,3 +119,21 @@ def test_a_roll_neck_goes_round_inside_a_coat():
     column = int(points[sk.NECK, 0])
     top = np.flatnonzero(labels[:, column] == Label.UPPER_CLOTHES)[0]
     assert picture[top + 1, column, :3].max() < 70 < picture[int(points[sk.NECK, 1]), column, :3].min()
+
+
+def test_in_profile_no_pixel_is_the_photos_own():
+    """The crown, the shoulders and the jaw's underside keep their normals in a turn, and have rim light on them."""
+    source = still("ai_half_woman_polo.jpg")
+    renderer = Renderer(source.body, turned(source.subject.pose, np.array([10, 90])))
+    front, side = (renderer.maps(frame, CPU).visibility for frame in range(2))
+    assert front.max() > 0.99 and (side > 0.1).float().mean() < 1e-3
+
+
+def test_a_bare_ankle_has_no_band_of_trousers_below_it():
+    source = still("ai_woman_blue_tracksuit.jpg")
+    poses = turned(wide_step(source), np.array([180]))
+    labels = labels_of(source, poses, 0)
+    for side in sk.SIDES:
+        knee, ankle = poses.points[0, [side.knee, side.ankle], :2]
+        x, y = np.linspace(knee, ankle + 0.1 * (ankle - knee), 300).round().astype(int).T
+        assert len(runs(labels[y, x] == Label.TROUSERS)) == 1
