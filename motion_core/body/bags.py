@@ -26,7 +26,7 @@ _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest par
 _ABOVE_HAND = 0.45  # what reaches higher is on a strap
 _HALF_DEPTHS = (0.06, 0.17)
 _SHORTEST_HANDLE = 0.2
-_HANDLES, _STRAP = 0.11, 0.011  # half the width of all handles together, and of one
+_HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of one
 
 
 def holder(body: Mannequin, shape: Array) -> bones.Side | None:

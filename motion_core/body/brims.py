@@ -55,9 +55,9 @@ class Brimmed:
         within = (skull - centre) @ axes
         half_width, _, half_depth = np.minimum(np.ptp(within, axis=0) / 2 + _FELT * TORSO, 0.8 * radius)
         half_width = np.clip(
-            np.ptp(felt[felt[:, 1] < felt[:, 1].min() + _TOP * TORSO, 0]) / 1.7, half_width, 1.15 * half_width
+            np.ptp(felt[felt[:, 1] < felt[:, 1].min() + _TOP * TORSO, 0]) / 1.5, half_width, 1.25 * half_width
         )
-        height = (level - felt[:, 1].min() - 0.75 * half_depth * abs(sine)) / cosine
+        height = (level - felt[:, 1].min() - 0.5 * half_depth * abs(sine)) / cosine
         height = np.clip(max(height, _FELT * TORSO - within[:, 1].min()), *np.multiply(_HEIGHTS, TORSO))
         return cls(
             upright.in_figure(centre), upright.in_figure(axes.T).T, radius, np.array([half_width, height, half_depth])
