@@ -67,10 +67,10 @@ def hair(body: Mannequin) -> Shell:
     levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
-    over_body = grow(grow(shown & (body.view[1] >= 0), -3), 8)
-    rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), between(blur(over_body, 2), rings))
-    on_chest = blur(grow(shown & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO)
-    rings[..., 2] -= _LOCK * TORSO * between(on_chest, rings) * ramp(np.cos(ANGLES), 0, 0.3)
+    over_body = between(blur(grow(grow(shown & (body.view[1] >= 0), -3), 8), 2), rings)
+    rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), over_body)
+    on_chest = between(blur(grow(shown & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO), rings)
+    rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
@@ -82,7 +82,7 @@ def hair(body: Mannequin) -> Shell:
     if is_on_back:
         weights, hanging = _hanging(body, head, rings, levels)
         on_body = np.outer(ramp(levels, head.brow + 0.1 * TORSO, head.chin), ramp(abs(np.cos(ANGLES)), 0.2, 0.6))
-        swept = _swept_back(body, ANGLES) * (np.cos(ANGLES) > 0)
+        swept = _swept_back(body, ANGLES) * (np.cos(ANGLES) > 0) * ramp(on_chest.max(0), 0.3, 0.1)
         on_body *= 1 - swept
         behind_neck = np.outer(ramp(levels, head.chin - 0.1 * TORSO, head.chin), swept)
         tucked = lerp(np.minimum(tucked, _BODY_TUCK * on_body), _BEHIND_TUCK, behind_neck)

@@ -75,27 +75,35 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
     if swatch.name == "collar":
         colours = rolled(swatch, colours)
     if swatch.name in _PATCHED:
-        return _patched(swatch, colours, _PATCHED[swatch.name] * torso)
+        return _patched(layout, colours, _PATCHED[swatch.name] * torso)
     return strapped(swatch, colours) if swatch.name in FEET else colours
+
+
+def _gathered(layout: Layout, values: Array, weights: Array, across: float, along: float) -> tuple[Array, Array]:
+    """Weighted sums of the `values` [h, w, 3] near each texel that are of its material, and the sums of `weights`."""
+    weights = weights * (layout.swatch.materials == layout.materials)
+    weighted = np.dstack([values, np.ones_like(weights)]) * weights[..., None]
+    sums = np.zeros_like(weighted)
+    for material in layout.present():
+        own = (layout.materials == material)[..., None]
+        np.copyto(sums, wrapped_blur(weighted * own, across, along), where=own)
+    return sums[..., :3], sums[..., 3:]
 
 
 def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     """[h, w, 3] to add to made-up log colours, so that they meet the photo's at its edge without a step."""
-    swatch, result = layout.swatch, np.zeros_like(made_up)
-    at_edge = swatch.trust * (distance_to(swatch.trust < 0.5) < _EDGE * torso) * (swatch.materials == layout.materials)
-    steps = np.dstack([(layout.log - made_up).clip(-_STEP, _STEP), np.ones_like(at_edge)]) * at_edge[..., None]
-    for material in layout.present():
-        own = (layout.materials == material)[..., None]
-        sums = wrapped_blur(steps * own, _MEETING * torso, 0.6 * _MEETING * torso)
-        np.copyto(result, sums[..., :3] / (sums[..., 3:] + 0.04), where=own)
-    return result
+    trust, steps = layout.swatch.trust, (layout.log - made_up).clip(-_STEP, _STEP)
+    at_edge = trust * (distance_to(trust < 0.5) < _EDGE * torso)
+    sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
+    return np.asarray(sums / (weights + 0.04))
 
 
-def _patched(swatch: Swatch, made_up: Array, reach: float) -> Array:
+def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
     """Narrow gaps in what faces the camera, as beside a lock of hair, go on in the colours round them."""
-    near = wrapped_blur(np.dstack([swatch.colours * swatch.trust[..., None], swatch.trust]), reach, reach)
-    share = ramp(near[..., 3], 0.02, 0.25) * ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust)
-    return lerp(made_up, near[..., :3] / (near[..., 3:] + 1e-6), share[..., None])
+    swatch = layout.swatch
+    sums, weights = _gathered(layout, swatch.colours, swatch.trust, reach, reach)
+    share = ramp(weights, 0.02, 0.25) * (ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust))[..., None]
+    return lerp(made_up, sums / (weights + 1e-6), share)
 
 
 def _with_photo(layout: Layout, made_up: Array) -> Array:

@@ -137,3 +137,12 @@ def test_a_bare_ankle_has_no_band_of_trousers_below_it():
         knee, ankle = poses.points[0, [side.knee, side.ankle], :2]
         x, y = np.linspace(knee, ankle + 0.1 * (ankle - knee), 300).round().astype(int).T
         assert len(runs(labels[y, x] == Label.TROUSERS)) == 1
+
+
+def test_locks_stay_on_both_sides_of_the_chest():
+    source = still("street_floral_gown.jpg")
+    poses = wide_step(source)
+    labels, (neck, hips) = labels_of(source, poses, 0), poses.points[0, [sk.NECK, sk.MID_HIP], :2]
+    x, y = (neck + 0.15 * (hips - neck)).round().astype(int)
+    for half in (labels[y, :x], labels[y, x:]):
+        assert (half == Label.HAIR).sum() > 0.08 * (hips - neck)[1]
