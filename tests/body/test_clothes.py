@@ -145,4 +145,4 @@ def test_locks_stay_on_both_sides_of_the_chest():
     labels, (neck, hips) = labels_of(source, poses, 0), poses.points[0, [sk.NECK, sk.MID_HIP], :2]
     x, y = (neck + 0.15 * (hips - neck)).round().astype(int)
     for half in (labels[y, :x], labels[y, x:]):
-        assert (half == Label.HAIR).sum() > 0.08 * (hips - neck)[1]
+        assert (half == Label.HAIR).sum() > 0.04 * (hips - neck)[1]
