@@ -153,7 +153,8 @@ def _ease(template: Template, fit: Fit, garments: Garments, vertices: Array, dir
     trunk = template.within(Part.TRUNK)
     levels = np.linspace(chest, hips, 8)
     widths = [abs(x[trunk & (abs(y - level) < 0.06)]).max(initial=0) for level in levels]
-    straight = np.linspace(*(np.take(widths, [0, -1]) + _COAT_FLARE * garments.is_coat), len(levels))
+    at_chest, at_hips = np.take(widths, [0, -1]) + _COAT_FLARE * garments.is_coat
+    straight = np.linspace(at_chest, at_hips, len(levels))
     hollow = np.interp(y, levels, straight - widths + 0.02, 0, 0)
     sideways = abs(directions @ apply(fit.posture.rotations[bones.SPINE], np.eye(3)[0])) > 0.7
     return np.asarray(hollow * TORSO * (trunk & sideways & (at(garments.labels, vertices) == Label.UPPER_CLOTHES)))

@@ -10,17 +10,23 @@ from .kernels import kernel
 
 @kernel
 def vertex_normals(vertices: Array, faces: Array) -> Array:
-    """[V, 3] of unit length, weighted by area."""
+    """[V, 3] of unit length. Faces count less the longer their edges are (Max, 1999), which suits an uneven mesh."""
     normals = np.zeros_like(vertices)
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        ab = bc = ca = 1e-9  # the edges' squares
+        for axis in range(3):
+            ab += (vertices[b, axis] - vertices[a, axis]) ** 2
+            bc += (vertices[c, axis] - vertices[b, axis]) ** 2
+            ca += (vertices[a, axis] - vertices[c, axis]) ** 2
+        weight = 1 / (ab * bc * ca)
         for axis in range(3):
             one, two = (axis + 1) % 3, (axis + 2) % 3
             area = (vertices[b, one] - vertices[a, one]) * (vertices[c, two] - vertices[a, two])
             area -= (vertices[b, two] - vertices[a, two]) * (vertices[c, one] - vertices[a, one])
-            normals[a, axis] += area
-            normals[b, axis] += area
-            normals[c, axis] += area
+            normals[a, axis] += area * weight * bc
+            normals[b, axis] += area * weight * ca
+            normals[c, axis] += area * weight * ab
     for vertex in range(len(normals)):
         size = np.sqrt(normals[vertex, 0] ** 2 + normals[vertex, 1] ** 2 + normals[vertex, 2] ** 2) + 1e-20
         for axis in range(3):

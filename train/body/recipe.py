@@ -17,7 +17,7 @@ from motion_core.pose.estimators import face
 from ..options import Output
 from .landmarks import face_landmarks
 from .mannequin import anny_figures, dressed, openness, sealed, straightened
-from .remeshing import collapse_short_edges, split_long_edges
+from .remeshing import collapse_short_edges, flip_slivers, split_long_edges
 from .shoes import shod
 from .tone import skin_tone
 
@@ -64,6 +64,7 @@ class BakeBody:
         figures = _with_lean_throat(figures, faces, face_parts)
         weights = _loosened(weights, figures[0], faces, parts)
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
+        faces = flip_slivers(figures[0], faces, face_parts)  # straightening a border flattens the faces along it
         vertices = figures[0]
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]

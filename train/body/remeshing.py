@@ -6,6 +6,9 @@ import numpy as np
 
 from motion_core.common.arrays import Array, length, unit
 from motion_core.common.meshes import edges_of
+from motion_core.common.rotations import dot
+
+_FLAT = -0.7  # the cosine of a corner that makes its face a sliver
 
 
 def _edges_by_length(values: Array, faces: Array, limit: Array) -> tuple[Array, Array]:
@@ -73,3 +76,32 @@ def collapse_short_edges(values: Array, faces: Array, shortest: Callable[[Array]
 
 def _normals(triangles: Array) -> Array:
     return unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+
+
+def flip_slivers(vertices: Array, faces: Array, face_parts: Array) -> Array:
+    """Faces [F, 3] with the long edge of each nearly flat one turned, where that leaves the parts' borders alone.
+
+    Values that are smooth over the vertices would jump across such a face.
+    """
+    faces = faces.copy()
+    face_of = {(face[at], face[at - 2]): index for index, face in enumerate(faces.tolist()) for at in range(3)}
+    for index in [*range(len(faces))] * 3:
+        cosines = _corner_cosines(vertices[faces[index]])
+        if cosines.min() > _FLAT:
+            continue
+        tip, first, second = np.roll(faces[index], -cosines.argmin()).tolist()
+        other = face_of[second, first]
+        (far,) = set(faces[other].tolist()) - {first, second}
+        flipped = [[tip, first, far], [tip, far, second]]
+        is_better = _corner_cosines(vertices[flipped]).min() > cosines.min()
+        if is_better and face_parts[other] == face_parts[index] and (tip, far) not in face_of:
+            faces[[index, other]] = flipped
+            del face_of[first, second], face_of[second, first]
+            for number, face in zip((index, other), flipped, strict=True):
+                face_of |= {(face[at], face[at - 2]): number for at in range(3)}
+    return faces
+
+
+def _corner_cosines(corners: Array) -> Array:
+    """[..., 3, 3] -> [..., 3]"""
+    return dot(unit(np.roll(corners, 1, -2) - corners), unit(np.roll(corners, -1, -2) - corners))
