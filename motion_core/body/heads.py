@@ -38,9 +38,10 @@ def scalp_of(template: Template, garments: Garments) -> Array:
     curtain = np.minimum(z - ear + 0.04 - 3 * (y - ear_height + 0.02) ** 2, ear_height + 0.2 - y)
     covered = _by_covered_ear(template, garments) & template.within(Part.HEAD)
     falls = garments.long_hair.any()
-    return np.where(
-        covered, np.maximum(template.scalp, curtain if falls else 0.1 * template.ears - 0.01), template.scalp
-    )
+    scalp = template.scalp
+    if falls:  # it is combed over the ear, and leaves no sideburn
+        scalp = np.minimum(scalp, np.maximum(ear_height - 0.05 - y, z - ear - 0.04))
+    return np.where(covered, np.maximum(scalp, curtain if falls else 0.1 * template.ears - 0.01), scalp)
 
 
 def _by_covered_ear(template: Template, garments: Garments) -> Array:

@@ -12,6 +12,7 @@ from .swatch import SKIN, TOPS, Swatch
 _CUFF_SLANT = 0.07
 _GLIMPSE = 0.02  # squared: of a bare arm
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
+_WRIST = (0.06, 0.09)  # from the end of a long sleeve
 _SHORTEST = 0.12  # of a sleeve, and of the bare arm below it
 
 
@@ -49,13 +50,22 @@ def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Arr
             is_longer = (arm.trust * is_cloth * (rows > other + _CUFF_SLANT * torso)).sum() > 0.2 * _GLIMPSE * torso**2
             hem = None if is_longer else other[::-1]
         if hem is None:
-            results.append(own)
+            results.append(_to_the_wrist(arm, own, torso) if (own != SKIN).mean() > 0.5 else own)
             continue
         clear = ramp(abs(rows - hem) / torso, *_RAGGED) * ((rows < hem) == is_cloth)
         arm.owned *= clear
         arm.trust *= clear
         results.append(np.where(rows < hem, lb.commonest(own[own != SKIN]), SKIN).astype(np.uint8))
     return results
+
+
+def _to_the_wrist(arm: Swatch, materials: Array, torso: float) -> Array:
+    """`materials` that are all sleeve. At its end the photo has a watch, a shirt's cuff or the hand."""
+    to_wrist = np.arange(len(materials), 0, -1)[:, None] / torso
+    clear = ramp(to_wrist, *_WRIST) * (materials != SKIN)
+    arm.owned *= clear
+    arm.trust *= clear
+    return np.where(materials == SKIN, lb.commonest(materials[materials != SKIN]), materials).astype(np.uint8)
 
 
 def _hem(materials: Array, torso: float) -> Array | None:

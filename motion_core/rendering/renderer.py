@@ -29,6 +29,7 @@ _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SI
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
+_THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _BRIGHTEST = 1.1  # of side light on such surface
 _UNTURNED = (0.6, 0.95)
@@ -51,6 +52,7 @@ class Renderer:
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
+        self._unshaded = _THROUGH_FINGERS * body.photo.on_hands.sum(0)
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
@@ -94,7 +96,8 @@ class Renderer:
         points[:, 2] += _TUCK * scale * body.tucked
         stencil = Stencil(self._first_sheet, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
-        return _Scene(box, points, normals, occlusion(points, normals, buffer, scale), buffer)
+        openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
+        return _Scene(box, points, normals, openness, buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:

@@ -49,3 +49,9 @@ def test_a_hidden_arm_ends_its_sleeve_as_the_other_does():
 @pytest.mark.parametrize("other", [0, HEIGHT], ids=["bare", "long"])
 def test_an_arm_that_is_seen_to_differ_keeps_its_own_sleeve(other):
     assert abs(hems_of([arm(ARMS[0], 90), arm(ARMS[1], other)]) - [[90], [other]]).max() <= 1
+
+
+def test_a_long_sleeve_ends_in_its_own_cloth():
+    arms = [arm(part, HEIGHT - 14 * (np.arange(WIDTH) < 30)) for part in ARMS]
+    assert (hems_of(arms) == HEIGHT).all()
+    assert not arms[0].owned[-10:].any() and arms[0].owned[: HEIGHT - 30].all()

@@ -28,12 +28,13 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     creased = ears.copy()
     for side in bones.SIDES:
         hand = ramp(weights[:, [side.hand, *side.fingers]].sum(1), 0.5, 1)
-        creased += hand
         mark(hand, _HAND)
         index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
         back = unit(side.sign * np.cross(little, index))
         backward = normals @ back
-        mark(hand * ramp(backward, 0, -0.6), _PALM)
+        palm = hand * ramp(backward, 0, -0.6)
+        creased += hand - 0.55 * palm  # the fingers shade it again when it is drawn
+        mark(palm, _PALM)
         nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
         mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
         for first, second in pairwise(side.fingers[3::3]):  # the hollows between the tendons
