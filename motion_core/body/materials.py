@@ -16,7 +16,7 @@ from .swatch import SHOE, SKIN, Swatch
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
-_TOP_SAY = 3  # against the other materials of a row, since a top hangs over them
+_TOP_SAY = 6  # against the other materials of a row, since a top hangs over them
 _BOOT = 0.7  # of the way down a leg
 _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
@@ -90,6 +90,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         )
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
+        _above_the_seat(materials, swatch)
     if swatch.name == Part.TRUNK:  # where the photo gives out, its labels would fray an edge
         swatch.trust *= (swatch.trust > 0.85) | (swatch.materials == materials)
     materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
