@@ -110,9 +110,7 @@ def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_f
         reach, at_waist = sign * edge, levels < levels[0] + 0.12 * TORSO
         reach[at_waist] = sign * trunk[at_waist]
         seen |= at_waist | (levels == levels[-1])
-        straight = np.interp(levels, levels[seen], reach[seen])
-        # It reaches at least as far as it is seen to. A coat's label also covers its sleeves.
-        reach = np.minimum(straight if body.garments.is_coat else np.maximum(straight, reach), sign * bound)
+        reach = np.minimum(np.interp(levels, levels[seen], reach[seen]), sign * bound)
         reach = np.maximum(reach, np.where(levels < levels[-1] - 0.1 * TORSO, sign * trunk, -np.inf))
         # The outline narrows where the hem curves, but the cloth does not.
         near_hem = levels > levels[-1] - 0.33 * np.ptp(levels)
