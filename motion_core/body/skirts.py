@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening, median_
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, between, distance_to, from_nearest, grow, patches_of, wrapped_blur
+from ..common.imaging import at, between, distance_to, from_nearest, grow, large_patches, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -165,8 +165,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
-        gaps, areas = patches_of(~cloth & figure.person & (figure.below_hips > -0.1))
-        gap = (areas > 0.2 * areas.max())[gaps].astype(np.float32)  # a small one is a glove or a pocket
+        gaps = ~cloth & figure.person & (figure.below_hips > -0.1)
+        gap = large_patches(gaps, 0.2).astype(np.float32)  # a small one is a glove or a pocket
         opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)
         straight = wrapped_blur(between(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
         alpha *= 1 - ramp(straight, 0.17, 0.29) * (np.cos(angles) > 0.5)

@@ -148,6 +148,12 @@ def patches_of(mask: Array) -> tuple[Array, Array]:
     return patches, np.append(0, stats[1:, cv2.CC_STAT_AREA])
 
 
+def large_patches(mask: Array, share: float) -> Array:
+    """The connected patches of `mask` that have more than that share of the largest one's area."""
+    patches, areas = patches_of(mask)
+    return np.asarray((areas > share * areas.max())[patches])
+
+
 def touching(mask: Array, seed: Array) -> Array:
     """The connected patches of `mask` that meet `seed`."""
     patches = cv2.connectedComponents(mask.astype(np.uint8))[1]

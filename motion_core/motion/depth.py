@@ -102,8 +102,9 @@ def over_forearms(body: Array, scales: Array, poses: PoseSequence) -> Array:
     ]
     # The one that has less far to go does, for as long as they touch.
     is_left, window = np.zeros(len(body), bool), 2 * round(0.1 * poses.rate) + 1
+    further_on_left = collides * (forward[0] - forward[1])
     for start, end in runs(maximum_filter1d(collides, window) > 0):
-        is_left[start:end] = (collides * (forward[0] - forward[1]))[start:end].sum() <= 0
+        is_left[start:end] = further_on_left[start:end].sum() <= 0
     shifts = np.zeros(body.shape[:2])
     for side, own, goes in zip(sk.SIDES, forward, (is_left, ~is_left), strict=True):
         shifts[:, side.wrist] = -collides * goes * own * scales

@@ -43,6 +43,7 @@ class _Scene(NamedTuple):
     points: Array  # [V, 3] in the box's pixels
     normals: Array  # [V, 3]
     openness: Array  # [V]: a factor on light, for contact shadows
+    staying: Array  # [V]: how far what the photo has on the throat and on the hands still holds
     buffer: ZBuffer
 
 
@@ -84,7 +85,8 @@ class Renderer:
         vertices = body.vertices + shares[:, None] * body.correctives
         points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
         body.seat.apply(points, posture)
-        body.throat.apply(points, 1 - max(likeness, self.motion.likenesses(posture)[0]))
+        head, hands = self.motion.likenesses(posture)
+        body.throat.apply(points, 1 - max(likeness, head))
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
@@ -97,7 +99,8 @@ class Renderer:
         stencil = Stencil(self._first_sheet, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
-        return _Scene(box, points, normals, openness, buffer)
+        staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
+        return _Scene(box, points, normals, openness, staying, buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
@@ -123,11 +126,6 @@ class Renderer:
         shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
         return scene.box, feathered(pixels, body.photo.softness), planes
 
-    def _staying(self, posture: Posture) -> Array:
-        """[V]: how far what the photo has on the throat and on the hands still holds."""
-        photo, (head, hands) = self.body.photo, self.motion.likenesses(posture)
-        return np.asarray(1 - (1 - head) * photo.under_jaw - (1 - hands) @ photo.on_hands)
-
     def _unturned(self, scene: _Scene, posture: Posture) -> Array:
         """[V]: the cosine of its turn since the photo. A surface that faces up or down turns only with its bone."""
         of_bones = (posture.rotations[:, 2] * self.body.armature.posture.rotations[:, 2]).sum(1)
@@ -143,7 +141,7 @@ class Renderer:
         # Its rim, which has some of the background in it, serves only while that is the same rim.
         unturned = self._unturned(scene, posture)
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
-        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * self._staying(posture)
+        serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
 
         towards_camera = scene.normals.copy()  # so that a lining shows its folds

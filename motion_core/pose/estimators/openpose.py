@@ -4,7 +4,6 @@ import importlib
 from pickle import UnpicklingError
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 from ...common.streams import Progress, ahead, reported, silent
 from ...errors import MotionError, blame
@@ -23,6 +22,8 @@ def _flat(points: Any, width: int, height: int) -> list[float]:
 
 
 def import_open_pose() -> ModuleType:
+    from unittest.mock import patch  # it brings in asyncio, which every other driver does without
+
     # Importing controlnet-aux decorates its other detectors with `torch.jit.script`, which torch has dropped.
     try:
         with patch("torch.jit.script", lambda function: function, create=True):

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from ...common.arrays import Array, ramp, to_complex
-from ...common.imaging import blur, grow
+from ...common.imaging import blur, grow, large_patches
 from ...parsing.labels import ARMS, LEGS, SKIN, Label, select
 from ...pose import skeleton as sk
 from ...pose.proportions import head_centre
@@ -89,9 +88,7 @@ def _own_or_twin(
 
 def _without_crumbs(figure: Figure, piece: Piece) -> Piece:
     """Small patches apart from the rest would float beside the body."""
-    _, patches, stats, _ = cv2.connectedComponentsWithStats((piece.alpha(figure.matte) > 0.4).astype(np.uint8))
-    areas = np.pad(stats[1:, cv2.CC_STAT_AREA], (1, 0))
-    kept = np.isin(patches, np.flatnonzero(areas > 0.2 * areas.max()))
+    kept = large_patches(piece.alpha(figure.matte) > 0.4, 0.2)
     return replace(piece, window=piece.window * grow(kept, 0.025 * figure.torso))
 
 
