@@ -8,7 +8,7 @@ from ..common.arrays import Array, length, ramp
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.facing import with_depth
-from ..pose.proportions import bones, completed, from_bones, head_centre, seen_bones, still, true_length
+from ..pose.proportions import bones, completed, from_bones, head_centre, scale_against, seen_bones, still, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
 
@@ -27,8 +27,9 @@ def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = T
     moving = completed(driver, rest)
     ratios = _ratios(rest, source, moving, driver)
     body = from_bones(bones(moving) * ratios[:, None], np.zeros(3))
-    neck_ratio = _ratio(head_centre(rest) - rest[sk.NECK], head_centre(moving) - moving[:, sk.NECK], driver)
-    body[:, sk.HEAD] += (neck_ratio * (head_centre(moving) - moving[:, sk.NECK]) - head_centre(body))[:, None]
+    necks = head_centre(moving) - moving[:, sk.NECK]
+    neck_ratio = true_length(head_centre(rest) - rest[sk.NECK]) / _usual_lengths(necks, moving, driver).clip(1e-6)
+    body[:, sk.HEAD] += (neck_ratio * necks - head_centre(body))[:, None]
     _place(body, rest, source, moving, driver, ratios)
     if keep_in_frame:
         body[..., 0] -= _overshoot(body, rest, source, moving, driver)[:, None]
@@ -48,19 +49,15 @@ def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = T
     return result.with_centres()
 
 
-def _usual_lengths(vectors: Array, poses: PoseSequence) -> Array:
-    """[T, ..., 3] -> [...]: unforeshortened lengths at the body's usual distance from the camera."""
-    sizes = soften(poses.body_sizes(), 0.4, poses.rate, shots(poses))[poses.present]
-    return np.asarray(np.quantile(true_length(vectors[poses.present]).T / sizes, 0.6, axis=-1) * np.median(sizes))
-
-
-def _ratio(wanted: Array, moving: Array, driver: PoseSequence) -> float:
-    return float(true_length(wanted) / max(float(_usual_lengths(moving, driver)), 1e-6))
+def _usual_lengths(vectors: Array, moving: Array, poses: PoseSequence) -> Array:
+    """[T, ..., 3] -> [...]: unforeshortened lengths at the usual distance of the `moving` body from the camera."""
+    sizes = scale_against(poses, moving, length(bones(sk.STANDING)))[poses.present]
+    return np.asarray(np.quantile(true_length(vectors[poses.present]).T / sizes, 0.7, axis=-1) * np.median(sizes))
 
 
 def _ratios(rest: Array, source: PoseSequence, moving: Array, driver: PoseSequence) -> Array:
     """[25]: the source's bone lengths over the driver's."""
-    wanted, usual = true_length(bones(rest)), _usual_lengths(bones(moving), driver)
+    wanted, usual = true_length(bones(rest)), _usual_lengths(bones(moving), moving, driver)
     # A bone much shorter than its twin is foreshortened by more than the depth admits.
     wanted, usual = (np.maximum(lengths, 0.96 * lengths[sk.MIRROR]) for lengths in (wanted, usual))
     overall = source.body_sizes()[0] / np.median(driver.body_sizes()[driver.present])

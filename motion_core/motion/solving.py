@@ -36,7 +36,8 @@ _SAME_TURN, _SAME_LOOK = 0.22, 0.4  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
 _GRIP = (0.6, 1.8, 2.5)  # radians, of each bone of a finger
-_REACH_FORWARD = [joint for side in sk.SIDES for joint in (side.elbow, side.wrist, side.knee)]
+# In doubt, these joints are before their parents. The hips are behind the neck.
+_FORWARD = {joint: 1 for side in sk.SIDES for joint in (side.elbow, side.wrist, side.knee)} | {sk.MID_HIP: -1}
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
@@ -64,9 +65,7 @@ class _Track:
         )
         forward = -np.cos(torso_yaw(keypoints))
         for joint in (sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])):
-            offsets[:, joint] = at_length(
-                offsets[:, joint], scales * lengths[joint], forward * (joint in _REACH_FORWARD)
-            )
+            offsets[:, joint] = at_length(offsets[:, joint], scales * lengths[joint], forward * _FORWARD.get(joint, 0))
         for side in sk.SIDES:
             foot = offsets[:, side.toe] - offsets[:, side.heel]
             offsets[:, side.toe] = offsets[:, side.heel] + at_length(foot, _FOOT_LENGTH * scales)

@@ -1,6 +1,7 @@
 """A body's own measures, and a complete skeleton where joints are missing."""
 
 import numpy as np
+from scipy.ndimage import grey_closing
 
 from ..common.arrays import Array, length
 from . import skeleton as sk
@@ -11,6 +12,7 @@ from .signals import interpolate, soften
 
 _PARENT = np.array([sk.PARENTS.get(joint, joint) for joint in range(sk.BODY_POINTS)])
 _LONG_BONES = [sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])]
+_CROUCH = 4.0  # seconds
 
 
 def bones(body: Array) -> Array:
@@ -69,9 +71,18 @@ def completed(poses: PoseSequence, rest: Array = sk.STANDING) -> Array:
 
 def scale_against(poses: PoseSequence, body: Array, lengths: Array) -> Array:
     """[T]: how much larger the `completed` body is than one with bone `lengths` [25], steady within a shot."""
-    ratios = true_length(bones(body))[:, _LONG_BONES] / np.maximum(lengths[_LONG_BONES], 1e-6)
-    ordered = np.sort(ratios, 1)
-    return soften(ordered[:, 4:7].mean(1), 0.4, poses.rate, shots(poses))  # the short half may be foreshortened
+    parts, offsets = shots(poses), bones(body)[:, _LONG_BONES]
+
+    def scale(measured: Array) -> Array:
+        ordered = np.sort(measured / np.maximum(lengths[_LONG_BONES], 1e-6), 1)
+        return soften(ordered[:, 4:7].mean(1), 0.4, poses.rate, parts)  # the short half may be foreshortened
+
+    # A crouch foreshortens nearly all of them. So a dip is bridged, as far as the estimated depth explains it.
+    shown, with_all_depth = scale(true_length(offsets)), scale(length(offsets))
+    bridged = shown.copy()
+    for part in parts:
+        bridged[part] = grey_closing(shown[part], max(1, round(_CROUCH * poses.rate)))
+    return np.asarray(np.minimum(bridged, with_all_depth))
 
 
 def still(poses: PoseSequence) -> PoseSequence:
