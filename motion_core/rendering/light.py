@@ -9,6 +9,8 @@ from ..common.arrays import Array
 _TOWARDS_LIGHT = np.array([0, -0.3, -0.95], np.float32)
 _AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
 _BELIEF = 0.75  # a highlight that is burnt out turns grey if all of its light is taken away
+_SKY, _FLOOR = 0.1, -0.42  # the log brightness that a surface gains by facing up, and by facing down
+_SKIN_GLOW = np.float32(0.75)  # the share of that which skin scatters away; with all of it a face looks like clay
 _MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.3)
 
 
@@ -32,7 +34,9 @@ class Light:
 
     def from_side(self, normals: Array, skin: Array) -> tuple[Array, Array]:
         """For red, and for green and blue. Where `skin` [...] is 1, shade is redder than light."""
-        change = np.float32(self.side) * normals[..., 0]
+        down = normals[..., 1]
+        from_above = np.where(down > 0, _FLOOR * down, -_SKY * down) * (1 - _SKIN_GLOW * skin)
+        change = np.float32(self.side) * normals[..., 0] + from_above
         return np.exp(change * (1 - _SKIN_WARMTH * skin)), np.exp(change)
 
     @staticmethod
