@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+import cv2
 import numpy as np
 from torch import nn
 
@@ -17,10 +18,11 @@ from .pose.cast import MOST_PROMINENT, Cast, portrait
 from .pose.drawing import draw_pose
 from .pose.estimators.blazepose import BlazePose, Sighting
 from .pose.estimators.finding import find_people, stature, views
-from .pose.proportions import completed, still
+from .pose.proportions import completed, head_centre, still
 from .pose.sequence import PoseSequence
 
 _WORKING_SIDE = 1600
+_HEAD = 0.3  # its radius, in torso lengths
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,10 @@ def in_known_pose(frame: Array, pose: PoseSequence, parsing: Parsing) -> Subject
 
 
 def pose_hint(pose: PoseSequence) -> Hint:
-    return Hint(draw_pose(pose, 0).max(2) > 0, completed(pose)[0])
+    """The sticks end at the eyes, so a disc makes room for the hair or a hat."""
+    body, sticks = completed(pose)[0], draw_pose(pose, 0).max(2)
+    x, y = head_centre(body)[:2].round().astype(int).tolist()
+    return Hint(cv2.circle(sticks, (x, y), round(_HEAD * pose.body_sizes()[0]), (1,), cv2.FILLED) > 0, body)
 
 
 def study(

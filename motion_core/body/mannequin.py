@@ -106,21 +106,21 @@ class Mannequin:
         )
 
     def hair_lasting(self, places: Array) -> Array:
-        """For places [..., 3] on long hair: 0 at an earring or behind the neck, which are right from the front only."""
+        """For places [..., 3] on long hair: 0 at an ear or behind the neck, which are right from the front only."""
         neck = self.vertices[self.template.within(Part.NECK), 2].mean()
         is_low = ramp(
             at(self.figure.below_hips, places) - at(self.figure.below_hips, self.figure.keypoints[sk.NOSE]), -0.1, 0
         )
-        is_clear = ramp(at(distance_to(self.earrings), places), 0.01 * TORSO, 0.04 * TORSO)
+        is_clear = ramp(at(distance_to(self._at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
         return np.asarray(is_clear * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
 
     @cached_property
-    def earrings(self) -> Array:
-        """[H, W] bool: those that lie on long hair."""
+    def _at_ears(self) -> Array:
+        """[H, W] bool: where an ear or an earring may show through long hair."""
         figure, hair = self.figure, self.garments.long_hair
         ears = figure.keypoints[[sk.L_EAR, sk.R_EAR]]
         under_ears = figure.around([sk.L_EAR, sk.R_EAR], 0.22) & (figure.below_hips > at(figure.below_hips, ears).min())
-        return grow(strays(figure, hair, hair) & under_ears, 2)
+        return grow(strays(figure, hair, hair) & under_ears | figure.around([sk.L_EAR, sk.R_EAR], 0.05), 2)
 
     @cached_property
     def face_below_brows(self) -> Array:

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..common.arrays import Array
-from ..common.imaging import at, grow, touching
+from ..common.imaging import at, blur, grow, spread, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .figure import TORSO
+from .figure import TORSO, Figure
 from .mannequin import Mannequin
 from .relabelling import off_hue
 from .strays import strays
@@ -27,6 +27,14 @@ _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
+_BLACK, _PALE = 24, 0.7  # added before the logarithm; and a step in it
+
+
+def _paler(figure: Figure, hair: Array) -> Array:
+    """Much lighter than the `hair` further in, as a wall is that shows through it."""
+    log, core = np.log(blur(figure.colours.mean(2), 0.7) + _BLACK), grow(hair, -2 * RIM)
+    is_pale = hair & (log > spread(log[..., None], core)[..., 0] + _PALE)
+    return grow(grow(is_pale & core.any(), 3 * RIM), 1 - 3 * RIM)
 
 
 class Ownership:
@@ -35,6 +43,7 @@ class Ownership:
         self.materials = MATERIALS[body.garments.labels]
         flat = [shell.pixels for shell in shells if shell.is_flat]
         self._props = np.any([*flat, body.garments.hat, body.garments.ornaments, body.garments.bag], 0)
+        self._earrings = np.any([0 * self._props, *(each.pixels for each in shells if "earring" in each.name)], 0)
         self._collar = np.any([0 * self._props, *(shell.pixels for shell in shells if shell.name == "collar")], 0)
         self._below_chest = body.figure.below_hips > _CHEST
 
@@ -46,7 +55,8 @@ class Ownership:
             carried = (self.body.arms_around | self.garments.bag) & self._below_chest
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
         if shell.name == "hair":  # nor is the background between two locks the hair's
-            pixels &= ~grow(off_hue(figure, shell.pixels) & grow(~figure.person, 3 * RIM), 2)
+            is_other = off_hue(figure, shell.pixels) | _paler(figure, shell.pixels)
+            pixels &= ~grow(is_other & grow(~figure.person, 3 * RIM) | grow(self._earrings, 2), 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):

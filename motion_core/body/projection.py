@@ -112,6 +112,9 @@ class Projector:
             self._drop_scraps(swatch)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
+        if shell.colour is not None:
+            swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust
+            swatch.painted = np.ones_like(swatch.trust), shell.colour
         return swatch
 
     def _drop_scraps(self, swatch: Swatch) -> None:

@@ -50,6 +50,7 @@ class Shell:
     is_flat: bool = False  # its chart is the photo itself, on both sides
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
     hanging: Hanging | None = None
+    colour: Array | None = None  # [3], if it is too thin to take any from the photo
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from .bones import ARMS, LEGS, TWINS, Part
 from .brims import Brimmed
 from .collars import collar
 from .cuffs import cuffs
+from .earrings import earrings
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .footwear import keep_off_leg
@@ -29,11 +30,11 @@ from .mannequin import Mannequin
 from .outline import Outline
 from .projection import Projector
 from .props import props
+from .retouching import without_spill, without_wisps
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
 from .sleeves import keep_to_sleeve_and_skin
-from .spill import without_spill
 from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
@@ -63,6 +64,7 @@ class View:
         subject = replace(subject, colours=without_spill(subject))
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
+        subject = replace(subject, colours=without_wisps(subject, figure, garments.long_hair))
         outline = Outline.of(figure, garments)
         fitted = standing(template, fit(template, figure, garments, outline), garments)
         lasting, exact = swell(template, fitted, figure, garments, outline)
@@ -79,6 +81,7 @@ class View:
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
         shells += cuffs(mannequin)
         shells += list(props(mannequin, shells))
+        shells += list(earrings(mannequin))
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)

@@ -15,7 +15,7 @@ _GAP = (0.015, 0.07, 0.9)  # in depth: where something begins to cast a shadow, 
 _DARKEST = 0.5
 _SURROUNDINGS, _CELL = 0.2, 0.04  # the reach of a hollow's shade, and the step at which depth is read for it
 _HOLLOW = (-0.02, 0.3)  # depths behind the surroundings, between which it grows
-_DEEPEST = 0.4
+_DEEPEST = 0.33
 
 _TAP_COUNT, _GOLDEN_ANGLE = 12, 2.39996
 _SPIRAL = np.sqrt((np.arange(_TAP_COUNT) + 0.5) / _TAP_COUNT) * np.exp(1j * _GOLDEN_ANGLE * np.arange(_TAP_COUNT))

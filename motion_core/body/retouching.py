@@ -1,13 +1,17 @@
-"""Taking a coloured background's light off the person's edge, as a green screen leaves it."""
+"""Taking off the photo what would be debris in another pose: a screen's light, and wisps of hair on skin."""
 
+import cv2
 import numpy as np
 
-from ..common.arrays import Array, length, ramp, to_bytes, unit
-from ..common.imaging import Box, blur, distance_to, grow, resize, scaled, size_of, spread
+from ..common.arrays import Array, length, lerp, ramp, to_bytes, unit
+from ..common.imaging import Box, at, blur, distance_to, grow, hull_of, resize, scaled, size_of, spread
+from ..parsing.labels import SKIN
 from ..subject import Subject
+from .figure import TORSO, Figure, cropped
 
 _STRONG = (20, 40)  # levels of 255 by which a background is off grey, between which it comes to spill
 _REACH, _WORKING_TORSO = 0.05, 150  # torso lengths inside the outline; and pixels
+_WISP, _ASTRAY = 0.035, (0.07, 0.11)  # torso lengths: the widest one, and how far from the hair it may lie
 
 
 def without_spill(subject: Subject) -> Array:
@@ -29,6 +33,22 @@ def without_spill(subject: Subject) -> Array:
     colours = subject.colours.copy()
     excess = (_hues(colours[box.slices]) @ unit(screen) - resize(blur(inner, 1), box.size)).clip(0)
     colours[box.slices] = to_bytes(colours[box.slices] - (resize(share, box.size) * excess)[..., None] * unit(screen))
+    return colours
+
+
+def without_wisps(subject: Subject, figure: Figure, long_hair: Array) -> Array:
+    """The subject's colours, less thin dark lines on the neck and shoulders near `long_hair` [H, W] of the figure."""
+    if not long_hair.any() or figure.face is None:
+        return subject.colours
+    skin = figure.showing(*SKIN) & (figure.below_hips > np.median(at(figure.below_hips, figure.face)))
+    skin &= ~grow(hull_of(figure.face, figure.size), 0.02 * TORSO)
+    share = blur(grow(skin, 1), 1) * ramp(distance_to(long_hair), *np.multiply(_ASTRAY[::-1], TORSO))
+    width = round(_WISP * subject.pose.body_sizes()[0]) | 1
+    own = cropped(subject.colours, figure.box)
+    closed = cv2.morphologyEx(own, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width)))
+    mended = to_bytes(lerp(own.astype(np.float32), closed, resize(share, figure.box.size)[..., None]))
+    colours, inside = subject.colours.copy(), figure.box.inside(size_of(subject.colours))
+    colours[inside.slices] = mended[inside.shifted(-figure.box.left, -figure.box.top).slices]
     return colours
 
 
