@@ -21,6 +21,8 @@ _INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
+_EVEN_WEAVE = (5.5, 3.8)  # the same for the fine detail alone
+_MOST_GAIN = 2.2  # on a weave that was copied
 _LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
 _STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
@@ -86,11 +88,13 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
     contrast, results = character.contrast * character.folds**2, {}
+    weave = _even_weave(pieces, torso) if material != SKIN else 0
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
         is_own_source = piece.is_trunk and (level[index].depth > 0).sum() > _ENOUGH * torso**2
         sources += [movable[index]] if is_own_source else movable.values()
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
+        detail = _with_full_weave(detail, weave, torso) if weave else detail
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 
@@ -130,11 +134,30 @@ def _calmed(detail: Array, contrast: Array, copied: Array, of: _Character, torso
 def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool) -> Array:
     """The weave and the folds of plain cloth, without its pockets, seams and buttons. A back's folds are upright."""
     detail = detail * copied[..., None]
-    weave = detail - blur(detail, 0.012 * torso)
-    loudness = blur(weave[..., 1] ** 2, 0.012 * torso) + 1e-9
+    weave, loudness = _weave(detail, torso)
     usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied])
     folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=(0.05 if is_upright else 0.004) * torso)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
+
+
+def _weave(detail: Array, torso: float) -> tuple[Array, Array]:
+    """Its fine part [h, w, 3], and the local contrast [h, w] of that."""
+    weave = detail - blur(detail, 0.012 * torso)
+    return weave, blur(weave[..., 1] ** 2, 0.012 * torso) + 1e-9
+
+
+def _even_weave(pieces: dict[int, Piece], torso: float) -> float:
+    """The usual contrast of the fine detail, as far as it is alike all over. Wrinkles are not."""
+    loudness = np.hstack([_weave(each.detail, torso)[1][each.typical] for each in pieces.values()])
+    quiet, usual, loud = np.quantile(loudness, [0.25, 0.5, 0.75])
+    return float(usual * ramp(loud / quiet, *_EVEN_WEAVE))
+
+
+def _with_full_weave(detail: Array, wanted: float, torso: float) -> Array:
+    """Calming and blending copies leave less of a weave than the contrast that is `wanted`."""
+    weave, loudness = _weave(detail, torso)
+    gain = np.sqrt(wanted / blur(loudness, 0.02 * torso)).clip(1, _MOST_GAIN)
+    return np.asarray(detail + (gain - 1)[..., None] * weave, np.float32)
 
 
 def _local_contrast(piece: Piece, torso: float) -> Array:

@@ -11,6 +11,7 @@ from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .garments import Garments
+from .hems import above_the_seat, with_even_hem
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
 
@@ -20,8 +21,7 @@ _TOP_SAY = 6  # against the other materials of a row, since a top hangs over the
 _BOOT = 0.7  # of the way down a leg
 _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
-_BROWS, _ARMPITS, _HIPS, _HEM = -1.52, -0.8, -0.2, 0.11  # heights
-_LOWEST_HEM = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, and its heights there
+_BROWS, _ARMPITS, _HIPS = -1.52, -0.8, -0.2  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _UNDER_COLLAR = (0.8, -0.1, 0.025)  # from this angle round the neck, and between these heights
@@ -79,9 +79,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name == Part.TRUNK and known.any():
         if worn.is_sleeveless:
             _bare_shoulders(materials, swatch, known, torso)
-        if not known[swatch.surface[..., 1] > _HEM].any():  # a top that the picture cuts off ends at a level hem
-            materials[(swatch.surface[..., 1] > _HEM) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
-        _above_the_seat(materials, swatch)
+        above_the_seat(materials, swatch)
+        materials = with_even_hem(materials, swatch.trust > 0.85, torso)
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
@@ -90,7 +89,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         )
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
-        _above_the_seat(materials, swatch)
+        above_the_seat(materials, swatch)
     if swatch.name == Part.TRUNK:  # where the photo gives out, its labels would fray an edge
         swatch.trust *= (swatch.trust > 0.85) | (swatch.materials == materials)
     materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
@@ -171,13 +170,6 @@ def _tucked_in(swatch: Swatch, materials: Array, torso: float, skirt: Label) -> 
     is_top = (materials == skirt) & (above == Label.UPPER_CLOTHES) & (swatch.owned * swatch.facing < 0.3)
     swatch.trust *= ~is_top
     return np.where(is_top, above, materials)
-
-
-def _above_the_seat(materials: Array, swatch: Swatch) -> None:
-    """Behind, a top that is the body's own surface must end before that turns under, or it is a leotard."""
-    _, y, z = np.moveaxis(swatch.surface, -1, 0)
-    if (materials == Label.TROUSERS).any():
-        materials[(y > np.interp(z, *_LOWEST_HEM)) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
 
 
 def _belt_loops(materials: Array, torso: float) -> Array:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import cv2
 import numpy as np
 from scipy.ndimage import binary_opening
 
@@ -9,6 +10,7 @@ from ..common.arrays import Array
 from ..common.imaging import at, blur, grow, spread, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, Figure
@@ -25,9 +27,11 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
+_ARMPIT = 0.33  # below the shoulders
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
-_BLACK, _PALE = 24, 0.7  # added before the logarithm; and a step in it
+_BLACK = 24  # added before the logarithm
+_PALE, _CREASE = 0.7, 0.25  # steps in log colour
 
 
 def _paler(figure: Figure, hair: Array) -> Array:
@@ -120,6 +124,7 @@ class Ownership:
         # Nor are specks of something else, at the outline or beside a shoe.
         if part == Part.TRUNK:
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3), _SPECK)
+            foreign |= self._armpit_creases
         if part in LEGS:
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(self.materials == SHOE, RIM), _SPECK)
         if part in (Part.TRUNK, *LEGS):
@@ -129,6 +134,16 @@ class Ownership:
         return foreign
 
     @cached_property
+    def _armpit_creases(self) -> Array:
+        """Their shadow goes when the arm rises."""
+        figure, grey = self.figure, self.figure.colours.mean(2)
+        below = at(figure.below_hips, figure.keypoints[sk.NECK]) + _ARMPIT
+        near = grow(self.body.arms_shown, 4 * RIM) & (abs(figure.below_hips - below) < _ARMPIT / 2)
+        top = lb.select(self.materials, TOPS) & figure.person & grow(near, 2 * RIM)
+        is_dark = cv2.morphologyEx(np.log(grey + _BLACK), cv2.MORPH_BLACKHAT, np.ones((round(2 * RIM),) * 2)) > _CREASE
+        return grow(near & is_dark, 3) & (is_dark[top].sum() < 0.09 * top.sum())  # more is a pattern
+
+    @cached_property
     def _at_hem(self) -> Array:
         return grow(lb.select(self.materials, (Label.TROUSERS, Label.SKIRT)), _TRIMMING)
 
@@ -136,7 +151,7 @@ class Ownership:
     def _gaps(self) -> Array:
         """Where a matte takes in background: beside the arms and between the legs."""
         left, right = (grow(self.body.view[1] == leg, 2 * RIM) for leg in LEGS)
-        carried = (self.body.arms_shown | self.garments.bag) & self._below_chest
+        carried = (self.body.arms_shown | self.figure.showing(*lb.ARMS) | self.garments.bag) & self._below_chest
         is_far_from_edge = grow(self.figure.in_picture, -0.25 * TORSO) | (not self.figure.is_cut_off)
         return np.asarray(grow(carried, 1.5 * RIM) | left & right & is_far_from_edge)
 

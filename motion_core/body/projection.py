@@ -15,6 +15,7 @@ from ..common.imaging import (
     scaled,
     signed_distance,
     size_of,
+    touching,
     wrapped_blur,
 )
 from ..common.meshes import vertex_normals
@@ -122,6 +123,8 @@ class Projector:
         reach = self.density * TORSO
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
         swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
+        if swatch.name in (Part.TRUNK, *LEGS):
+            swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 
     def _default(self, part: Part) -> Label:
         """Unseen legs are clothed, unless a skirt is known to cover them, and unseen arms are as the shoulders are."""

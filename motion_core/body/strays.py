@@ -3,13 +3,14 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array
+from ..common.arrays import Array, length
 from ..common.imaging import distance_to, grow, patches_of
 from ..parsing.snapping import colour_shares
 from .figure import TORSO, Figure
 
 _RARE = 0.06  # of how common the garment's median pixel's colour is
-_FAR = 2.5  # times the distance from the garment's median colour that most of it keeps within
+_FAR = 4.2  # spreads of the garment's own colours
+_LEAST_SPREAD = 6  # levels of 255
 # In torso lengths, or their squares.
 _CORE = 0.03
 _LARGEST, _DEEPEST = 0.05, 0.13
@@ -24,11 +25,21 @@ def strays(figure: Figure, region: Array, edge: Array, largest: float = _LARGEST
     if not core.any():
         return core
     shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
-    distances = abs(figure.colours.astype(np.int16) - np.median(figure.colours[core], 0).astype(np.int16)).max(2)
-    is_far = distances > _FAR * np.quantile(distances[core], 0.75) + 20
+    is_far = _spreads_from(figure.colours[core], figure.colours, region) > _FAR
     is_rare = shares < _RARE * np.median(shares[core])
     far, rare = (_small_patches(region & each, edge, largest) for each in (is_far, is_rare))
     return np.asarray(grow(far | rare, 2) & region)
+
+
+def _spreads_from(sample: Array, colours: Array, wanted: Array) -> Array:
+    """[H, W]: the Mahalanobis distance of the `wanted` pixels from the colours `sample` [N, 3], less its outliers."""
+    middle = np.median(sample, 0)
+    offsets = sample - middle
+    usual = offsets[length(offsets) <= np.quantile(length(offsets), 0.92)]
+    whitening = np.linalg.cholesky(np.linalg.inv(usual.T @ usual / len(usual) + _LEAST_SPREAD**2 * np.eye(3)))
+    distances = np.zeros(wanted.shape, np.float32)
+    distances[wanted] = length((colours[wanted] - middle) @ whitening)
+    return distances
 
 
 def _small_patches(mask: Array, edge: Array, largest: float) -> Array:

@@ -21,7 +21,7 @@ from .tailoring import tailoring
 from .tones import BLACK, Layout, base_colours, level
 from .typicality import typical
 
-_FOLDS = (0.03, 0.065)  # the least and the greatest contrast of made-up folds
+_FOLDS = (0.04, 0.085)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _STEP = 0.6  # in log colour; more is a mark

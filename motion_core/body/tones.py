@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, median_filter
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, HANDS, LEGS, Part
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
+from .typicality import opponent
 
 BLACK = 24.0
 """Added before the logarithm, so that noise in the darks is not taken for a pattern."""
@@ -19,10 +20,11 @@ BLACK = 24.0
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
+_OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
-_SEAM_REACH = 0.07
+_SEAM_REACH, _WEAVE = 0.07, 0.012
 _BARE_ARMS = 0.08  # of skin on the arms and hands, from which that says more of their colour than the face does
 
 
@@ -56,6 +58,8 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float) -> tuple
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
     on_arms = _means([sums[part] for part in ARMS], means, _BARE_ARMS * torso**2 / 4)
+    is_alike = ramp(length(opponent(on_arms - means)[:, 1:]), *_OTHER_HUE)[:, None]
+    on_arms = lerp(on_arms, means, 0.6 * is_alike).astype(np.float32)
     on_arms[SKIN] = lerp(like_face, like_arms, 0.8)[SKIN]
     bases = [
         _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
@@ -96,6 +100,10 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
     # Skin in shade is taken for darker skin, so the lighter counts for more.
     lightness = (layout.log[..., 1] - medians[SKIN, 1]).clip(-0.4, 0.25)
     weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lightness), 1)
+    if layout.swatch.name == Part.TRUNK:  # the flanks are in shade, so the same cloth in the light counts too
+        lightness, *hues = np.moveaxis(opponent(layout.log - medians[layout.materials]), -1, 0)
+        is_lit = ramp(np.hypot(*hues), *_OTHER_HUE) * ramp(abs(lightness), *_SHEEN)
+        weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
 
@@ -162,4 +170,4 @@ def level(layouts: list[Layout], bases: list[Array], details: list[Array], seams
             # Folds would end abruptly at the seam, so they fade out before it. A pattern may end there.
             near = ramp(wrapped_blur(pull[..., 3], 0.5 * reach, 0.4 * reach) * reach**2, 0.1, 1.2)
             is_plain = ramp(wrapped_blur(abs(detail[..., 1]), reach, reach), 0.25, 0.12)
-            detail *= (1 - 0.6 * near * is_plain)[..., None]
+            detail -= (0.7 * near * is_plain)[..., None] * wrapped_blur(detail, _WEAVE * torso, _WEAVE * torso)

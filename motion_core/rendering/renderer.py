@@ -28,7 +28,7 @@ _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SIDES), *HAND_BONES])
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
-_SKIN_FORM = np.float32(0.4)  # plain skin needs stronger shading than cloth to look round
+_FORM = np.float32(0.45)  # made-up surface needs stronger shading than the photo to look round
 _THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _BRIGHTEST = 1.1  # of side light on such surface
@@ -152,7 +152,7 @@ class Renderer:
         as_photo = ramp(unturned, *_UNTURNED) * self._by_photo
         even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
-        made_up = HEADROOM * even * openness * (1 + _SKIN_FORM * body.is_skin * (even - 0.85))
+        made_up = HEADROOM * even * openness * (1 + _FORM * (even - 0.9))
         made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
         values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
         values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
