@@ -52,7 +52,7 @@ def collar(body: Mannequin) -> Shell | None:
     rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    tucked = _TUCK * (1 - np.append(shares, 1)[:, None])
+    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
 
 

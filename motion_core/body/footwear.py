@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import distance_to, grow
+from ..common.imaging import distance_to, grow, wrapped_blur
 from ..parsing.labels import commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
@@ -11,7 +11,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
-_CLOSED = 0.8  # and of its toes, unless it is a sandal
+_CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
@@ -36,7 +36,20 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
     if not _has_straps(swatch):
         materials = _with_even_opening(swatch, materials)
-    return np.where((_above_sole(swatch) < 0) & (materials == SHOE), SOLE, materials).astype(np.uint8)
+    is_sole = _above_sole(swatch) < 0
+    is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
+    swatch.trust *= ~is_toe
+    swatch.owned *= ramp(wrapped_blur(is_toe, 1.5, 1.5), 0.3, 0)
+    return np.where(is_sole, SOLE, materials).astype(np.uint8)
+
+
+def _like_skin(swatch: Swatch) -> Array:
+    """[h, w] bool: in a sandal, where the parser takes toes for the shoe."""
+    is_skin = swatch.materials == SKIN
+    if not _has_straps(swatch):
+        return np.asarray(is_skin)
+    skin = np.median(swatch.colours[is_skin & (swatch.trust > 0.3)], 0)
+    return np.asarray(is_skin | (abs(swatch.colours - skin).max(2) < 2 * _STRAP_CONTRAST))
 
 
 def _with_even_opening(swatch: Swatch, materials: Array) -> Array:

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..common.arrays import Array
-from ..common.imaging import at, blur, grow, spread, touching
+from ..common.imaging import at, blur, grow, hull_of, spread, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
+from ..pose.estimators import face
 from . import bones
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, Figure
@@ -88,7 +89,10 @@ class Ownership:
         if garments.creature_head.any():
             return ~grow(garments.creature_head | ~figure.person, 1)
         collar = grow(lb.select(garments.labels, TOPS), RIM / 2)
-        return np.asarray(self._props | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
+        # What dark lenses hide of the eyes is as dark as they are.
+        eyes = [face.LEFT_EYE, face.RIGHT_EYE] if figure.face is not None else []
+        sockets = np.any([0 * collar, *(hull_of(figure.face[eye], figure.size) for eye in eyes)], 0)
+        return np.asarray(grow(self._props, 1.5) & ~grow(sockets, RIM / 1.5) | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
 
     def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
         parts = self.body.view[1]

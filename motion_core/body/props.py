@@ -104,7 +104,7 @@ def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Ar
     """It turns with a hand that is closed on it, hangs from one at its top, and otherwise stays where it lies."""
     if side := gripper(body, shape):
         depth = np.full(shape.shape, body.fit.posture.joints[side.hold, 2])
-        yield _pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[side.hand], _IN_HAND)
+        yield pillow(name, Label.BAG, shape, pixels, depth, np.eye(bones.COUNT)[side.hand], _IN_HAND)
         return
     if side := holder(body, shape):
         yield from held_bag(name, body, side, shape, pixels)
@@ -129,7 +129,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     else:
         depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
     label = lb.commonest(body.garments.labels[pixels])
-    return _pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
+    return pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
@@ -141,10 +141,10 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO
     # It has a label of its own, so that it is not filled with the clothes before it.
     weights = np.eye(bones.COUNT)[bones.CHEST]
-    return _pillow("cape", Label.SCARF, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
+    return pillow("cape", Label.SCARF, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
 
 
-def _pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:
+def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:
     """Two sheets over `shape` [H, W] that meet at its edge, about `depth` [H, W] and at most `most` torsos from it."""
     cell = max(_CELL * TORSO, np.sqrt(shape.sum() / _MOST_CELLS))
     box = Box.of_mask(shape).grown(round(2 * cell)).inside(shape.shape[::-1])

@@ -27,6 +27,7 @@ _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 _WAIST = -0.38  # below the hips, where it leaves the body
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = 0.022  # half a fold's depth
+_CORNER = 0.15  # above a coat's hem, from which its opening goes straight down
 _SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
@@ -162,11 +163,15 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     closed = _unbroken(hem, 1 / 3, 10)  # an opening or a slit is in the front only
     if body.garments.is_gown:
         hem = closed = lowest = np.full(len(hem), np.median(np.minimum(hem, lowest)))  # it only lies on the shoes
-    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), ramp(np.cos(angles), 0.2, 0.45))
+    is_cut = ramp(np.cos(angles), 0.2, 0.45) * (not body.garments.is_coat)
+    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), is_cut)
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
-        gaps = ~cloth & figure.person & (figure.below_hips > -0.1)
+        within = np.maximum.accumulate(cloth, 1) & np.maximum.accumulate(cloth[:, ::-1], 1)[:, ::-1]
+        gaps = ~cloth & within & (figure.below_hips > -0.1)
         gap = large_patches(gaps, 0.2).astype(np.float32)  # a small one is a glove or a pocket
+        last = max(np.flatnonzero(gap.any(1)).max(initial=0) - round(_CORNER * TORSO), 0)
+        gap[last:] = gap[last]
         opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)
         straight = wrapped_blur(between(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is
         alpha *= 1 - ramp(straight, 0.17, 0.29) * (np.cos(angles) > 0.5)

@@ -15,6 +15,7 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from .bones import ARMS, LEGS, TWINS, Part
 from .brims import Brimmed
+from .coats import without_waist
 from .collars import collar
 from .cuffs import cuffs
 from .earrings import earrings
@@ -22,7 +23,7 @@ from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .footwear import keep_off_leg
 from .garments import Garments
-from .glasses import paint_arms
+from .glasses import lenses, paint_arms
 from .hair import hair
 from .headwear import hat
 from .hoods import hood
@@ -77,7 +78,7 @@ class View:
             raise misfit(subject)
 
         lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
-        lofts += [(collar, figure.person), (hood, figure.person)]
+        lofts += [(collar, figure.person), (hood, figure.person), (lenses, figure.person)]
         shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
         shells += cuffs(mannequin)
         shells += list(props(mannequin, shells))
@@ -85,6 +86,10 @@ class View:
         skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
+        if garments.is_coat and shells and shells[0].name == "skirt":
+            is_coat = np.isin(np.arange(len(vertices)) - len(lasting), np.arange(len(shapes[0])))
+            is_trunk = np.pad(template.within(Part.TRUNK), (0, len(vertices) - len(lasting)))
+            vertices = without_waist(vertices, is_trunk, is_coat)
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]

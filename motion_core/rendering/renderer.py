@@ -28,6 +28,7 @@ _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SIDES), *HAND_BONES])
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
+_SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
 _FORM = np.float32(0.45)  # made-up surface needs stronger shading than the photo to look round
 _THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
@@ -154,7 +155,7 @@ class Renderer:
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         made_up = HEADROOM * even * openness * (1 + _FORM * (even - 0.9))
         made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
-        values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0]
+        values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0] * (1 + _SKIN_BLOOD * body.is_skin * (1 - openness))
         values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
 
         # The photo has light and shadows of its own, so only what has changed is applied to it.
@@ -162,6 +163,6 @@ class Renderer:
         change = lerp(shadow, 1, likeness) * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)
         )
-        values[:, shader.PHOTO_RED] = change * red / self._photo_side_light[0]
+        values[:, shader.PHOTO_RED] = (1 + _SKIN_BLOOD * body.is_skin * (1 - change).clip(0)) * change * red / self._photo_side_light[0]
         values[:, shader.PHOTO_LIGHT] = change * rest / self._photo_side_light[1]
         return values

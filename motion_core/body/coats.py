@@ -1,0 +1,30 @@
+"""A coat hangs straight from the chest to the hips, though the arms hide that in a photo."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter, map_coordinates
+
+from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.imaging import from_nearest
+
+_CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.3  # heights on the template
+_ROWS, _COLUMNS = 16, 24
+_OPENING = (0.3, 0.9)  # radians from the front, between which the cloth comes to stand off
+
+
+def without_waist(vertices: Array, is_trunk: Array, is_coat: Array) -> Array:
+    """Bind-pose vertices [V, 3], of which those [V] bool are the trunk's and the coat shell's."""
+    heights = vertices[:, 1]
+    moved = (is_coat | is_trunk) & (heights > _CHEST) & (heights < _HIPS)
+    offsets = (vertices[moved] - vertices[moved & is_trunk].mean(0)) * (1, 0, 1)
+    angles = np.arctan2(offsets[:, 0], -offsets[:, 2])
+    rows, columns = (heights[moved] - _CHEST) / (_HIPS - _CHEST) * (_ROWS - 1), angles / (2 * np.pi) * _COLUMNS
+
+    radii = np.zeros((_ROWS, _COLUMNS), np.float32)
+    np.maximum.at(radii, (rows.round().astype(int), columns.round().astype(int)), length(offsets))
+    radii = gaussian_filter(from_nearest(radii, radii > 0), 0.7, mode=("nearest", "wrap"))
+    hollow = (lerp(radii[0], radii[-1], np.linspace(0, 1, _ROWS)[:, None]) - radii).clip(0)
+    lift = map_coordinates(hollow, [rows, columns], order=1, mode="grid-wrap") * ramp(abs(angles), *_OPENING)
+    lift *= np.where(is_coat[moved], 1, ramp(heights[moved], _WAIST + 0.2, _WAIST))  # the trousers stay where they are
+    vertices = vertices.copy()
+    vertices[moved] += lift[:, None] * unit(offsets)
+    return vertices
