@@ -18,6 +18,7 @@ from .pose.cast import MOST_PROMINENT, Cast, portrait
 from .pose.drawing import draw_pose
 from .pose.estimators.blazepose import BlazePose, Sighting
 from .pose.estimators.finding import find_people, stature, views
+from .pose.mending import on_hands_and_shoes
 from .pose.proportions import completed, head_centre, still
 from .pose.sequence import PoseSequence
 
@@ -122,6 +123,7 @@ def study(
         matte = resize(matte.astype(np.float32), size).clip(0, 1)
         if not (matte > 0.5).any():
             raise MotionError(f"{name}: its mask is empty; the person must be white in it")
+    is_found = pose is None
     if pose is None:
         # A mask also says who is meant.
         masked = shown if matte is None or cut_out else flatten(np.dstack([shown, (255 * matte).astype(np.uint8)]))
@@ -139,4 +141,5 @@ def study(
         raise MotionError(f"{name}: the person's outline was not found; supply a mask instead")
     colours = np.ascontiguousarray(picture[..., :3]) if cut_out else foreground(shown, parsing.matte)
     chosen_labels = parsing.labels if labels is None else resize(labels, size, nearest=True)
+    pose = on_hands_and_shoes(pose, chosen_labels) if is_found else pose
     return Subject(shown, colours, pose, chosen_labels, parsing.matte, preview, name)

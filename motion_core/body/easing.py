@@ -32,11 +32,22 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     is_sleeve, is_unseen = _sleeves(template, fit, is_top)
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
-    ankle = bones.SIDES[0].foot
-    crumpled = template.within(*LEGS) * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY)
+    crumpled = _stubby_legs(template, fit)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
-    eased = smoothed(template.edges, fit.vertices + swelling, 0.25 * crumpled + 0.3 * peaked, 30)
+    eased = smoothed(template.edges, fit.vertices + swelling, 0.6 * crumpled + 0.3 * peaked, 30)
     return _without_muscles(template, eased)
+
+
+def eased_weights(template: Template, fit: Fit) -> Array:
+    """Skin weights [V, B]. A leg that is as thick as it is long bends as a whole, or it would fold over itself."""
+    return smoothed(template.edges, template.weights, 0.8 * _stubby_legs(template, fit), 120)
+
+
+def _stubby_legs(template: Template, fit: Fit) -> Array:
+    """[V] in 0–1"""
+    ankle = bones.SIDES[0].foot
+    legs = template.within(*LEGS) | template.within(Part.TRUNK) & (template.vertices[0, :, 1] > 0)
+    return np.asarray(legs * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY))
 
 
 def _without_muscles(template: Template, vertices: Array) -> Array:

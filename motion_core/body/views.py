@@ -19,6 +19,7 @@ from .coats import without_waist
 from .collars import collar
 from .cuffs import cuffs
 from .earrings import earrings
+from .easing import eased_weights
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .footwear import keep_off_leg
@@ -83,7 +84,7 @@ class View:
         shells += cuffs(mannequin)
         shells += list(props(mannequin, shells))
         shells += list(earrings(mannequin))
-        skin = Skin.of(np.vstack([template.weights, *(shell.weights for shell in shells)]), fitted.joints)
+        skin = Skin.of(np.vstack([eased_weights(template, fitted), *(shell.weights for shell in shells)]), fitted.joints)
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":

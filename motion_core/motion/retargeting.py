@@ -14,6 +14,7 @@ from ..pose.signals import soften
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
+_WIDE_HIPS = 1.4  # against the legs, and against the driver's
 
 
 def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = True) -> PoseSequence:
@@ -78,8 +79,10 @@ def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver
         return
     torso = float(length(bones(rest)[sk.MID_HIP]))
     if standing.sum() > 0.3 * present.sum():
-        ankles = moving[:, _ANKLES]
-        targets = _ground(rest[None, _ANKLES]) + ratios[_KNEES + _ANKLES].mean() * (ankles - _ground(ankles[standing]))
+        ankles, stride = moving[:, _ANKLES], ratios[_KNEES + _ANKLES].mean()
+        targets = _ground(rest[None, _ANKLES]) + stride * (ankles - _ground(ankles[standing]))
+        # Short legs on wide hips would cross.
+        targets += max(ratios[sk.L_HIP] - _WIDE_HIPS * stride, 0) * bones(moving)[:, [sk.L_HIP, sk.R_HIP]]
     else:  # a driver without legs: the source keeps its stance
         targets = np.broadcast_to(rest[_ANKLES], body[:, _ANKLES].shape)
         legs = [joint for side in sk.SIDES for joint in side.leg[1:] + side.foot]
