@@ -45,11 +45,12 @@ def run(table: Table, inputs: Inputs, group: Path | None, actor: Path | None) ->
         source = Source(study(picture, parser))
         source.prepare(plate=True)
         table.row(f"Study, body and plate, {name}", "library", time.perf_counter() - started)
-        rendered(f"Draw the body, {name}", animate(source, poses[:frames], Staging()))
-        rendered(f"Draw with `small`, {name}", animate(source, poses[: frames // 2], Staging(), small))
+        rendered(f"Draw the body, {name}", animate(source, poses[:frames], Staging(scale=1)))
+        rendered(f"Draw with `small`, {name}", animate(source, poses[: frames // 2], Staging(scale=1), small))
         if name == "256²":  # only the time matters, so the weights are random
             rendered(
-                "Draw with `paper`, 256²", animate(source, poses[:12], Staging(), MotionFormer(PRESETS["paper"]).eval())
+                "Draw with `paper`, 256²",
+                animate(source, poses[:12], Staging(scale=1), MotionFormer(PRESETS["paper"]).eval()),
             )
     if actor:
         loaded = load_actor(actor)

@@ -19,11 +19,13 @@ from .errors import blame
 from .media.frames import Frame, FrameStream
 from .media.pictures import check_size
 from .media.reading import Clip, MediaFile
+from .motion.framing import extents
 from .motion.retargeting import retarget
 from .motionformer.network import MotionFormer
 from .motionformer.transfer import Transfer
 from .parsing.structure import structure_preview
 from .pose import skeleton as sk
+from .pose.proportions import completed
 from .pose.sequence import PoseSequence
 from .reenactment.actor import Actor
 from .reenactment.normalisation import normalise
@@ -31,6 +33,8 @@ from .reenactment.performance import Direction, perform, refined
 from .rendering.maps import to_frames
 from .rendering.renderer import Renderer
 from .subject import Subject
+
+_HEMS = 1.3  # times the usual room round the joints
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Staging:
     background: Array | Clip | None = None  # by default the source's own
     transparent: bool = False
     shadow: float = DEFAULT_SHADOW
+    scale: float | None = None  # against the source's size; by default the whole motion fits
 
 
 def transfer(
@@ -101,8 +106,9 @@ def inspect(
 def widened(poses: PoseSequence) -> Box:
     """The canvas, grown to hold every pose with room for hands, hair and hems."""
     present = poses[poses.present]
-    reach = 0.5 * present.body_sizes()[:, None, None] * np.array([[-1, -0.2], [1, 0.2], [0, -1]])
-    points = (present.points[:, sk.BODY, None, :2] + reach[:, None])[present.seen[:, sk.BODY]].reshape(-1, 2)
+    points = extents(completed(poses)[poses.present], _HEMS * present.body_sizes()).reshape(-1, 2)
+    if not present.seen[:, [sk.L_ANKLE, sk.R_ANKLE]].any():  # a half body ends at the picture's edge
+        points[:, 1] = points[:, 1].clip(None, poses.canvas[1] - 1)
     box = Box.around(np.concatenate([points, [(0, 0), np.subtract(poses.canvas, 1)]]))
     box = Box(box.left, box.top, box.right + box.size[0] % 2, box.bottom + box.size[1] % 2)
     with blame("the widened canvas"):
@@ -120,9 +126,9 @@ def animate(
 ) -> FrameStream:
     """The whole job. Nothing is rendered until the stream is read."""
     size = size_of(source.subject.picture)
-    poses = (
-        retarget(driver, source.subject.pose, not staging.widen) if staging.retarget else replace(driver, canvas=size)
-    )
+    poses = replace(driver, canvas=size)
+    if staging.retarget:
+        poses = retarget(driver, source.subject.pose, not staging.widen, staging.scale)
     box = widened(poses) if staging.widen else Box(0, 0, *size)
     stream = transfer(source, poses.shifted(-box.left, -box.top, box.size), network, device)
     stream = replace(stream, audio=audio, motion_hash=driver.fingerprint())

@@ -44,6 +44,7 @@ class Animate(io.ComfyNode):
                 *sockets.driver_sockets(),
                 *sockets.source_extras(),
                 *sockets.backgrounds(),
+                sockets.scale(),
             ],
             [
                 io.Video.Output("video_out", "video", tooltip="The result, with the driver's rate and sound."),
@@ -66,6 +67,7 @@ class Animate(io.ComfyNode):
         poses: Any = None,
         background: Tensor | None = None,
         background_video: Any = None,
+        scale: float = 0,
         **source_extras: Any,
     ) -> Any:
         with core.meanwhile(partial(inputs.driver, video, poses, person, motion), host.progress()) as following:
@@ -73,7 +75,7 @@ class Animate(io.ComfyNode):
             source.prepare(plate=background is None and background_video is None)
             driver = following.result()
         scene = inputs.background(background, background_video, float(driver.poses.rate))
-        staging = core.Staging(retarget, widen, scene, shadow=shadow)
+        staging = core.Staging(retarget, widen, scene, shadow=shadow, scale=scale or None)
         name = host.checkpoint_name(model, "")
         network = None if model == core.BODY_ALONE else host.managed(core.load_motionformer, name).loaded()
         result, shown = to_video(core.animate(source, driver.poses, staging, network, driver.audio, host.device()))

@@ -134,16 +134,17 @@ class RetargetPoses(io.ComfyNode):
                 io.Boolean.Input(
                     "keep_in_frame",
                     default=True,
-                    tooltip="Hold back travel that would take the body out of the picture.",
+                    tooltip="Keep the body in the picture, by making it smaller and by holding back long travel.",
                 ),
+                sockets.scale(),
             ],
             [_POSES],
         )
 
     @classmethod
-    def execute(cls, poses: Any, source_pose: Any, keep_in_frame: bool) -> Any:
+    def execute(cls, poses: Any, source_pose: Any, keep_in_frame: bool, scale: float = 0) -> Any:
         source = core.from_keypoints(source_pose, "the source pose").person()
-        return _with_preview(core.retarget(to_driver(poses).poses, source, keep_in_frame))
+        return _with_preview(core.retarget(to_driver(poses).poses, source, keep_in_frame, scale or None))
 
 
 class DrawPoses(io.ComfyNode):

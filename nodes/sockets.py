@@ -49,6 +49,18 @@ def parser() -> Any:
     return Parser.Input("parser", optional=True, tooltip="Another parser than the shipped one, from Load Parser.")
 
 
+def scale() -> Any:
+    return io.Float.Input(
+        "scale",
+        default=0,
+        min=0,
+        max=4,
+        step=0.05,
+        optional=True,
+        tooltip="The person's size against the picture's. 0 is the largest, up to 1, at which the whole motion fits.",
+    )
+
+
 def shadow() -> Any:
     return io.Float.Input(
         "shadow",

@@ -44,7 +44,7 @@ def wide_step(source):
             )
             poses.points[0, joints, :2] = poses.points[0, root, :2] + np.stack([flat.real, flat.imag], -1)
     width, height = source.subject.pose.canvas
-    return retarget(poses, source.subject.pose).shifted(height // 2, 40, (width + height, height + 80))
+    return retarget(poses, source.subject.pose, scale=1).shifted(height // 2, 40, (width + height, height + 80))
 
 
 def squat(source, depths):

@@ -63,7 +63,7 @@ class EvaluateFollowing:
             results: dict[str, list[float]] = {name: [] for name in ("limb_degrees", "found", *_VIEWS)}
             row = []
             for motion in motions:
-                poses = retarget(motion, source.subject.pose)
+                poses = retarget(motion, source.subject.pose, scale=1)
                 renderer, yaws = Renderer(source.body, poses), torso_yaw(motion.points)
                 views = np.digitize(abs(yaws), [np.pi / 4, 3 * np.pi / 4])
                 for view, name in enumerate(_VIEWS):

@@ -92,7 +92,11 @@ class Ownership:
         # What dark lenses hide of the eyes is as dark as they are.
         eyes = [face.LEFT_EYE, face.RIGHT_EYE] if figure.face is not None else []
         sockets = np.any([0 * collar, *(hull_of(figure.face[eye], figure.size) for eye in eyes)], 0)
-        return np.asarray(grow(self._props, 1.5) & ~grow(sockets, RIM / 1.5) | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
+        return np.asarray(
+            grow(self._props, 1.5) & ~grow(sockets, RIM / 1.5)
+            | collar
+            | figure.showing(*lb.ARMS) & self.body.arms_shown
+        )
 
     def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
         parts = self.body.view[1]

@@ -84,7 +84,9 @@ class View:
         shells += cuffs(mannequin)
         shells += list(props(mannequin, shells))
         shells += list(earrings(mannequin))
-        skin = Skin.of(np.vstack([eased_weights(template, fitted), *(shell.weights for shell in shells)]), fitted.joints)
+        skin = Skin.of(
+            np.vstack([eased_weights(template, fitted), *(shell.weights for shell in shells)]), fitted.joints
+        )
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":

@@ -79,6 +79,12 @@ def argument_parser() -> argparse.ArgumentParser:
         "--source-pose", type=Path, metavar="JSON", help="the source's pose, in place of the detected one"
     )
     animate.add_argument("--mask", type=Path, metavar="PICTURE", help="the source's matte, white on the person")
+    animate.add_argument(
+        "--scale",
+        type=lambda text: _bounded(text, 0.1, 4),
+        metavar="K",
+        help="the person's size against the picture's (default: the largest, up to 1, at which the whole motion fits)",
+    )
     animate.add_argument("--widen", action="store_true", help="grow the canvas until the whole motion fits")
     animate.add_argument("--lama", type=Path, metavar="FILE", help="LaMa weights with which to fill in the background")
     reenact.add_argument(

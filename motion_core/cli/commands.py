@@ -70,6 +70,7 @@ def _staging(options: argparse.Namespace) -> Staging:
         background,
         options.transparent,
         float(options.shadow),
+        float(options.scale) if vars(options).get("scale") else None,
     )
 
 

@@ -6,22 +6,23 @@ import numpy as np
 
 from ..common.arrays import Array, length, ramp
 from ..pose import skeleton as sk
-from ..pose.cuts import shots
 from ..pose.facing import with_depth
 from ..pose.proportions import bones, completed, from_bones, head_centre, scale_against, seen_bones, still, true_length
 from ..pose.sequence import PoseSequence
-from ..pose.signals import soften
+from .framing import Placement, fitting, in_view, overshoot
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
 _WIDE_HIPS = 1.4  # against the legs, and against the driver's
 
 
-def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = True) -> PoseSequence:
+def retarget(
+    driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = True, scale: float | None = None
+) -> PoseSequence:
     """The driver's bone directions and foreshortening, with the source's bone lengths, where the source stands.
 
-    With `keep_in_frame`, travel that would take the torso off the picture while the driver is still in view is
-    taken out, which is the one case in which planted feet slide.
+    `scale` is the size against the source's. With `keep_in_frame` it defaults to one at which the whole motion fits,
+    and travel that would still take the torso off the picture is taken out. Only then do planted feet slide.
     """
     driver, source = with_depth(driver), still(source)
     rest = completed(source)[0]
@@ -32,8 +33,13 @@ def retarget(driver: PoseSequence, source: PoseSequence, keep_in_frame: bool = T
     neck_ratio = true_length(head_centre(rest) - rest[sk.NECK]) / _usual_lengths(necks, moving, driver).clip(1e-6)
     body[:, sk.HEAD] += (neck_ratio * necks - head_centre(body))[:, None]
     _place(body, rest, source, moving, driver, ratios)
+    if keep_in_frame and scale is None:
+        placement = fitting(body[driver.present & (in_view(moving, driver) == 1)], rest, source)
+    else:
+        placement = Placement.on_the_spot(rest, scale or 1, source.canvas[1])
+    body, ratios = placement(body), placement.scale * ratios
     if keep_in_frame:
-        body[..., 0] -= _overshoot(body, rest, source, moving, driver)[:, None]
+        body[..., 0] -= overshoot(body, placement(rest), source.canvas[0], moving, driver)[:, None]
 
     result = replace(driver.copy(), canvas=source.canvas)
     result.points[:, sk.BODY] = body
@@ -102,15 +108,3 @@ def _ground(ankles: Array) -> Array:
     """[T, 2, 3] -> [3]: midway between the feet, at the height of the lower one."""
     middle = np.median(ankles.mean(1), 0)
     return np.array([middle[0], np.median(ankles[..., 1].max(1)), middle[2]])
-
-
-def _overshoot(body: Array, rest: Array, source: PoseSequence, moving: Array, driver: PoseSequence) -> Array:
-    """[T]: how far the torso is beyond the sides of the picture, less how far the driver is beyond its own."""
-    trunk = [sk.NECK, sk.MID_HIP]
-    width, home = source.canvas[0], rest[trunk, 0].mean()
-    margin = min(0.65 * float(length(bones(rest)[sk.MID_HIP])), 0.4 * width)
-    x = body[:, trunk, 0].mean(1)
-    excess = x - np.clip(x, min(margin, home), max(width - margin, home))
-    driver_x = moving[:, trunk, 0].mean(1)
-    room = np.minimum(driver_x, driver.canvas[0] - driver_x) / np.maximum(driver.body_sizes(), 1e-6)
-    return soften(excess * ramp(room, -0.5, 0.5), 0.2, driver.rate, shots(driver))

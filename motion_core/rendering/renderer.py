@@ -155,7 +155,9 @@ class Renderer:
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         made_up = HEADROOM * even * openness * (1 + _FORM * (even - 0.9))
         made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
-        values[:, shader.ATLAS_RED] = made_up * red * body.tone[:, 0] * (1 + _SKIN_BLOOD * body.is_skin * (1 - openness))
+        values[:, shader.ATLAS_RED] = (
+            made_up * red * body.tone[:, 0] * (1 + _SKIN_BLOOD * body.is_skin * (1 - openness))
+        )
         values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
 
         # The photo has light and shadows of its own, so only what has changed is applied to it.
@@ -163,6 +165,8 @@ class Renderer:
         change = lerp(shadow, 1, likeness) * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)
         )
-        values[:, shader.PHOTO_RED] = (1 + _SKIN_BLOOD * body.is_skin * (1 - change).clip(0)) * change * red / self._photo_side_light[0]
+        values[:, shader.PHOTO_RED] = (
+            (1 + _SKIN_BLOOD * body.is_skin * (1 - change).clip(0)) * change * red / self._photo_side_light[0]
+        )
         values[:, shader.PHOTO_LIGHT] = change * rest / self._photo_side_light[1]
         return values

@@ -119,10 +119,19 @@ def test_absent_frames_show_the_background(source):
 def test_widening_holds_raised_arms(parser):
     source = Source(study(read_picture(SAMPLE)[160:920, 190:530], parser))
     for widen in (False, True):
-        alpha = next(animate(source, builtin_motion("dance")[200:], Staging(widen=widen, transparent=True)).pictures())[
-            ..., 3
-        ]
+        alpha = next(
+            animate(source, builtin_motion("dance")[200:], Staging(widen=widen, transparent=True, scale=1)).pictures()
+        )[..., 3]
         assert (alpha[0].any() or alpha[:, [0, -1]].any()) != widen
+
+
+def test_by_default_nothing_is_cut_off(parser):
+    source = Source(study(read_picture(SAMPLE)[140:940, 170:550], parser))
+    pictures = animate(source, builtin_motion("dance")[::12], Staging(transparent=True)).pictures()
+    covered = np.any([picture[..., 3] for picture in pictures], 0)
+    assert covered.shape == (800, 380)
+    assert not covered[[0, -1]].any() and not covered[:, [0, -1]].any()
+    assert covered.any(0).mean() > 0.8
 
 
 def test_a_half_body_gets_no_legs(parser):

@@ -6,8 +6,8 @@ from posing import CPU, drawn, labels_of, squat, still, wide_step
 from support import difference, patch, turned
 
 from motion_core.body import bones
-from motion_core.body.shoes import ANKLE_HEIGHT
 from motion_core.body.retouching import without_spill
+from motion_core.body.shoes import ANKLE_HEIGHT
 from motion_core.body.views import View
 from motion_core.common.arrays import runs
 from motion_core.common.imaging import grow

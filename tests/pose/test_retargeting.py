@@ -9,7 +9,7 @@ from motion_core.motion.builtin import builtin_motion
 from motion_core.motion.retargeting import retarget
 from motion_core.pose import skeleton as sk
 from motion_core.pose.facing import torso_yaw, with_depth
-from motion_core.pose.proportions import bones, from_bones
+from motion_core.pose.proportions import bones, from_bones, scale_against
 from motion_core.pose.sequence import PoseSequence
 
 ARMS = [sk.L_ELBOW, sk.L_WRIST, sk.R_ELBOW, sk.R_WRIST]
@@ -48,7 +48,7 @@ def test_scale_shift_and_mirror_change_nothing(seed):
 
 def test_own_lengths_with_the_drivers_directions_and_foreshortening():
     driver, source = builtin_motion("dance"), stubby()
-    ours, theirs = (to_complex(bones(each.points[:, sk.BODY])) for each in (retarget(driver, source), driver))
+    ours, theirs = (to_complex(bones(each.points[:, sk.BODY])) for each in (retarget(driver, source, scale=1), driver))
     assert abs(np.angle(ours[:, ARMS] / theirs[:, ARMS])).max() < 1e-3
     assert np.ptp(abs(ours[:, ARMS] / theirs[:, ARMS]), axis=0).max() < 1e-3
     own = length(bones(source.points[0, sk.BODY]))
@@ -57,7 +57,7 @@ def test_own_lengths_with_the_drivers_directions_and_foreshortening():
 
 def test_planted_feet_neither_slide_nor_float():
     driver, source = builtin_motion("dance"), stubby()
-    ankle = retarget(driver, source).points[:, sk.L_ANKLE, :2]
+    ankle = retarget(driver, source, scale=1).points[:, sk.L_ANKLE, :2]
     planted = driver.points[:, sk.L_ANKLE, 1] > driver.points[:, sk.L_ANKLE, 1].max() - 1e-3
     assert planted.mean() > 0.4 and np.ptp(ankle[planted], axis=0).max() < 0.01
     assert ankle[planted][0, 1] == pytest.approx(source.points[0, sk.L_ANKLE, 1], abs=0.01)
@@ -77,7 +77,7 @@ def test_half_bodies():
     for poses in (legless_driver, legless_source):
         poses.scores[:, LEGS + sk.LEFT.foot + sk.RIGHT.foot] = 0
     assert not retarget(driver, legless_source).seen[:, LEGS].any()
-    standing_still = retarget(legless_driver, source)
+    standing_still = retarget(legless_driver, source, scale=1)
     assert np.allclose(standing_still.points[:, sk.L_ANKLE, :2], source.points[0, sk.L_ANKLE, :2], atol=0.01)
 
 
@@ -86,6 +86,47 @@ def test_a_long_walk_stays_in_the_picture():
     driver.points[..., 0] += np.linspace(0, 2400, 120)[:, None]
     x = retarget(driver, standing()).points[:, sk.NECK, 0]
     assert x.min() > 0 and x.max() < 600
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_motion_is_made_smaller_to_fit_and_is_otherwise_the_same(seed):
+    driver, source = random_motion(seed), standing()
+    left, top = source.points[0, sk.BODY, :2].min(0) - 70
+    source = source.shifted(-left, -top, tuple(np.ptp(source.points[0, sk.BODY, :2], axis=0).astype(int) + 140))
+    fitted, free = (body(retarget(driver, source, keep))[..., :2] for keep in (True, False))
+    assert (fitted > 0).all() and (fitted < source.canvas).all()
+    scale = fitted.std((0, 1)) / free.std((0, 1))
+    assert scale[0] == pytest.approx(scale[1], abs=0.01) and scale[0] < 1
+
+
+def test_a_given_scale_keeps_the_feet_on_the_floor():
+    source = standing()
+    half, whole = body(retarget(source, source, scale=0.5))[0, :, 1], body(source)[0, :, 1]
+    assert half.max() == pytest.approx(whole.max()) and np.ptp(half) == pytest.approx(np.ptp(whole) / 2, abs=0.01)
+
+
+def test_a_crouch_does_not_change_the_size():
+    source = standing()
+    driver = source[[0] * 90]
+    offsets, flexion = bones(driver.points[:, sk.BODY]), 1.3 * np.sin(np.linspace(0, np.pi, 90))[:, None] ** 2
+    for joints, turn in (
+        ([sk.L_KNEE, sk.R_KNEE, sk.L_ELBOW, sk.R_ELBOW], -1),
+        ([sk.L_ANKLE, sk.R_ANKLE, sk.MID_HIP], 0.6),
+    ):
+        turned = (offsets[:, joints, 1] + 1j * offsets[:, joints, 2]) * np.exp(1j * turn * flexion)
+        offsets[:, joints, 1], offsets[:, joints, 2] = turned.real, turned.imag
+    crouch = from_bones(offsets, driver.points[:, sk.NECK])
+    scales = scale_against(driver, crouch, length(bones(source.points[0, sk.BODY])))
+    assert scales == pytest.approx(1, abs=0.02)
+
+
+def test_short_legs_on_wide_hips_do_not_cross():
+    pose = standing()
+    offsets = bones(pose.points[:, sk.BODY])
+    offsets[:, LEGS] *= 0.3
+    source = PoseSequence.of_body(from_bones(offsets, pose.points[:, sk.NECK]), pose.canvas, pose.rate)
+    x = retarget(pose, source, False).points[0, :, 0]
+    assert x[sk.L_ANKLE] - x[sk.R_ANKLE] > 0.8 * (x[sk.L_HIP] - x[sk.R_HIP])
 
 
 def test_facing_and_limb_order_from_2d_alone():

@@ -153,7 +153,7 @@ def _round_trips(path: Path, parser: nn.Module, size: Size) -> Iterator[dict[str
     subject = study(resize(picture, scaled(size_of(picture), min(1, 2 * size[1] / len(picture)))), parser, str(path))
     width, height = subject.pose.canvas
     margin = height // 3
-    away = retarget(builtin_motion("dance"), subject.pose).shifted(
+    away = retarget(builtin_motion("dance"), subject.pose, scale=1).shifted(
         margin, margin, (width + 2 * margin, height + 2 * margin)
     )
     renderer, crop = Renderer(build_body(subject), away), crops_of(subject.pose, size)[0]
