@@ -1,4 +1,4 @@
-"""The shells of a bag that hangs from a hand: a soft box, and two handles."""
+"""The shells of a bag that hangs from a hand or lies on the body: a soft box, and its handles."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import distance_to, grow, places_of
+from ..common.imaging import at, distance_to, grow, places_of
 from ..parsing.labels import Label
 from . import bones
 from .figure import TORSO
@@ -31,22 +31,25 @@ _HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of
 
 def holder(body: Mannequin, shape: Array) -> bones.Side | None:
     """The side whose hand shows at the top of a bag [H, W]."""
-    places, joints = places_of(shape), body.fit.posture.joints
-    top = places[places[:, 1] <= np.quantile(places[:, 1], 0.3)]
-    side = min(bones.SIDES, key=lambda side: length(top - joints[side.hold, :2]).min())
-    grip, highest = joints[side.hold, :2], top[:, 1].min()
-    is_near = length(top - grip).min() < _GRIP * TORSO and grip[1] - highest < _SHOULDER_STRAP * TORSO
-    return side if is_near and (side.hand_part not in body.hidden_parts or grip[1] < highest) else None
+    places = places_of(shape)
+    side, offsets = _nearest_hand(body, places[places[:, 1] <= np.quantile(places[:, 1], 0.3)])
+    highest = offsets[:, 1].min()
+    is_near = length(offsets).min() < _GRIP and highest > -_SHOULDER_STRAP
+    return side if is_near and (side.hand_part not in body.hidden_parts or highest > 0) else None
 
 
 def gripper(body: Mannequin, shape: Array) -> bones.Side | None:
     """The side whose hand is closed on a small thing [H, W] itself, such as a clutch, so that it cannot hang."""
-    places, joints = places_of(shape), body.fit.posture.joints
-    side = min(bones.SIDES, key=lambda side: length(places - joints[side.hold, :2]).min())
-    offsets = (places - joints[side.hold, :2]) / TORSO
+    side, offsets = _nearest_hand(body, places_of(shape))
     is_in_hand = length(offsets).min() < _IN_HAND and length(offsets).max() < _SMALL
     is_in_hand &= -_ABOVE_HAND < offsets[:, 1].min() < 0
     return side if is_in_hand and side.hand_part not in body.hidden_parts else None
+
+
+def _nearest_hand(body: Mannequin, places: Array) -> tuple[bones.Side, Array]:
+    """Its side, and the offsets of `places` [N, 2] from it in torso lengths."""
+    offsets = [(places - body.fit.posture.joints[side.hold, :2]) / TORSO for side in bones.SIDES]
+    return min(zip(bones.SIDES, offsets, strict=True), key=lambda each: length(each[1]).min())
 
 
 def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels: Array) -> Iterator[Shell]:
@@ -73,10 +76,15 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
         yield shell(f"{name} handle {index}", next(handles), next(handles), np.zeros_like(pixels))
 
 
-def worn_bag(name: str, shape: Array, pixels: Array, surface: float, weights: Array) -> Shell:
-    """One that lies on the body, whose `surface` is at that depth there."""
+def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: float) -> Iterator[Shell]:
+    """One that lies on the body, whose `surface` is at that depth there. It hangs from a strap just above it."""
     rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface - 0.02 * TORSO)
-    return lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
+    hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
+    hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
+    weights = body.weights_near(hook, bones.Part.TRUNK)
+    yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
+    strap = _handle(rings[2], (0.3, 0.7), hook, _STRAP / 2)
+    yield lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)
 
 
 def _box(places: Array, depth: float) -> Array:
@@ -90,11 +98,11 @@ def _box(places: Array, depth: float) -> Array:
     return ellipses(levels[ends], left[ends], right[ends], depth - half_depth, depth + half_depth, _SQUARENESS)
 
 
-def _handle(mouth: Array, ends: tuple[float, float], grip: Array) -> Array:
+def _handle(mouth: Array, ends: tuple[float, float], grip: Array, half_width: float = _STRAP) -> Array:
     """Rings [R, C, 3] round a strap that rises from the ring `mouth` to the hand, and falls again."""
     left, right = mouth[[round(each * len(mouth)) for each in ends]]
     shares = np.array([[1], [0.25], [0.04]])
     path = np.vstack([lerp(grip, left, shares), lerp(grip, right, shares[::-1])])
     angles, along = ring_angles(_STRAP_COLUMNS)[:, None], unit(np.gradient(path, axis=0))[:, None]
     across = unit(np.cross(along, [0, 0, 1]))
-    return np.asarray(path[:, None] + _STRAP * TORSO * (np.sin(angles) * across - np.cos(angles) * [0, 0, 1]))
+    return np.asarray(path[:, None] + half_width * TORSO * (np.sin(angles) * across - np.cos(angles) * [0, 0, 1]))

@@ -145,7 +145,8 @@ def _tucked(view: View) -> Array:
         below = at(body.figure.below_hips, view.posed)
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
         hem += 0.3 * body.garments.is_coat  # or a shin would cut the corner of its opening
-        tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, -0.1, 0.1) * ramp(below, hem + 0.05, hem - 0.1)
+        top = -0.25 if body.garments.is_coat else -0.1  # trousers would show through a coat's waist
+        tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, top, top + 0.2) * ramp(below, hem + 0.05, hem - 0.1)
         for foot in (view.within(part) for part in FEET):
             hidden = at(body.garments.skirt, view.posed[foot]).mean()
             tucked[foot] = np.maximum(tucked[foot], ramp(hidden, 0.3, 0.6))

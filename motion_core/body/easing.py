@@ -19,6 +19,7 @@ _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and
 _SHOWN_EASE = 0.65  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline
 _BAGGY = (0.022, 0.032, 0.04)  # between these shown eases, a top comes to stand off the flanks by that much more
 _BUST, _WAIST = -0.72, -0.2  # their heights
+_HUNG, _HEM_REACH = 0.85, 0.25  # the share of a thigh's pull that a top resists, and how far below it that fades
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
 
@@ -38,9 +39,17 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     return _without_muscles(template, eased)
 
 
-def eased_weights(template: Template, fit: Fit) -> Array:
-    """Skin weights [V, B]. A leg that is as thick as it is long bends as a whole, or it would fold over itself."""
-    return smoothed(template.edges, template.weights, 0.8 * _stubby_legs(template, fit), 120)
+def eased_weights(template: Template, fit: Fit, hem: float) -> Array:
+    """Skin weights [V, B], for a top that ends at the height `hem`."""
+    # A leg that is as thick as it is long bends as a whole, or it would fold over itself.
+    weights = smoothed(template.edges, template.weights, 0.8 * _stubby_legs(template, fit), 120)
+    # A top hangs over both halves of the seat, and follows neither thigh.
+    _, y, z = template.vertices[0].T
+    hung = template.within(Part.TRUNK, *LEGS) * ramp(y, hem + _HEM_REACH, hem) * ramp(z, -0.05, 0.08) * (hem > 0)
+    thighs, weights = [side.thigh for side in bones.SIDES], weights.copy()
+    weights[:, bones.HIPS] += _HUNG * hung * weights[:, thighs].sum(1)
+    weights[:, thighs] *= 1 - _HUNG * hung[:, None]
+    return weights
 
 
 def _stubby_legs(template: Template, fit: Fit) -> Array:

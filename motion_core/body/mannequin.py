@@ -92,6 +92,13 @@ class Mannequin:
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 
     @property
+    def hem(self) -> float:
+        """The height on the template at which a top ends, if the body's own surface is that top."""
+        is_top = at(self.garments.labels, self.vertices) == lb.Label.UPPER_CLOTHES
+        heights = self.template.vertices[0, is_top & self.template.within(Part.TRUNK), 1]
+        return float(np.quantile(heights, 0.97)) if len(heights) and not self.garments.skirt.any() else -1
+
+    @property
     def head_down(self) -> Array:
         """[2]: the direction from the crown to the chin."""
         return unit(self.fit.posture.rotations[bones.HEAD][:2, 1])

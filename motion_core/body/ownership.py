@@ -17,7 +17,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, Figure
 from .mannequin import Mannequin
 from .relabelling import off_hue
-from .strays import strays
+from .strays import glare, strays
 from .surface import Shell
 from .swatch import MATERIALS, SHOE, SKIN, TOPS
 
@@ -28,6 +28,7 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 # In torso lengths.
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
+_NECKLINE = 0.24  # round the neck
 _ARMPIT = 0.33  # below the shoulders
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
@@ -59,6 +60,8 @@ class Ownership:
         if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
             carried = (self.body.arms_around | self.garments.bag) & self._below_chest
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
+            under = figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0)
+            pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
         if shell.name == "hair":  # nor is the background between two locks the hair's
             is_other = off_hue(figure, shell.pixels) | _paler(figure, shell.pixels)
             pixels &= ~grow(is_other & grow(~figure.person, 3 * RIM) | grow(self._earrings, 2), 2)
@@ -78,11 +81,11 @@ class Ownership:
         garments = self.garments
         locks = garments.long_hair | garments.thin_locks | self.figure.showing(Label.HAIR) & (part != Part.NECK)
         if part in ARMS:
-            return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | locks)
-        if part in (Part.TRUNK, Part.NECK):  # locks that lie on those stay there, so their edge may too
-            lying = grow(locks & (self.body.view[1] == Part.TRUNK), -RIM) | (self.body.view[1] == Part.NECK)
-            locks = grow(locks, -2 * RIM) | locks & ~grow(lying, 4 * RIM)
-        return self._foreign_to_core(part, self._props | locks)
+            return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | grow(locks, 1.5 * RIM))
+        # A neckline runs on under the hair, so there it keeps every pixel up to the locks.
+        at_neck = self.figure.around([sk.NECK, sk.NOSE], _NECKLINE)
+        locks = np.where(at_neck, grow(locks, -(RIM / 3 if part == Part.NECK else 1.3 * RIM)), grow(locks, RIM / 2))
+        return self._foreign_to_core(part, self._props | locks | grow(garments.bag, 1.5 * RIM))
 
     def _foreign_to_head(self) -> Array:
         figure, garments = self.figure, self.garments
@@ -118,6 +121,7 @@ class Ownership:
             foreign |= self._collar & grow(body.view[1] == Part.HEAD, _AT_JAW * TORSO)
         if part in (*LEGS, *FEET):
             foreign |= garments.skirt | figure.showing(Label.DRESS, Label.SKIRT) & garments.skirt.any()
+            foreign |= grow(self._other_shin(part), RIM / 2)
         # A gap beside an arm is upright; what lies level is a stripe.
         gaps = binary_opening(figure.backdrop, np.ones((round(_SHORTEST_GAP * TORSO), 1)))
         foreign |= self._cuffs_on_hips | gaps & self._below_chest
@@ -139,7 +143,15 @@ class Ownership:
             cloth = shown & lb.select(self.materials, (*TOPS, Label.TROUSERS))
             cloth &= ~self._at_hem | (self.materials == Label.TROUSERS)
             foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
+        if part in LEGS:
+            foreign |= glare(figure, shown & (self.materials == Label.TROUSERS))
         return foreign
+
+    def _other_shin(self, part: Part) -> Array:
+        """Where two ankles touch, a fit cannot tell whose strap or shadow is whose."""
+        other = next(side for side in bones.SIDES if part not in (side.leg_part, side.foot_part))
+        knee = at(self.figure.below_hips, self.figure.keypoints[other.joints.knee])
+        return np.asarray(np.isin(self.body.view[1], (other.leg_part, other.foot_part)) & (self.figure.below_hips > knee))
 
     @cached_property
     def _armpit_creases(self) -> Array:
@@ -147,6 +159,7 @@ class Ownership:
         figure, grey = self.figure, self.figure.colours.mean(2)
         below = at(figure.below_hips, figure.keypoints[sk.NECK]) + _ARMPIT
         near = grow(self.body.arms_shown, 4 * RIM) & (abs(figure.below_hips - below) < _ARMPIT / 2)
+        near &= ~grow(self.materials == SKIN, 2 * RIM)  # that is an armhole
         top = lb.select(self.materials, TOPS) & figure.person & grow(near, 2 * RIM)
         is_dark = cv2.morphologyEx(np.log(grey + _BLACK), cv2.MORPH_BLACKHAT, np.ones((round(2 * RIM),) * 2)) > _CREASE
         return grow(near & is_dark, 3) & (is_dark[top].sum() < 0.09 * top.sum())  # more is a pattern

@@ -86,7 +86,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         is_small = patch.sum() < _SMALLEST_OFF_HEAD * TORSO**2 and not (patch & garments.ornaments).any()
         is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
-            yield _fixed(f"prop {index}", body, support, patch, patch, piece)
+            yield from _fixed(f"prop {index}", body, support, patch, patch, piece)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -112,10 +112,10 @@ def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Ar
     touched = support.touched_by(shape)
     touched[[*ARMS, *HANDS]] = 0
     if touched.any():
-        yield _fixed(name, body, support, shape, pixels, int(touched.argmax()))
+        yield from _fixed(name, body, support, shape, pixels, int(touched.argmax()))
 
 
-def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array, piece: int) -> Shell:
+def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array, piece: int) -> Iterator[Shell]:
     """It moves with the piece of surface that it touches, and lies before it if it hides much of that."""
     own, beneath = np.flatnonzero(support.pieces == piece), support.shown == piece
     contact = places_of(grow(shape, 3) & beneath)
@@ -123,13 +123,14 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     depths = support.vertices[touched, 2]
     covering, weights = (shape & (support.shown >= 0)).sum() / shape.sum(), support.weights[touched].mean(0)
     if name.startswith("bag") and covering > 0.4:
-        return worn_bag(name, shape, pixels, np.median(depths[depths <= np.median(depths)]), weights)
+        yield from worn_bag(name, body, shape, pixels, np.median(depths[depths <= np.median(depths)]))
+        return
     if covering > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
         depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
     label = lb.commonest(body.garments.labels[pixels])
-    return pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
+    yield pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:

@@ -1,4 +1,4 @@
-"""Skinning lets the crotch sag between thighs that are spread wide, where real cloth is drawn taut."""
+"""Skinning lets the crotch sag between thighs that are spread or raised, where real cloth is drawn taut."""
 
 from dataclasses import dataclass
 
@@ -10,24 +10,29 @@ from .bones import LEGS, Part
 from .skinning import Posture
 from .template import Template
 
-_SPREADS = (0.6, -0.7)  # cosines between the thighs, over which it rises
-_RISE, _HALF_WIDTH = 0.12, 0.09  # in the template's units
+_SPREADS = (0.6, -0.7)  # cosines between the thighs, over which the crotch rises
+_SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up on the belly
+# In the template's units.
+_CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
+_LAP_RISE, _LAP = 0.08, 0.16
 
 
 @dataclass(frozen=True)
 class Seat:
     vertices: Array  # [N]
-    rises: Array  # [N, 1]
+    rises: Array  # [N, 2]: for spread thighs, and for raised ones
 
     @classmethod
     def of(cls, template: Template) -> Seat:
-        x, y, _ = template.vertices[0].T
-        shares = np.exp(-((x / _HALF_WIDTH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
-        chosen = np.flatnonzero(shares * template.within(Part.TRUNK, *LEGS) > 0.01)
-        return cls(chosen, _RISE * shares[chosen, None])
+        x, y, z = template.vertices[0].T
+        crotch = np.exp(-((x / _CROTCH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
+        lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
+        chosen = np.flatnonzero((crotch + lap) * template.within(Part.TRUNK, *LEGS) > 0.01)
+        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap])[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
-        points[self.vertices] -= ramp(left @ right, *_SPREADS) * posture.scale * self.rises * down
+        shares = ramp(left @ right, *_SPREADS), ramp(max(left @ down, right @ down), *_SITTING)
+        points[self.vertices] -= np.outer(self.rises @ shares, posture.scale * down)

@@ -10,8 +10,10 @@ from .figure import TORSO, Figure
 
 _RARE = 0.06  # of how common the garment's median pixel's colour is
 _FAR = 4.2  # spreads of the garment's own colours
-_LEAST_SPREAD = 6  # levels of 255
+_LEAST_SPREAD, _BLACK = 6, 24.0  # levels of 255
+_GLARE = 0.33  # in log colour
 # In torso lengths, or their squares.
+_RIM_LIGHT = 0.09
 _CORE = 0.03
 _LARGEST, _DEEPEST = 0.05, 0.13
 
@@ -29,6 +31,17 @@ def strays(figure: Figure, region: Array, edge: Array, largest: float = _LARGEST
     is_rare = shares < _RARE * np.median(shares[core])
     far, rare = (_small_patches(region & each, edge, largest) for each in (is_far, is_rare))
     return np.asarray(grow(far | rare, 2) & region)
+
+
+def glare(figure: Figure, region: Array) -> Array:
+    """[H, W]: short pale streaks near the outline of plain cloth, where a light behind the person catches it."""
+    core = grow(region, -_RIM_LIGHT * TORSO / 2)
+    if not core.any():
+        return core
+    pallor = np.log(figure.colours.min(2) + _BLACK)
+    is_pale = region & (pallor > np.median(pallor[core]) + _GLARE)
+    streaks = _small_patches(is_pale, grow(~figure.person, _RIM_LIGHT * TORSO), _LARGEST / 2)
+    return np.asarray(grow(streaks, 0.02 * TORSO) & (is_pale[core].mean() < 0.04))
 
 
 def _spreads_from(sample: Array, colours: Array, wanted: Array) -> Array:

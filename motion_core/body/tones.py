@@ -21,6 +21,7 @@ _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
+_COLOURFUL = 10  # log weight per log hue
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
@@ -104,6 +105,9 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
         lightness, *hues = np.moveaxis(opponent(layout.log - medians[layout.materials]), -1, 0)
         is_lit = ramp(np.hypot(*hues), *_OTHER_HUE) * ramp(abs(lightness), *_SHEEN)
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
+    # Glare and fading take colour away, so the more colourful counts for more.
+    colourfulness = length(opponent(layout.log)[..., 1:]) - length(opponent(medians)[:, 1:])[layout.materials]
+    weight = weight * np.exp(_COLOURFUL * colourfulness.clip(-0.15, 0.08) * (layout.materials != SKIN))
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
 

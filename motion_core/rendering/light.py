@@ -9,7 +9,7 @@ from ..common.arrays import Array
 _TOWARDS_LIGHT = np.array([0, -0.3, -0.95], np.float32)
 _AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
 _BELIEF = 0.75  # a highlight that is burnt out turns grey if all of its light is taken away
-_SKY, _FLOOR = 0.1, -0.42  # the log brightness that a surface gains by facing up, and by facing down
+_SKY, _FLOOR = 0.1, -0.3  # the log brightness that a surface gains by facing up, and by facing down
 _SKIN_GLOW = np.float32(0.75)  # the share of that which skin scatters away; with all of it a face looks like clay
 _MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.3)
 

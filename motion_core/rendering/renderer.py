@@ -29,10 +29,12 @@ _IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SI
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
-_FORM = np.float32(0.45)  # made-up surface needs stronger shading than the photo to look round
+_BOUNCE = np.float32(0.85)
+_FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 _THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _BRIGHTEST = 1.1  # of side light on such surface
+_MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
 _UNTURNED = (0.6, 0.95)
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
@@ -64,6 +66,7 @@ class Renderer:
             light.assumed_from_front(photo.normals),
         )
         self._by_photo = ramp(self._photo_facing, -0.4, -0.1) * (1 - body.skin.spread(_IS_ARM))
+        self._by_bounce = body.skin.spread(_IS_ARM)
         self._photo_side_light = light.from_side(photo.normals, body.is_skin)
 
     def __call__(self, frame: int) -> Rendering | None:
@@ -154,6 +157,8 @@ class Renderer:
         even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         made_up = HEADROOM * even * openness * (1 + _FORM * (even - 0.9))
+        # Light that bounces off the body keeps several shades from adding up to a stain.
+        made_up *= lerp(1, _BOUNCE / np.minimum(made_up * rest / HEADROOM, _BOUNCE), 0.55 * self._by_bounce)
         made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
         values[:, shader.ATLAS_RED] = (
             made_up * red * body.tone[:, 0] * (1 + _SKIN_BLOOD * body.is_skin * (1 - openness))
@@ -165,6 +170,7 @@ class Renderer:
         change = lerp(shadow, 1, likeness) * np.minimum(
             light / self._photo_light, np.maximum(light / self._assumed_light, 1)
         )
+        change = np.minimum(change, _MOST_GAIN * self._photo_side_light[1] / rest)
         values[:, shader.PHOTO_RED] = (
             (1 + _SKIN_BLOOD * body.is_skin * (1 - change).clip(0)) * change * red / self._photo_side_light[0]
         )
