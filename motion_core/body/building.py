@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, Label, select
@@ -103,7 +103,8 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
     lend_to_twins(swatches, torso)
-    completed = complete(swatches, view.seams, torso, Worn.of(swatches, torso, view.mannequin.garments))
+    worn = Worn.of(swatches, torso, view.mannequin.garments)
+    completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
     atlas = assemble(swatches, completed, {shell.name: shell.alpha for shell in view.shells}, boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
@@ -135,7 +136,7 @@ def _tone(view: View) -> Array:
     tone[view.pieces == 0] = view.mannequin.template.tone
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
-    return tone
+    return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)
 
 
 def _tucked(view: View) -> Array:
@@ -146,7 +147,9 @@ def _tucked(view: View) -> Array:
         hem = np.quantile(body.figure.below_hips[body.garments.skirt], 0.97)
         hem += 0.3 * body.garments.is_coat  # or a shin would cut the corner of its opening
         top = -0.25 if body.garments.is_coat else -0.1  # trousers would show through a coat's waist
-        tucked += view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, top, top + 0.2) * ramp(below, hem + 0.05, hem - 0.1)
+        tucked += (
+            view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, top, top + 0.2) * ramp(below, hem + 0.05, hem - 0.1)
+        )
         for foot in (view.within(part) for part in FEET):
             hidden = at(body.garments.skirt, view.posed[foot]).mean()
             tucked[foot] = np.maximum(tucked[foot], ramp(hidden, 0.3, 0.6))

@@ -27,6 +27,7 @@ from ..pose.estimators.face import FaceModel
 from ..pose.estimators.hands import HandModel
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
+from ..rendering.ink import Ink
 from ..subject import Subject
 
 TORSO = 200
@@ -53,6 +54,7 @@ class Figure:
     hands: list[Array | None]  # the left and the right, [21, 3]
     box: Box  # in the source picture
     is_cut_off: bool  # a half body
+    ink: Ink | None  # if it is a drawing
 
     @classmethod
     def of(cls, subject: Subject) -> Figure:
@@ -83,7 +85,8 @@ class Figure:
             return np.asarray((points - [box.left, box.top, 0]) * zoom - [0.5, 0.5, 0])
 
         labels = snapped(labels * (matte > 0.5), colours, 0.04 * TORSO)
-        backdrop = _backdrop(resize(cropped(subject.picture, box), size), matte > 0.5, labels)
+        picture = resize(cropped(subject.picture, box), size)
+        backdrop = _backdrop(picture, matte > 0.5, labels)
         return cls(
             colours,
             matte * ~(backdrop & select(labels, (Label.BAG, Label.HAIR))),
@@ -96,6 +99,7 @@ class Figure:
             [None if hand is None else local(hand) for hand in hands],
             box,
             is_cut_off,
+            Ink.of(picture, matte > 0.5, TORSO),
         )
 
     @property

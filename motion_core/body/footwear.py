@@ -61,7 +61,11 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
         return materials
     to_shoe, to_above = (length(swatch.colours - np.median(each, 0)) for each in samples)
     tongue = height[
-        seen & (swatch.materials == SHOE) & (to_shoe < 0.7 * to_above) & (abs(across) < 0.03) & (forward > 0)
+        seen
+        & (swatch.materials == SHOE)
+        & (to_above > np.minimum(to_shoe / 0.7, 2 * _STRAP_CONTRAST))
+        & (abs(across) < 0.03)
+        & (forward > 0)
     ]
     if not len(tongue):
         return materials

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import between, blur, grow
+from ..common.imaging import between, between_ends, blur, grow
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .bones import ARMS, Part
 from .brims import Brimmed
-from .figure import TORSO
+from .figure import TORSO, area_of
 from .headwear import ON_HEAD, domed_levels, domed_spans
 from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
@@ -24,6 +24,8 @@ _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behin
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
+_GAP = 0.001  # squared
+_NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
@@ -60,10 +62,12 @@ def hair(body: Mannequin) -> Shell:
     """Over the skull, down the back, and over the chest where the photo shows it there."""
     garments, head = body.garments, _Head.of(body)
     shown = garments.long_hair | garments.thin_locks
-    on_shoulders = shown & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
+    mass = _mass(body, shown)
+    on_shoulders = mass & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
     is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
     locks = head.upright.pixels(shown)
     end = max(locks[:, 1].max(), head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
+    back_end = end if is_on_back else max(head.upright.pixels(mass)[:, 1].max(initial=0), head.chin - _NAPE * TORSO)
     levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
@@ -75,7 +79,7 @@ def hair(body: Mannequin) -> Shell:
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
-    alpha = _alpha(body, head, rings, end)
+    alpha = _alpha(body, head, rings, back_end)
     if hat := Brimmed.of(body):
         alpha = alpha * ramp(hat.below(finely(rings)[0]), -0.05 * TORSO, -0.03 * TORSO)
         rings, lasting = hat.pressed(rings), hat.pressed(lasting)
@@ -90,6 +94,15 @@ def hair(body: Mannequin) -> Shell:
         tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
     return replace(shell, lasting=lasting, hanging=hanging)
+
+
+def _mass(body: Mannequin, shown: Array) -> Array:
+    """[H, W]: without locks that hang beside the face, if the background shows between them and the neck."""
+    figure = body.figure
+    is_gap = between_ends(shown) & (figure.backdrop | ~figure.person) & grow(body.view[1] == Part.NECK, _LOCK * TORSO)
+    if area_of(is_gap) < _GAP:
+        return shown
+    return np.asarray(shown & grow(grow(shown, -_LOCK * TORSO), 1.3 * _LOCK * TORSO))
 
 
 def _outline(head: _Head, locks: Array, levels: Array, is_on_back: bool) -> list[Array]:

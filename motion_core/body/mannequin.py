@@ -23,6 +23,7 @@ from .strays import strays
 from .template import Template
 
 _BLACK = 12  # added before the logarithm
+_DRAWN_SHADE = 0.25  # a drawing's colours stay nearly flat
 _JAW_SHADOW = 0.075 * TORSO
 _TURNED = (0.06, 0.15)  # sines of a head's turn
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
@@ -155,6 +156,8 @@ class Mannequin:
     @cached_property
     def light(self) -> Light:
         """The photo's, from how each part's brightness changes across it."""
+        if self.figure.ink:
+            return Light(0, _DRAWN_SHADE)
         seen = (self.normals[:, 2] < -0.3) & (at(self.view[1], self.vertices) == self.template.parts)
         seen &= at(self.figure.person & self.figure.in_picture, self.vertices) & ~self.template.within(*HANDS)
         places = self.vertices[seen]

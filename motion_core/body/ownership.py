@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..common.arrays import Array
-from ..common.imaging import at, blur, grow, hull_of, spread, touching
+from ..common.imaging import at, blur, grow, hull_of, large_patches, spread, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -60,9 +60,9 @@ class Ownership:
         if shell.name == "skirt":  # what hangs at a hand, such as a glove or a cuff, is not the skirt's
             carried = (self.body.arms_around | self.garments.bag) & self._below_chest
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
-            under = figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0)
+            under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
             pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
-        if shell.name == "hair":  # nor is the background between two locks the hair's
+        if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
             is_other = off_hue(figure, shell.pixels) | _paler(figure, shell.pixels)
             pixels &= ~grow(is_other & grow(~figure.person, 3 * RIM) | grow(self._earrings, 2), 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
@@ -129,6 +129,8 @@ class Ownership:
             foreign |= ~figure.person & grow(body.arms_around, _BESIDE_ARM * TORSO) & self._below_chest
         foreign |= garments.creature_head | (body.view[1] == Part.HEAD) & (part != Part.NECK)
         foreign = grow(foreign, RIM / 3 if part == Part.NECK else RIM)
+        if figure.ink:  # a drawing's odd patches are lines and ornaments
+            return foreign
         shown = (body.view[1] == part) & figure.person & ~foreign
         for material in (Label.UPPER_CLOTHES, Label.DRESS, Label.TROUSERS):
             found = strays(figure, shown & (self.materials == material), self._gaps)
@@ -151,7 +153,9 @@ class Ownership:
         """Where two ankles touch, a fit cannot tell whose strap or shadow is whose."""
         other = next(side for side in bones.SIDES if part not in (side.leg_part, side.foot_part))
         knee = at(self.figure.below_hips, self.figure.keypoints[other.joints.knee])
-        return np.asarray(np.isin(self.body.view[1], (other.leg_part, other.foot_part)) & (self.figure.below_hips > knee))
+        return np.asarray(
+            np.isin(self.body.view[1], (other.leg_part, other.foot_part)) & (self.figure.below_hips > knee)
+        )
 
     @cached_property
     def _armpit_creases(self) -> Array:

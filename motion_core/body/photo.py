@@ -7,6 +7,7 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.imaging import at, blur, grow
+from ..rendering.ink import Ink
 from ..rendering.light import Light
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
@@ -30,6 +31,7 @@ class Photo:
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
     light: Light
+    ink: Ink | None
 
     @classmethod
     def of(cls, view: View) -> Photo:
@@ -53,4 +55,5 @@ class Photo:
             under_jaw=np.pad(view.mannequin.under_jaw, (0, int(np.count_nonzero(view.pieces)))),
             softness=edge_softness(subject.picture, subject.matte),
             light=view.mannequin.light,
+            ink=figure.ink,
         )

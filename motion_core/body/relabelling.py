@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, unit
-from ..common.imaging import at, blur, from_nearest, grow, hull_of, patches_of, places_of, touching
+from ..common.imaging import at, between_ends, blur, from_nearest, grow, hull_of, patches_of, places_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
@@ -117,8 +117,7 @@ def _mend_halves(figure: Figure, labels: Array) -> None:
     labels[touching(lower & ((below < -0.15) | arms), on_chest) if is_jacket else on_chest] = Label.UPPER_CLOTHES
 
     dress = figure.showing(Label.DRESS, Label.SKIRT)
-    between = np.maximum.accumulate(dress, 1) & np.maximum.accumulate(dress[:, ::-1], 1)[:, ::-1]
-    gap = between & ~figure.person & ~grow(arms, 0.2 * TORSO) & (below > 0.3)
+    gap = between_ends(dress) & ~figure.person & ~grow(arms, 0.2 * TORSO) & (below > 0.3)
     if gap.any(1).sum() > _TROUSER_LEG * TORSO:
         labels[dress & (below > -0.2)] = Label.TROUSERS
 

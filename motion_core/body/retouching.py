@@ -38,7 +38,7 @@ def without_spill(subject: Subject) -> Array:
 
 def without_wisps(subject: Subject, figure: Figure, long_hair: Array) -> Array:
     """The subject's colours, less thin dark lines on the neck and shoulders near `long_hair` [H, W] of the figure."""
-    if not long_hair.any() or figure.face is None:
+    if not long_hair.any() or figure.face is None or figure.ink:
         return subject.colours
     skin = figure.showing(*SKIN) & (figure.below_hips > np.median(at(figure.below_hips, figure.face)))
     skin &= ~grow(hull_of(figure.face, figure.size), 0.02 * TORSO)

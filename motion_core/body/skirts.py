@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening, median_
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, between, distance_to, from_nearest, grow, large_patches, wrapped_blur
+from ..common.imaging import at, between, between_ends, distance_to, from_nearest, grow, large_patches, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -167,8 +167,7 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), is_cut)
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
-        within = np.maximum.accumulate(cloth, 1) & np.maximum.accumulate(cloth[:, ::-1], 1)[:, ::-1]
-        gaps = ~cloth & within & (figure.below_hips > -0.1)
+        gaps = ~cloth & between_ends(cloth) & (figure.below_hips > -0.1)
         gap = large_patches(gaps, 0.2).astype(np.float32)  # a small one is a glove or a pocket
         last = max(np.flatnonzero(gap.any(1)).max(initial=0) - round(_CORNER * TORSO), 0)
         gap[last:] = gap[last]

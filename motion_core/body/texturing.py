@@ -28,8 +28,13 @@ _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
 
-def complete(swatches: list[Swatch], seams: list[Seam], torso: float, worn: Worn) -> list[tuple[Array, Array]]:
-    """Each chart's colours [h, w, 3] and materials [h, w]. `torso` is its length in texels."""
+def complete(
+    swatches: list[Swatch], seams: list[Seam], torso: float, worn: Worn, shading: float
+) -> list[tuple[Array, Array]]:
+    """Each chart's colours [h, w, 3] and materials [h, w].
+
+    `torso` is its length in texels, and `shading` is the strength of made-up folds and strands.
+    """
     is_long = any(each.name == "hair" for each in swatches)
     layouts = [
         Layout(each, carried_round(each, torso, worn), np.log(each.colours.clip(0) + BLACK), each.trust)
@@ -45,15 +50,15 @@ def complete(swatches: list[Swatch], seams: list[Seam], torso: float, worn: Worn
         arm.materials = materials
     for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
-    bases, means = base_colours(layouts, twins, torso)
-    details = _details(layouts, bases, twins, torso, is_long)
+    bases, means = base_colours(layouts, twins, torso, shading)
+    details = _details(layouts, bases, twins, torso, is_long, shading)
     level(layouts, bases, details, seams, torso)
 
     contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * np.interp(means[:, 1], *_FOLDS_BY_TONE)
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
-            detail += tailoring(layout.swatch, layout.materials, torso, contrasts)
+            detail += tailoring(layout.swatch, layout.materials, torso, shading * contrasts)
         results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
     return results
 
@@ -120,14 +125,20 @@ def _with_photo(layout: Layout, made_up: Array) -> Array:
     return colours
 
 
-def _details(layouts: list[Layout], bases: list[Array], twins: list[int], torso: float, is_long: bool) -> list[Array]:
+def _details(
+    layouts: list[Layout], bases: list[Array], twins: list[int], torso: float, is_long: bool, shading: float
+) -> list[Array]:
     """[h, w, 3] for each chart."""
     details, present = [np.zeros_like(base) for base in bases], [layout.present() for layout in layouts]
     for material in sorted(set().union(*present)):
         users = {index: layout for index, layout in enumerate(layouts) if material in present[index]}
         if material == Label.HAIR:
             seen = np.vstack([layout.seen(material) for layout in layouts])
-            made = {index: strands(each.swatch, torso, seen, is_long) for index, each in users.items() if len(seen)}
+            made = {
+                index: shading * strands(each.swatch, torso, seen, is_long)
+                for index, each in users.items()
+                if len(seen)
+            }
         elif material in (SHOE, SOLE):
             plain = _plain(material, users, bases) if material == SOLE else {}
             feet = {index: each for index, each in users.items() if index in FEET}

@@ -22,6 +22,7 @@ _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which mu
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
 _COLOURFUL = 10  # log weight per log hue
+_PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
@@ -46,15 +47,16 @@ class Layout:
         return np.asarray(self.log[(self.materials == material) & (self.swatch.trust > 0.3)])
 
 
-def base_colours(layouts: list[Layout], twins: list[int], torso: float) -> tuple[list[Array], Array]:
+def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading: float) -> tuple[list[Array], Array]:
     """[h, w, 3] for each chart, and each material's mean [256, 3]. `torso` is its length in texels."""
     medians, spreads = _material_colours(layouts)
+    spreads *= shading  # a flat colour does not mix with its ink
     sums = [_weighted_sums(layout, medians, spreads) for layout in layouts]
     means = _means(sums, medians)
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
     # The photo sees a shoe's shining toe, and the lit top of the hair.
-    means[SHOE] -= 0.2 * min(spreads[SHOE], 1)
-    means[Label.HAIR] -= 0.1 + 0.45 * min(spreads[Label.HAIR], 0.8)
+    means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
+    means[Label.HAIR] -= shading * (0.1 + 0.35 * min(spreads[Label.HAIR], 0.8))
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)

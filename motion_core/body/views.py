@@ -85,7 +85,8 @@ class View:
         shells += list(props(mannequin, shells))
         shells += list(earrings(mannequin))
         skin = Skin.of(
-            np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)]), fitted.joints
+            np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)]),
+            fitted.joints,
         )
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)

@@ -142,6 +142,11 @@ def hull_of(points: Array, size: Size) -> Array:
     return np.asarray(cv2.fillConvexPoly(np.zeros(size[::-1], np.uint8), corners, (1,)) > 0)
 
 
+def between_ends(mask: Array) -> Array:
+    """[H, W] bool: in each row, from the first of a mask's pixels to the last."""
+    return np.asarray(np.maximum.accumulate(mask, 1) & np.maximum.accumulate(mask[:, ::-1], 1)[:, ::-1])
+
+
 def patches_of(mask: Array) -> tuple[Array, Array]:
     """Each pixel's connected patch [H, W], numbered from 1; and the area of each, with none for the rest."""
     _, patches, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))

@@ -19,6 +19,7 @@ class Light:
     """Its methods give factors [...] on colour, for normals [..., 3]."""
 
     side: float  # the log brightness that a surface gains by facing the picture's right
+    strength: float = 1  # of all other shading
 
     @classmethod
     def of(cls, normals: Array, brightness: Array, groups: Array) -> Light:
@@ -36,14 +37,12 @@ class Light:
         """For red, and for green and blue. Where `skin` [...] is 1, shade is redder than light."""
         down = normals[..., 1]
         from_above = np.where(down > 0, _FLOOR * down, -_SKY * down) * (1 - _SKIN_GLOW * skin)
-        change = np.float32(self.side) * normals[..., 0] + from_above
+        change = np.float32(self.side) * normals[..., 0] + np.float32(self.strength) * from_above
         return np.exp(change * (1 - _SKIN_WARMTH * skin)), np.exp(change)
 
-    @staticmethod
-    def from_front(normals: Array) -> Array:
-        return np.asarray(_AMBIENT + (1 - _AMBIENT) * np.maximum(normals @ _TOWARDS_LIGHT, 0))
+    def from_front(self, normals: Array) -> Array:
+        return np.asarray(1 - self.strength * (1 - _AMBIENT) * (1 - np.maximum(normals @ _TOWARDS_LIGHT, 0)))
 
-    @classmethod
-    def assumed_from_front(cls, normals: Array) -> Array:
+    def assumed_from_front(self, normals: Array) -> Array:
         """What a photo is taken to have of that. Its rims are as often lit as dark, so little is assumed."""
-        return np.maximum(cls.from_front(normals), _LEAST_ASSUMED)
+        return np.maximum(self.from_front(normals), _LEAST_ASSUMED)

@@ -56,7 +56,7 @@ class Renderer:
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
-        self._unshaded = _THROUGH_FINGERS * body.photo.on_hands.sum(0)
+        self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
         self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
@@ -128,6 +128,8 @@ class Renderer:
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
         shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
+        if body.photo.ink:
+            pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - likeness)
         return scene.box, feathered(pixels, body.photo.softness), planes
 
     def _unturned(self, scene: _Scene, posture: Posture) -> Array:
@@ -156,7 +158,7 @@ class Renderer:
         as_photo = ramp(unturned, *_UNTURNED) * self._by_photo
         even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
         openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
-        made_up = HEADROOM * even * openness * (1 + _FORM * (even - 0.9))
+        made_up = HEADROOM * even * openness * (1 + _FORM * body.photo.light.strength * (even - 0.9))
         # Light that bounces off the body keeps several shades from adding up to a stain.
         made_up *= lerp(1, _BOUNCE / np.minimum(made_up * rest / HEADROOM, _BOUNCE), 0.55 * self._by_bounce)
         made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)

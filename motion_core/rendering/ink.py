@@ -1,0 +1,44 @@
+"""A drawing's ink line, which belongs to the outline and not to the surface, so it is drawn afresh in each frame."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, to_bytes
+from ..common.imaging import at, grow, places_of
+from .raster import FACE_BITS, ZBuffer
+
+_CONTRAST = 35  # levels of 255 by which ink is darker than both of its sides
+_GRAIN = 3  # and within which colour is flat
+_INKED, _FLAT = 0.65, 0.78  # the shares of a drawing's outline that has ink, and of its inside that is flat
+# In torso lengths.
+_WIDEST, _WIDTH = 0.025, 0.0075
+_STEP = 0.12  # in depth, from which one part is outlined against another
+
+
+@dataclass(frozen=True)
+class Ink:
+    colour: Array  # [3]
+
+    @classmethod
+    def of(cls, picture: Array, person: Array, torso: float) -> Ink | None:
+        """None for a photo. `person` is bool [H, W]."""
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST * torso) | 1,) * 2)
+        darkness = cv2.morphologyEx(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.MORPH_BLACKHAT, disc)
+        edge = person & ~grow(person, -1)
+        if not edge.any() or at(cv2.dilate(darkness, disc) > _CONTRAST, places_of(edge)).mean() < _INKED:
+            return None
+        if (darkness[person & ~grow(edge, 3)] < _GRAIN).sum() < _FLAT * (person & ~grow(edge, 3)).sum():
+            return None
+        return cls(np.quantile(picture[grow(edge, 2) & (darkness > _CONTRAST)], 0.15, axis=0))
+
+    def drawn(self, pixels: Array, buffer: ZBuffer, scale: float, strength: float) -> Array:
+        """Premultiplied `pixels` [h, w, 4] with a line inside every edge of what is nearer."""
+        width, steps = _WIDTH * scale, (buffer.keys[:, : buffer.width] >> FACE_BITS).astype(np.uint16)
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(width), 1) + 1,) * 2)
+        is_edge = cv2.dilate(steps, disc) - steps > _STEP * scale / buffer.step
+        share = strength * min(width, 1) * is_edge.mean(2, np.float32, keepdims=True)
+        alpha = pixels[..., 3:]
+        colours = pixels[..., :3] + share * (self.colour.astype(np.float32) * alpha / 255 - pixels[..., :3])
+        return np.dstack([to_bytes(colours), alpha])
