@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.meshes import smoothed
 from ..common.rotations import dot
 from ..parsing.labels import SKIN, Label, select
@@ -35,7 +35,8 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
     crumpled = _stubby_legs(template, fit)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
-    eased = smoothed(template.edges, fit.vertices + swelling, 0.6 * crumpled + 0.3 * peaked, 30)
+    eased = _as_tubes(template, fit.vertices + swelling, crumpled * template.within(*LEGS))
+    eased = smoothed(template.edges, eased, 0.3 * crumpled + 0.3 * peaked, 30)
     return _without_muscles(template, eased)
 
 
@@ -57,6 +58,20 @@ def _stubby_legs(template: Template, fit: Fit) -> Array:
     ankle = bones.SIDES[0].foot
     legs = template.within(*LEGS) | template.within(Part.TRUNK) & (template.vertices[0, :, 1] > 0)
     return np.asarray(legs * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY))
+
+
+def _as_tubes(template: Template, vertices: Array, shares: Array) -> Array:
+    """Legs without knees or calves, by `shares` [V]."""
+    vertices = vertices.copy()
+    for leg in (template.within(part) for part in LEGS if shares.any()):
+        low, high = np.quantile(vertices[leg], [0.02, 0.98], axis=0)
+        down = ramp(template.vertices[0, leg, 1], 0.1, 1.7)
+        tube = (low + high) / 2 + unit(template.normals[leg] * (1, 0, 1)) * (high - low)[0] * (
+            0.5 - 0.1 * down[:, None]
+        )
+        tube[:, 1] = lerp(low[1], high[1], down)
+        vertices[leg] = lerp(vertices[leg], tube, (shares[leg] * ramp(down, 0, 0.15))[:, None])
+    return vertices
 
 
 def _without_muscles(template: Template, vertices: Array) -> Array:

@@ -19,15 +19,17 @@ from ..common.imaging import (
     wrapped_blur,
 )
 from ..common.meshes import vertex_normals
+from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .figure import TORSO, cropped
+from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
 from .mannequin import Mannequin
 from .ownership import RIM, Ownership
+from .relabelling import SMALLEST
 from .surface import Chart, Shell
 from .swatch import SHOE, SKIN, Swatch
 
@@ -127,12 +129,13 @@ class Projector:
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 
     def _default(self, part: Part) -> Label:
-        """Unseen legs are clothed, unless a skirt is known to cover them, and unseen arms are as the shoulders are."""
+        """Unseen legs are clothed, unless they are bare under a skirt, and unseen arms are as the shoulders are."""
         if part in ARMS:
             shoulders = at(self._ownership.materials, self.figure.keypoints[[sk.L_SHOULDER, sk.R_SHOULDER]])
             tops = (top for top in (Label.UPPER_CLOTHES, Label.DRESS) if np.isin(shoulders, (top, Label.SCARF)).all())
             return next(tops, SKIN)
-        return SKIN if part in LEGS and self.body.garments.skirt.any() else _USUAL.get(part, SKIN)
+        is_bare = self.figure.is_cut_off or area_of(self.figure.showing(*lb.LEGS)) > SMALLEST
+        return SKIN if part in LEGS and self.body.garments.skirt.any() and is_bare else _USUAL.get(part, SKIN)
 
     def _lasting(self, part: Part, texels: Array) -> Array | float:
         """[h, w]: how far what the photo has there holds in a view from the side, where hair and jaw are elsewhere."""

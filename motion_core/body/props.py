@@ -15,11 +15,13 @@ from ..rendering.raster import FAR, rasterise
 from . import bones
 from .bags import gripper, held_bag, holder, worn_bag
 from .bones import ARMS, FEET, HANDS, Part
-from .figure import TORSO
+from .figure import TORSO, Figure
 from .mannequin import Mannequin
+from .relabelling import off_hue
 from .surface import Chart, Shell
 
 _MOST_CELLS = 1500
+_OTHER_CLOTH, _SHADED = 35, 100  # levels of 255: to another cloth, and from lit hair to hair in shade
 # In torso lengths, or their squares.
 _THINNEST = 0.02  # half the width of what is no longer a fault of the outline
 _SMALLEST, _CAPE_AREA = 0.003, 0.12
@@ -72,7 +74,8 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     touches = [support.touched_by(patch) for patch in patches]
     large = [patch.sum() > _CAPE_AREA * TORSO**2 for patch in patches]
     is_cape = any(
-        big and touched[list(ARMS)].sum() < 0.9 * touched.sum() for big, touched in zip(large, touches, strict=True)
+        big and not _is_sleeve(body, patch, touched)
+        for big, patch, touched in zip(large, patches, touches, strict=True)
     )
     in_cape = [
         is_cape and patch.sum() > 0.15 * _CAPE_AREA * TORSO**2 and not (patch & garments.ornaments).any()
@@ -87,6 +90,12 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
             yield from _fixed(f"prop {index}", body, support, patch, patch, piece)
+
+
+def _is_sleeve(body: Mannequin, patch: Array, touched: Array) -> bool:
+    arms = body.arms_shown & body.figure.person
+    is_on_arm = arms.any() and touched[list(ARMS)].sum() >= 0.9 * touched.sum()
+    return bool(is_on_arm and _colour_step(body.figure, patch, arms) < _OTHER_CLOTH)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -135,14 +144,22 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     """What shows on both sides of the body is one sheet, which hangs behind it from the neck."""
+    figure, hair = body.figure, body.garments.long_hair
     top = body.fit.posture.joints[[bones.NECK, *(side.upper_arm for side in bones.SIDES)], :2]
-    shape = pixels | hull_of(np.vstack([places_of(pixels), top]), body.figure.size) & (support.shown >= 0)
+    shape = pixels | hull_of(np.vstack([places_of(pixels), top]), figure.size) & (support.shown >= 0)
     patches, areas = patches_of(binary_fill_holes(blur(shape, _CAPE_EDGE * TORSO) > 0.45))
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO
-    # It has a label of its own, so that it is not filled with the clothes before it.
+    # Unless it is more of the hair, it has a label of its own, so that it is not filled with the clothes before it.
+    is_hair = hair.any() and _colour_step(figure, hair, pixels) < _SHADED and off_hue(figure, hair)[pixels].mean() < 0.5
+    label = Label.HAIR if is_hair else Label.SCARF
     weights = np.eye(bones.COUNT)[bones.CHEST]
-    return pillow("cape", Label.SCARF, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
+    return pillow("cape", label, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
+
+
+def _colour_step(figure: Figure, first: Array, second: Array) -> float:
+    """Between the usual colours of two masks, in levels of 255."""
+    return float(abs(np.median(figure.colours[first], 0) - np.median(figure.colours[second], 0)).max())
 
 
 def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:

@@ -17,6 +17,7 @@ _CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
+_BESIDE_FACE = 0.3  # torso lengths from the ears
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
@@ -32,6 +33,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     _mend_ankles(figure, labels)
     _mend_hat(figure, labels)
     _mend_neck(figure, labels)
+    _mend_locks(figure, labels)
     return from_nearest(labels, figure.person & ~_misplaced_shoes(figure, labels))
 
 
@@ -89,6 +91,17 @@ def _mend_hat(figure: Figure, labels: Array) -> None:
     hat, ears = figure.showing(Label.HAT), length(np.subtract(*figure.keypoints[[sk.L_EAR, sk.R_EAR]]))
     if area_of(figure.showing(Label.HAIR)) < 0.15 * area_of(hat) and hat.any(0).sum() < 1.7 * ears:
         labels[hat] = Label.HAIR
+
+
+def _mend_locks(figure: Figure, labels: Array) -> None:
+    """Pale hair beside the face is taken for a collar."""
+    hair, top = ((labels == each) & figure.person for each in (Label.HAIR, Label.UPPER_CLOTHES))
+    if figure.face is None or area_of(hair) < SMALLEST:
+        return
+    beside = top & (figure.below_hips < at(figure.below_hips, figure.face).max())
+    beside &= figure.around([sk.L_EAR, sk.R_EAR], _BESIDE_FACE)
+    locks = touching(beside & (blur(coloured_like(figure, hair, top), 0.015 * TORSO) > 0.4), grow(hair, 2))
+    labels[locks & (area_of(locks) > SMALLEST)] = Label.HAIR
 
 
 def thin_locks(figure: Figure) -> Array:

@@ -28,6 +28,7 @@ _WAIST = -0.38  # below the hips, where it leaves the body
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = 0.022  # half a fold's depth
 _CORNER = 0.15  # above a coat's hem, from which its opening goes straight down
+_FRONT = (0.9, 0.05)  # from the middle
 _SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
@@ -87,9 +88,11 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     angles, radii = np.arctan2(offsets[..., 0], offsets[..., 2]), length(offsets[..., ::2])
     mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
     growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap")[..., None] / 2
-    rings = rings + hanging * (
-        growth * offsets * (1, 0, 1) - offsets * (0, body.garments.is_gown, 0) - centres * (1, 0, 0)
-    )
+    moves = growth * offsets * (1, 0, 1) - centres * (1, 0, 0)
+    # What runs down the front stays straight.
+    is_front = ramp(abs(rings[..., :1]), *_FRONT) * (offsets[..., 2:] < 0)
+    moves = soft(moves * (1 - is_front * (1, 0, 0)), 2.5)
+    rings = rings + hanging * (moves - offsets * (0, body.garments.is_gown, 0))
     return skin.pose(rings.reshape(-1, 3), posture)
 
 

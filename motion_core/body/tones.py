@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter, median_filter
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, wrapped_blur
-from ..parsing.labels import Label
+from ..parsing.labels import Label, select
 from .bones import ARMS, HANDS, LEGS, Part
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
@@ -109,7 +109,9 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
     # Glare and fading take colour away, so the more colourful counts for more.
     colourfulness = length(opponent(layout.log)[..., 1:]) - length(opponent(medians)[:, 1:])[layout.materials]
-    weight = weight * np.exp(_COLOURFUL * colourfulness.clip(-0.15, 0.08) * (layout.materials != SKIN))
+    weight = weight * np.exp(
+        _COLOURFUL * colourfulness.clip(-0.15, 0.08) * ~select(layout.materials, (SKIN, Label.HAIR))
+    )
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
 

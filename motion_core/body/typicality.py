@@ -28,6 +28,8 @@ def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array
     offsets = abs(np.arange(width) + 0.5 - width / 2)
     if swatch.name == "skirt" and swatch.default == Label.SKIRT:
         trust[: round(_FLY[1] * torso), offsets < _FLY[0] * torso] = 0
+    if swatch.name == "cape" and swatch.default == Label.HAIR:  # it is in the body's shade
+        trust *= 0.05
     if swatch.name != Part.TRUNK:
         return np.asarray(trust)
     # The flanks are the outer parts of what each row shows.
