@@ -12,6 +12,7 @@ from .swatch import Swatch
 _SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
 _LONG = ((0.0014, 0.05, 0.7), (0.004, 0.08, 0.5), (0.014, 0.1, 0.35), (0.05, 0.035, 0.4))
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
+_BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
 _WAVE = 0.005, 0.05  # its height and its length
 _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
@@ -38,7 +39,7 @@ def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
     x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
     field = cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
-    contrast = min(0.5 * (light - dark), _MOST_CONTRAST)
+    contrast = min(0.5 * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
     return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
 
 
