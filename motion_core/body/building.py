@@ -12,7 +12,7 @@ from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, LEGS, SIDES, Part
+from .bones import FEET, HANDS, LEGS, SIDES, Part
 from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
 from .locks import Locks
@@ -86,7 +86,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
-        seat=Seat.of(view.mannequin.template),
+        seat=Seat.of(view.mannequin.template, bool(view.skirt)),
         throat=Throat.of(view.mannequin.template),
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
@@ -134,6 +134,8 @@ def _by_arms(view: View) -> Array:
 def _tone(view: View) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
+    hands = view.within(*HANDS)
+    tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)

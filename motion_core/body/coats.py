@@ -6,7 +6,8 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import from_nearest
 
-_CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.3  # heights on the template
+_CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.55  # heights on the template
+_MOST_TRIM = 0.06  # from hips that bulge where an arm hid them
 _ROWS, _COLUMNS = 16, 24
 _OPENING = (0.3, 0.9)  # radians from the front, between which the cloth comes to stand off
 
@@ -22,8 +23,9 @@ def without_waist(vertices: Array, is_trunk: Array, is_coat: Array) -> Array:
     radii = np.zeros((_ROWS, _COLUMNS), np.float32)
     np.maximum.at(radii, (rows.round().astype(int), columns.round().astype(int)), length(offsets))
     radii = gaussian_filter(from_nearest(radii, radii > 0), 0.7, mode=("nearest", "wrap"))
-    hollow = (lerp(radii[0], radii[-1], np.linspace(0, 1, _ROWS)[:, None]) - radii).clip(0)
+    hollow = lerp(radii[0], radii[-1], np.linspace(0, 1, _ROWS)[:, None]) - radii
     lift = map_coordinates(hollow, [rows, columns], order=1, mode="grid-wrap") * ramp(abs(angles), *_OPENING)
+    lift = np.maximum(lift, -_MOST_TRIM * ramp(heights[moved], _WAIST, _WAIST + 0.25) * is_coat[moved])
     lift *= np.where(is_coat[moved], 1, ramp(heights[moved], _WAIST + 0.2, _WAIST))  # the trousers stay where they are
     vertices = vertices.copy()
     vertices[moved] += lift[:, None] * unit(offsets)

@@ -21,6 +21,7 @@ _RINGS = 10
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
+_NAPE = 0.075  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
@@ -42,6 +43,7 @@ def collar(body: Mannequin) -> Shell | None:
     if top < _RIB:
         return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
+    top = lerp(top, min(top, _NAPE), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))
@@ -49,7 +51,9 @@ def collar(body: Mannequin) -> Shell | None:
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
-    rings, weights = np.concatenate([rings, surface[-1:] - normals[-1:]]), np.concatenate([weights, weights[-1:]])
+    # It slopes back to the body, since a sliver of underside would show as a dotted line.
+    below = on_body(body, (bottom - _THICKNESS)[None])
+    rings, weights = np.concatenate([rings, below[0] - below[1]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])

@@ -161,6 +161,8 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
         middle = uniform_filter1d(belt, width).argmax()
         if belt[middle] > 0.4 and np.count_nonzero(widths) > _SHORTEST_BELT * torso:
             strongest[max(middle - width // 2, 0) : middle + width // 2 + 1] = Label.BELT
+            if swatch.name == "skirt":  # which has only its lower part
+                strongest[: np.flatnonzero(belt > 0.4)[-1] + 1] = Label.BELT
     return np.asarray(strongest)
 
 

@@ -145,8 +145,8 @@ class Ownership:
             cloth = shown & lb.select(self.materials, (*TOPS, Label.TROUSERS))
             cloth &= ~self._at_hem | (self.materials == Label.TROUSERS)
             foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
-        if part in LEGS:
-            foreign |= glare(figure, shown & (self.materials == Label.TROUSERS))
+        if part in (*LEGS, *FEET):
+            foreign |= self._glare
         return foreign
 
     def _other_shin(self, part: Part) -> Array:
@@ -156,6 +156,10 @@ class Ownership:
         return np.asarray(
             np.isin(self.body.view[1], (other.leg_part, other.foot_part)) & (self.figure.below_hips > knee)
         )
+
+    @cached_property
+    def _glare(self) -> Array:
+        return glare(self.figure, self.figure.person & (self.materials == Label.TROUSERS))
 
     @cached_property
     def _armpit_creases(self) -> Array:

@@ -18,6 +18,7 @@ _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
 _BESIDE_FACE = 0.3  # torso lengths from the ears
+_SAME_SKIN = 25  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
@@ -31,6 +32,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     _mend_opening(figure, labels)
     _mend_sandals(figure, labels)
     _mend_ankles(figure, labels)
+    _mend_insteps(figure, labels)
     _mend_hat(figure, labels)
     _mend_neck(figure, labels)
     _mend_locks(figure, labels)
@@ -84,6 +86,17 @@ def _mend_ankles(figure: Figure, labels: Array) -> None:
         bare = trousers & (blur(coloured_like(figure, skin, cloth, 2), 0.015 * TORSO) > 0.5)
         for ankle, leg in zip(ankles, lb.LEGS, strict=True):
             labels[bare & ankle & (area_of(bare & ankle) > SMALLEST / 2)] = leg
+
+
+def _mend_insteps(figure: Figure, labels: Array) -> None:
+    """A bare ankle goes on into a low shoe for as long as its colour does."""
+    for shoe_label, leg in zip(lb.SHOES, lb.LEGS, strict=True):
+        shoe = (labels == shoe_label) & figure.person
+        ankle = (labels == leg) & figure.person & grow(shoe, 0.1 * TORSO)
+        if area_of(ankle) > SMALLEST / 2:
+            is_like = abs(blur(figure.colours, 1) - np.median(figure.colours[ankle], 0)).max(2) < _SAME_SKIN
+            instep = touching(shoe & is_like, grow(ankle, 2))
+            labels[instep & (area_of(instep) < 0.4 * area_of(shoe))] = leg
 
 
 def _mend_hat(figure: Figure, labels: Array) -> None:

@@ -1,11 +1,16 @@
 """Lending what the photo shows of one side to the other: a far cheek, or the inside of a shoe."""
 
+import numpy as np
+
 from ..common.arrays import Array, ramp
 from ..common.imaging import from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, Part
 from .cheeks import even_out, smooth_over
-from .swatch import Swatch
+from .swatch import SKIN, Swatch
+
+_STRAPS, _BUST = (0.06, 0.12), (-0.6, -0.68)  # on the template: distances from the middle, and heights
+_TURNED = 0.2  # by which one shoulder faces the camera more than the other
 
 
 def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
@@ -19,12 +24,25 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     own_trust = head.trust
     _lend(head, head, ~is_hair | is_hair[:, ::-1])
     smooth_over(head, own_trust, torso)
+    _mirror_straps(swatches[Part.TRUNK])
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):
             is_far = ramp(swatch.facing[:, ::-1] - swatch.facing, 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45)
             is_alike = from_nearest(swatch.materials, swatch.trust > 0.3) == swatch.materials[:, ::-1]
             _lend(swatch, swatch, is_far * is_alike)  # a jacket may be pushed up on one side
+
+
+def _mirror_straps(trunk: Swatch) -> None:
+    """On a turned body, the far strap is seen edge on and lies beside its place."""
+    x, y, z = np.moveaxis(trunk.surface, -1, 0)
+    shoulders = ramp(abs(x), *_STRAPS) * ramp(y, *_BUST) * (z < 0)
+    is_bare = (shoulders * trunk.trust * (trunk.materials == SKIN)).sum() > 0.3 * (shoulders * trunk.trust).sum()
+    turn = np.average((trunk.facing - trunk.facing[:, ::-1]) * np.sign(x), weights=shoulders + 1e-9)
+    if is_bare and abs(turn) > _TURNED:
+        far = shoulders * (x * turn < 0)
+        trunk.owned, trunk.trust = (np.asarray(each * (1 - far), np.float32) for each in (trunk.owned, trunk.trust))
+        trunk.take(trunk.mirrored(), far)
 
 
 def _lend(borrower: Swatch, lender: Swatch, wanted: Array | float) -> None:

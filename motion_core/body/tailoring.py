@@ -7,6 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
+from .materials import Worn
 from .swatch import SKIN, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
@@ -20,23 +21,23 @@ _GATHERS: dict[Part | str, tuple[tuple[float, float], ...]] = {
     **dict.fromkeys(LEGS, ((0.1, 0.07), (0.45, 0.12), (0.93, 0.1))),
 }
 _SEAT = 0.17  # the height on the template at which the legs begin
-_ARMHOLES = -0.7  # and at which those end
+_WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
 
-def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array) -> Array:
+def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array, worn: Worn) -> Array:
     """[h, w, 1]. `contrasts` [256] is that of each material's folds, and `torso` is in texels."""
     is_cloth = ~np.isin(materials, _UNCREASED)
     detail = wrapped_blur(_hems(materials, torso, swatch.name in ARMS), 2.5, 0.4)
     if swatch.name == Part.TRUNK:  # an armhole is no hem
         detail *= swatch.surface[..., 1] > _ARMHOLES
     if is_cloth.any():
-        detail += is_cloth * (contrasts[materials] * _folds(swatch, torso) + _seams(swatch, materials, torso))
+        detail += is_cloth * (contrasts[materials] * _folds(swatch, torso, worn) + _seams(swatch, materials, torso))
     return detail[..., None]
 
 
-def _folds(swatch: Swatch, torso: float) -> Array:
+def _folds(swatch: Swatch, torso: float, worn: Worn) -> Array:
     """[h, w] of about unit contrast. Cloth hangs in long folds, and creases at the joints."""
     random, shape = np.random.default_rng(len(str(swatch.name)) + swatch.trust.size), swatch.trust.shape
     texels = np.indices(shape, np.float32)
@@ -59,9 +60,10 @@ def _folds(swatch: Swatch, torso: float) -> Array:
     creased: Array = np.zeros_like(down)
     for place, reach in _GATHERS.get(swatch.name, ()):
         creased += np.exp(-(((down - place) / reach) ** 2))
-    hanging = lerp(0.15, 1, ramp(down, 0.1, 0.5)) * (1 - 0.6 * creased)
-    if swatch.name in (Part.TRUNK, *LEGS):  # folds must not end at the seam between the two
-        hanging, creased = (each * ramp(abs(swatch.surface[..., 1] - _SEAT), 0, 0.2) for each in (hanging, creased))
+    hanging = lerp(0.15, 1, ramp(down, 0.1, 0.5)) * (1 - creased.clip(0, 1)) * (0.5 if swatch.name in ARMS else 1)
+    if swatch.name in (Part.TRUNK, *LEGS):  # folds must not end at the seam below the trunk
+        seam = _WAIST if worn.skirt or worn.has_coat else _SEAT
+        hanging, creased = (each * ramp(abs(swatch.surface[..., 1] - seam), 0.03, 0.3) for each in (hanging, creased))
     patchy = ramp(noise(0.1, 0.15), -1.5, 1.2)
     folds = 1.4 * patchy * (hanging * shading(_DRAPE, 1, 0.012) + creased * shading(_CREASE, 0, 0.035))
     return np.asarray(np.minimum(folds, 0.4 * folds))  # or all cloth would shine like satin

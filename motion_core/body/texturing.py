@@ -21,7 +21,7 @@ from .tailoring import tailoring
 from .tones import BLACK, Layout, base_colours, level
 from .typicality import typical
 
-_FOLDS = (0.04, 0.085)  # the least and the greatest contrast of made-up folds
+_FOLDS = (0.03, 0.075)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _STEP = 0.6  # in log colour; more is a mark
@@ -58,7 +58,7 @@ def complete(
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
-            detail += tailoring(layout.swatch, layout.materials, torso, shading * contrasts)
+            detail += tailoring(layout.swatch, layout.materials, torso, shading * contrasts, worn)
         results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
     return results
 
@@ -72,7 +72,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
-    if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt"):
+    if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += (beard(swatch, torso) * (layout.materials == SKIN))[..., None]

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter, median_filter
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, wrapped_blur
-from ..parsing.labels import Label, select
+from ..parsing.labels import Label
 from .bones import ARMS, HANDS, LEGS, Part
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
@@ -52,18 +52,18 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     medians, spreads = _material_colours(layouts)
     spreads *= shading  # a flat colour does not mix with its ink
     sums = [_weighted_sums(layout, medians, spreads) for layout in layouts]
-    means = _means(sums, medians)
+    means = _means([_by_colourfulness(*each, medians) for each in zip(layouts, sums, strict=True)], medians)
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
     # The photo sees a shoe's shining toe, and the lit top of the hair.
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
     means[Label.HAIR] -= shading * (0.1 + 0.35 * min(spreads[Label.HAIR], 0.8))
     # Arms and hands take after each other, and then after the face, more than after the legs.
-    like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.7)
+    like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
     on_arms = _means([sums[part] for part in ARMS], means, _BARE_ARMS * torso**2 / 4)
     is_alike = ramp(length(opponent(on_arms - means)[:, 1:]), *_OTHER_HUE)[:, None]
-    on_arms = lerp(on_arms, means, 0.6 * is_alike).astype(np.float32)
-    on_arms[SKIN] = lerp(like_face, like_arms, 0.8)[SKIN]
+    on_arms = lerp(on_arms, means, 0.75 * is_alike).astype(np.float32)
+    on_arms[SKIN] = lerp(like_face, like_arms, 0.92)[SKIN]
     bases = [
         _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
         for layout, own, twin in zip(layouts, sums, twins, strict=True)
@@ -107,13 +107,18 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
         lightness, *hues = np.moveaxis(opponent(layout.log - medians[layout.materials]), -1, 0)
         is_lit = ramp(np.hypot(*hues), *_OTHER_HUE) * ramp(abs(lightness), *_SHEEN)
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
-    # Glare and fading take colour away, so the more colourful counts for more.
-    colourfulness = length(opponent(layout.log)[..., 1:]) - length(opponent(medians)[:, 1:])[layout.materials]
-    weight = weight * np.exp(
-        _COLOURFUL * colourfulness.clip(-0.15, 0.08) * ~select(layout.materials, (SKIN, Label.HAIR))
-    )
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
+
+
+def _by_colourfulness(layout: Layout, sums: dict[int, Array], medians: Array) -> dict[int, Array]:
+    """Every other texel of `sums`. Glare and fading take colour from cloth, so the more colourful counts for more."""
+    colourfulness, usual = (length(opponent(each)[..., 1:]) for each in (layout.log[::2, ::2], medians))
+    weighted = {}
+    for material, own in sums.items():
+        excess = (colourfulness - usual[material]).clip(-0.15, 0.08) * (material not in (SKIN, Label.HAIR))
+        weighted[material] = own[::2, ::2] * np.exp(_COLOURFUL * excess)[..., None]
+    return weighted
 
 
 def _refined(coarse: Array, sums: Array, doubt: float) -> Array:

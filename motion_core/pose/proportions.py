@@ -1,7 +1,7 @@
 """A body's own measures, and a complete skeleton where joints are missing."""
 
 import numpy as np
-from scipy.ndimage import grey_closing
+from scipy.ndimage import grey_closing, grey_opening
 
 from ..common.arrays import Array, length
 from . import skeleton as sk
@@ -78,11 +78,12 @@ def scale_against(poses: PoseSequence, body: Array, lengths: Array) -> Array:
         return soften(ordered[:, 4:7].mean(1), 0.4, poses.rate, parts)  # the short half may be foreshortened
 
     # A crouch foreshortens nearly all of them. So a dip is bridged, as far as the estimated depth explains it.
-    shown, with_all_depth = scale(true_length(offsets)), scale(length(offsets))
-    bridged = shown.copy()
+    scales, window = scale(true_length(offsets)), max(1, round(_CROUCH * poses.rate))
+    hidden = scale(length(offsets)) / np.maximum(scales, 1e-6)
     for part in parts:
-        bridged[part] = grey_closing(shown[part], max(1, round(_CROUCH * poses.rate)))
-    return np.asarray(np.minimum(bridged, with_all_depth))
+        explained = scales[part] * hidden[part] / np.maximum(grey_opening(hidden[part], window), 1e-6)
+        scales[part] = np.minimum(grey_closing(scales[part], window), explained)
+    return scales
 
 
 def still(poses: PoseSequence) -> PoseSequence:

@@ -28,7 +28,7 @@ def seat_shifts(degrees, hips=(0, 0, 0), scale=1.0):
     thighs = {side.thigh: (0, 0, -side.sign * degrees) for side in bones.SIDES}
     points, posture = posed({bones.HIPS: hips} | thighs, scale)
     moved = points.copy()
-    Seat.of(TEMPLATE).apply(moved, posture)
+    Seat.of(TEMPLATE, False).apply(moved, posture)
     return moved - points
 
 
