@@ -79,11 +79,12 @@ def varied_frames(poses: PoseSequence, count: int) -> list[int]:
     return sorted(frames[chosen].tolist())
 
 
-def fastest_turn(poses: PoseSequence) -> list[int]:
-    """Consecutive frames, at video rate, round the moment when the body turns fastest."""
+def fastest_turn(poses: PoseSequence, yaw: float) -> list[int]:
+    """Consecutive frames, at video rate, in which the body turns fastest while it faces `yaw`."""
     step = max(1, round(poses.rate / _STRIP_RATE))
     facing, span = np.exp(1j * torso_yaw(completed(poses))), step * (_STRIP_FRAMES - 1)
-    start = int(abs(facing[span:] - facing[:-span]).argmax())
+    middle = facing[span // 2 :][: len(facing) - span] * np.exp(-1j * yaw)
+    start = int((abs(facing[span:] - facing[:-span]) * (1 + middle.real)).argmax())
     return list(range(start, start + span + 1, step))
 
 
@@ -147,5 +148,6 @@ class Gallery:
         for name, windows in _CROPS.items():
             crops = [[shot.crop(*window) for shot in row for window in windows] for row in rows]
             write_picture(contact_sheet(crops, None), folder / f"{name}.png")
-        strip = [shot.figure() for shot in shots(source, drivers[-1], fastest_turn(drivers[-1]))]
-        write_picture(contact_sheet([strip], None, _BACKDROP), folder / "strip.png")
+        turns = [fastest_turn(drivers[-1], yaw) for yaw in (0, np.pi)]
+        strips = [[shot.figure() for shot in shots(source, drivers[-1], turn)] for turn in turns]
+        write_picture(contact_sheet(strips, None, _BACKDROP), folder / "strip.png")

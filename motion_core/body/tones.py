@@ -23,6 +23,7 @@ _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go roun
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
 _COLOURFUL = 10  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
+_TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
@@ -100,12 +101,14 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
         across = (layout.typical * usual).sum(1) / (layout.typical.sum(1) + 1e-6)
         may_differ = (layout.materials != SKIN) | (layout.swatch.name in LEGS)
         usual = np.maximum(usual, ramp(across, 0.35, 0.15)[:, None] * may_differ)
+    lighter, *hues = np.moveaxis(opponent(layout.log - medians[layout.materials]), -1, 0)
+    off_hue = np.hypot(*hues)
+    if layout.swatch.name in ARMS:  # a tattoo is no shade of the skin
+        usual = usual * np.where(layout.materials == SKIN, ramp(off_hue, *_TATTOO), 1)
     # Skin in shade is taken for darker skin, so the lighter counts for more.
-    lightness = (layout.log[..., 1] - medians[SKIN, 1]).clip(-0.4, 0.25)
-    weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lightness), 1)
+    weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lighter.clip(-0.4, 0.25)), 1)
     if layout.swatch.name == Part.TRUNK:  # the flanks are in shade, so the same cloth in the light counts too
-        lightness, *hues = np.moveaxis(opponent(layout.log - medians[layout.materials]), -1, 0)
-        is_lit = ramp(np.hypot(*hues), *_OTHER_HUE) * ramp(abs(lightness), *_SHEEN)
+        is_lit = ramp(off_hue, *_OTHER_HUE) * ramp(abs(lighter), *_SHEEN)
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}
