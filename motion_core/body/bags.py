@@ -81,7 +81,10 @@ def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: f
     rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface - 0.02 * TORSO)
     hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
     hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
-    weights = body.weights_near(hook, bones.Part.TRUNK)
+    # It does not follow an arm that it hangs beside.
+    weights = body.weights_near(hook, bones.Part.TRUNK) * np.isin(np.arange(bones.COUNT), bones.TRUNK_BONES)
+    weights[bones.CHEST] += 1e-3
+    weights /= weights.sum()
     yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
     strap = _handle(rings[2], (0.3, 0.7), hook, _STRAP / 2)
     yield lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)

@@ -5,6 +5,8 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import from_nearest
+from .bones import Part
+from .template import Template
 
 _CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.55  # heights on the template
 _MOST_TRIM = 0.06  # from hips that bulge where an arm hid them
@@ -12,8 +14,11 @@ _ROWS, _COLUMNS = 16, 24
 _OPENING = (0.3, 0.9)  # radians from the front, between which the cloth comes to stand off
 
 
-def without_waist(vertices: Array, is_trunk: Array, is_coat: Array) -> Array:
-    """Bind-pose vertices [V, 3], of which those [V] bool are the trunk's and the coat shell's."""
+def without_waist(vertices: Array, template: Template, coat_count: int) -> Array:
+    """Bind-pose vertices [V, 3]: the template's, then `coat_count` of the coat's shell, then any others."""
+    past_body = np.arange(len(vertices)) - len(template.parts)
+    is_coat = (past_body >= 0) & (past_body < coat_count)
+    is_trunk = np.pad(template.within(Part.TRUNK), (0, past_body[-1] + 1))
     heights = vertices[:, 1]
     moved = (is_coat | is_trunk) & (heights > _CHEST) & (heights < _HIPS)
     offsets = (vertices[moved] - vertices[moved & is_trunk].mean(0)) * (1, 0, 1)

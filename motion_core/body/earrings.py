@@ -34,8 +34,7 @@ def earrings(body: Mannequin) -> Iterator[Shell]:
             continue
         ear = body.vertices[(template.ears > 0.5) & (side.sign * template.vertices[0, :, 0] > 0)]
         lobe = ear[(ear[:, :2] @ body.head_down).argmax()]
-        places = np.dstack(np.indices(figure.matte.shape)[::-1])
-        below = length(places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
+        below = length(figure.places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST_LINE * TORSO) | 1,) * 2)
         lines = below & (cv2.morphologyEx(figure.colours[..., 2], cv2.MORPH_TOPHAT, disc) > _CONTRAST)
         hole = binary_fill_holes(grow(lines, 1)) & ~grow(lines, 1)

@@ -111,6 +111,11 @@ class Figure:
         return np.asarray(self.matte > 0.5)
 
     @cached_property
+    def places(self) -> Array:
+        """[H, W, 2]: each pixel's x and y."""
+        return np.moveaxis(np.indices(self.matte.shape)[::-1], 0, -1)
+
+    @cached_property
     def depth_inside(self) -> Array:
         """[H, W]: each pixel's distance from the background."""
         return distance_to(~self.person)

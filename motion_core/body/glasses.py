@@ -42,7 +42,7 @@ def lenses(body: Mannequin) -> Shell | None:
     # In the head's own frame the sheet is a parabola, which the line of sight crosses at a slant.
     across, _, behind = body.fit.posture.rotations[bones.HEAD].T
     bridge = figure.face[[face.LEFT_EYE[1], face.RIGHT_EYE[1]], :2].mean(0)
-    offsets = np.dstack(np.indices(glasses.shape)[::-1]) - bridge
+    offsets = figure.places - bridge
     depth = -(offsets @ behind[:2]) / behind[2] + _WRAP / TORSO * (offsets @ across[:2]) ** 2
     shape = grow(glasses, 1)
     depth += np.quantile((body.depths(Part.HEAD)[0] - depth)[shape], 0.04) - _CLEARANCE * TORSO

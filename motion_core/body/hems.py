@@ -27,11 +27,11 @@ def above_the_seat(materials: Array, swatch: Swatch) -> None:
 
 def with_even_hem(materials: Array, known: Array, torso: float) -> Array:
     """The trunk's `materials` [h, w], whose hem and belt run smoothly where they are not `known` [h, w]."""
-    rows, columns = np.indices(materials.shape, sparse=True)
+    rows, columns = np.arange(len(materials))[:, None], np.arange(materials.shape[1])
     hem = ((materials == Label.UPPER_CLOTHES) * rows).max(0)
     if hem.min() == 0 or not known.any():
         return materials
-    unknown = ramp(distance_to(known)[hem, columns[0]], 0, _MEETING * torso)
+    unknown = ramp(distance_to(known)[hem, columns], 0, _MEETING * torso)
     rise = unknown * (hem - gaussian_filter1d(hem.astype(float), _EVEN * torso, mode="wrap"))
     moved = rows + rise * ramp(rows, hem - _BELOW * torso, hem - _BELOW * torso / 2)
     return np.asarray(materials[moved.round().astype(int).clip(0, len(materials) - 1), columns])

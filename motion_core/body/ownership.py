@@ -93,13 +93,11 @@ class Ownership:
             return ~grow(garments.creature_head | ~figure.person, 1)
         collar = grow(lb.select(garments.labels, TOPS), RIM / 2)
         # What dark lenses hide of the eyes is as dark as they are.
-        eyes = [face.LEFT_EYE, face.RIGHT_EYE] if figure.face is not None else []
-        sockets = np.any([0 * collar, *(hull_of(figure.face[eye], figure.size) for eye in eyes)], 0)
-        return np.asarray(
-            grow(self._props, 1.5) & ~grow(sockets, RIM / 1.5)
-            | collar
-            | figure.showing(*lb.ARMS) & self.body.arms_shown
-        )
+        worn = grow(self._props, 1.5)
+        if figure.face is not None:
+            sockets = [hull_of(figure.face[eye], figure.size) for eye in (face.LEFT_EYE, face.RIGHT_EYE)]
+            worn &= ~grow(np.any(sockets, 0), RIM / 1.5)
+        return np.asarray(worn | collar | figure.showing(*lb.ARMS) & self.body.arms_shown)
 
     def _foreign_to_arm(self, side: bones.Side, in_front: Array) -> Array:
         parts = self.body.view[1]

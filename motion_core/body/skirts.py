@@ -172,7 +172,7 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     if body.garments.is_coat:
         gaps = ~cloth & between_ends(cloth) & (figure.below_hips > -0.1)
         gap = large_patches(gaps, 0.2).astype(np.float32)  # a small one is a glove or a pocket
-        last = max(np.flatnonzero(gap.any(1)).max(initial=0) - round(_CORNER * TORSO), 0)
+        last = max(int(np.flatnonzero(gap.any(1)).max(initial=0)) - round(_CORNER * TORSO), 0)
         gap[last:] = gap[last]
         opening = cv2.GaussianBlur(gap, (0, 0), 0.015 * TORSO, sigmaY=0.06 * TORSO)
         straight = wrapped_blur(between(opening, places), 1.5, 2.5 * FINE)  # as a coat's edge is

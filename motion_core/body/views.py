@@ -78,22 +78,13 @@ class View:
         if (covered & figure.person).sum() <= _LEAST_OVERLAP * covered.sum():
             raise misfit(subject)
 
-        lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
-        lofts += [(collar, figure.person), (hood, figure.person), (lenses, figure.person)]
-        shells = [shell for loft, pixels in lofts if pixels.any() and (shell := loft(mannequin))]
-        shells += cuffs(mannequin)
-        shells += list(props(mannequin, shells))
-        shells += list(earrings(mannequin))
-        skin = Skin.of(
-            np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)]),
-            fitted.joints,
-        )
+        shells = _shells(mannequin)
+        weights = [eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)]
+        skin = Skin.of(np.vstack(weights), fitted.joints)
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":
-            is_coat = np.isin(np.arange(len(vertices)) - len(lasting), np.arange(len(shapes[0])))
-            is_trunk = np.pad(template.within(Part.TRUNK), (0, len(vertices) - len(lasting)))
-            vertices = without_waist(vertices, is_trunk, is_coat)
+            vertices = without_waist(vertices, template, len(shapes[0]))
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]
@@ -163,6 +154,14 @@ class View:
         extents[list(TWINS)] = (extents[list(TWINS)] + extents[list(TWINS.values())]) / 2
         sizes = np.maximum(density * extents, _SMALLEST_CHART).astype(int)
         return [(width, height) for width, height in sizes.tolist()]
+
+
+def _shells(body: Mannequin) -> list[Shell]:
+    garments = body.garments
+    lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
+    shells = [loft(body) for loft, pixels in lofts if pixels.any()]
+    found = [shell for shell in (*shells, collar(body), hood(body), lenses(body), *cuffs(body)) if shell]
+    return [*found, *props(body, found), *earrings(body)]
 
 
 def from_behind(subject: Subject) -> Subject:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, to_bytes
+from ..common.arrays import Array, lerp, to_bytes
 from ..common.imaging import at, grow, places_of
 from .raster import FACE_BITS, ZBuffer
 
@@ -29,16 +29,18 @@ class Ink:
         edge = person & ~grow(person, -1)
         if not edge.any() or at(cv2.dilate(darkness, disc) > _CONTRAST, places_of(edge)).mean() < _INKED:
             return None
-        if (darkness[person & ~grow(edge, 3)] < _GRAIN).sum() < _FLAT * (person & ~grow(edge, 3)).sum():
+        inside = darkness[grow(person, -4)]
+        if (inside < _GRAIN).sum() <= _FLAT * len(inside):
             return None
         return cls(np.quantile(picture[grow(edge, 2) & (darkness > _CONTRAST)], 0.15, axis=0))
 
     def drawn(self, pixels: Array, buffer: ZBuffer, scale: float, strength: float) -> Array:
-        """Premultiplied `pixels` [h, w, 4] with a line inside every edge of what is nearer."""
+        """Premultiplied `pixels` [h, w, 4] with a line inside every edge of what is nearer, in place."""
         width, steps = _WIDTH * scale, (buffer.keys[:, : buffer.width] >> FACE_BITS).astype(np.uint16)
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(width), 1) + 1,) * 2)
-        is_edge = cv2.dilate(steps, disc) - steps > _STEP * scale / buffer.step
-        share = strength * min(width, 1) * is_edge.mean(2, np.float32, keepdims=True)
-        alpha = pixels[..., 3:]
-        colours = pixels[..., :3] + share * (self.colour.astype(np.float32) * alpha / 255 - pixels[..., :3])
-        return np.dstack([to_bytes(colours), alpha])
+        is_edge = cv2.dilate(steps, disc) - steps > round(_STEP * scale / buffer.step)
+        counts = cv2.transform(is_edge.view(np.uint8), np.ones((1, 4)))
+        on_line = np.nonzero(counts)
+        share, own = strength * min(width, 1) / 4 * counts[on_line][:, None], pixels[on_line]
+        pixels[on_line] = to_bytes(lerp(own, np.append(self.colour / 255, 1) * own[:, 3:], share))
+        return pixels

@@ -1,10 +1,9 @@
-"""Contact shadow: surface is darker where something nearer lies beside it, or above it."""
+"""Surface is darker where something nearer lies beside it or above it, and in a hollow."""
 
 import cv2
 import numpy as np
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import between
 from ..common.kernels import kernel
 from .raster import EMPTY, FACE_BITS, ZBuffer
 
@@ -14,6 +13,7 @@ _RISE = 0.025  # of the taps' centre, since light comes from above
 _GAP = (0.015, 0.07, 0.9)  # in depth: where something begins to cast a shadow, casts it fully, and is too far to
 _DARKEST = 0.5
 _SURROUNDINGS, _CELL = 0.2, 0.04  # the reach of a hollow's shade, and the step at which depth is read for it
+_HOLLOW_RISE = 0.075
 _HOLLOW = (-0.02, 0.3)  # depths behind the surroundings, between which it grows
 _DEEPEST = 0.33
 
@@ -29,20 +29,33 @@ def occlusion(points: Array, normals: Array, buffer: ZBuffer, scale: float) -> A
     taps = np.ascontiguousarray((_TAPS * _REACH - (0, _RISE)) * scale, np.float32)
     start, full, end = (each * scale for each in _GAP)
     contact = 1 - _DARKEST * _covered(points, normals, buffer, taps, start, full, end)
-    return np.asarray(contact * (1 - _DEEPEST * _sunken(points, buffer, scale)))
-
-
-def _sunken(points: Array, buffer: ZBuffer, scale: float) -> Array:
-    """[V] in 0–1: how far each lies behind its surroundings, as a lap does between the knees."""
     stride = max(1, round(_CELL * scale))
+    surroundings = _surroundings(buffer, stride, _SURROUNDINGS * scale)
+    behind = _behind(points, surroundings, stride, _HOLLOW_RISE * scale, buffer.nearest)
+    return np.asarray(contact * (1 - _DEEPEST * ramp(behind / np.float32(scale), *_HOLLOW)))
+
+
+def _surroundings(buffer: ZBuffer, stride: int, reach: float) -> Array:
+    """[h, w, 2] for every `stride`th pixel: the blurred depth of what is drawn, and how much is drawn there."""
     keys = buffer.keys[::stride, ::stride, 0]
     covered = (keys != EMPTY).astype(np.float32)
     depths = (keys >> FACE_BITS).astype(np.float32) * np.float32(buffer.step) * covered
-    reach = _SURROUNDINGS * scale / stride
-    sums = cv2.GaussianBlur(np.dstack([depths, covered]), (0, 0), reach, borderType=cv2.BORDER_CONSTANT)
-    depth_sums, shares = between(sums, (points[None, :, :2] - np.float32([0, _RISE * 3 * scale])) / stride)[0].T
-    behind = (points[:, 2] - np.float32(buffer.nearest)) * shares - depth_sums
-    return ramp(behind / np.float32(scale), *_HOLLOW)
+    planes = np.pad(np.dstack([depths, covered]), ((0, 1), (0, 1), (0, 0)))
+    return cv2.GaussianBlur(planes, (0, 0), reach / stride, borderType=cv2.BORDER_CONSTANT)
+
+
+@kernel
+def _behind(points: Array, surroundings: Array, stride: int, rise: float, nearest: float) -> Array:
+    """[V]: how far each lies behind its `surroundings`, as a lap does between the knees."""
+    behind = np.zeros(len(points), np.float32)
+    for vertex in range(len(points)):
+        x = min(max(points[vertex, 0] / stride, 0.0), surroundings.shape[1] - 1.001)
+        y = min(max((points[vertex, 1] - rise) / stride, 0.0), surroundings.shape[0] - 1.001)
+        for row in range(int(y), int(y) + 2):
+            for column in range(int(x), int(x) + 2):
+                step = (points[vertex, 2] - nearest) * surroundings[row, column, 1] - surroundings[row, column, 0]
+                behind[vertex] += (1 - abs(x - column)) * (1 - abs(y - row)) * step
+    return behind
 
 
 @kernel

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..body.atlas import HEADROOM
-from ..body.bones import COUNT, HAND_BONES, HIPS, SIDES, Part
+from ..body.bones import HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
@@ -18,6 +17,7 @@ from . import shader
 from .maps import Maps, Rendering
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
+from .relighting import Relighting
 from .softness import feathered
 
 # In the template's units of depth.
@@ -25,17 +25,9 @@ _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of
 _EDGE_STEP = 0.02
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
-_IS_ARM = np.isin(np.arange(COUNT), [*_UPPER_ARMS, *(side.forearm for side in SIDES), *HAND_BONES])
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
-_SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
-_SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
-_BOUNCE = np.float32(0.85)
-_FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 _THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
-_BRIGHTEST = 1.1  # of side light on such surface
-_MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
-_UNTURNED = (0.6, 0.95)
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -58,16 +50,9 @@ class Renderer:
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
-        self._photo_facing, self._photo_openness = -photo.normals[:, 2], photo.openness
+        self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
-        self._photo_normals, light = photo.normals, body.photo.light
-        self._photo_light, self._assumed_light = (
-            light.from_front(photo.normals),
-            light.assumed_from_front(photo.normals),
-        )
-        self._by_photo = ramp(self._photo_facing, -0.4, -0.1) * (1 - body.skin.spread(_IS_ARM))
-        self._by_bounce = body.skin.spread(_IS_ARM)
-        self._photo_side_light = light.from_side(photo.normals, body.is_skin)
+        self._relighting = Relighting(body, photo.normals, photo.openness)
 
     def __call__(self, frame: int) -> Rendering | None:
         """None if the person is absent or off the canvas."""
@@ -149,32 +134,6 @@ class Renderer:
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
-
-        towards_camera = scene.normals.copy()  # so that a lining shows its folds
-        towards_camera[:, 2] = -abs(towards_camera[:, 2])
-        light = body.photo.light.from_front(towards_camera)
-        red, rest = body.photo.light.from_side(scene.normals, body.is_skin)
-        # Beside the photo's own surface, and turned as it is, made-up surface must be lit as evenly.
-        as_photo = ramp(unturned, *_UNTURNED) * self._by_photo
-        even = light * lerp(1, self._assumed_light / self._photo_light, as_photo)
-        openness = np.minimum(scene.openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
-        made_up = HEADROOM * even * openness * (1 + _FORM * body.photo.light.strength * (even - 0.9))
-        # Light that bounces off the body keeps several shades from adding up to a stain.
-        made_up *= lerp(1, _BOUNCE / np.minimum(made_up * rest / HEADROOM, _BOUNCE), 0.55 * self._by_bounce)
-        made_up /= np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
-        values[:, shader.ATLAS_RED] = (
-            made_up * red * body.tone[:, 0] * (1 + _SKIN_BLOOD * body.is_skin * (1 - openness))
-        )
-        values[:, shader.ATLAS_LIGHT] = made_up * rest * body.tone[:, 1] * (1 - _SKIN_SHADE * body.is_skin * (1 - even))
-
-        # The photo has light and shadows of its own, so only what has changed is applied to it.
-        shadow = np.minimum(scene.openness / np.where(self._photo_facing > 0.3, self._photo_openness, 1), 1)
-        change = lerp(shadow, 1, likeness) * np.minimum(
-            light / self._photo_light, np.maximum(light / self._assumed_light, 1)
-        )
-        change = np.minimum(change, _MOST_GAIN * self._photo_side_light[1] / rest)
-        values[:, shader.PHOTO_RED] = (
-            (1 + _SKIN_BLOOD * body.is_skin * (1 - change).clip(0)) * change * red / self._photo_side_light[0]
-        )
-        values[:, shader.PHOTO_LIGHT] = change * rest / self._photo_side_light[1]
+        lights = self._relighting(scene.normals, scene.openness, unturned, likeness)
+        values[:, shader.PHOTO_LIGHT : shader.VALUES] = np.column_stack(lights)
         return values

@@ -67,6 +67,8 @@ def test_a_belt_goes_round_without_its_buckle(name):
         ("street_man_blazer.jpg", {"collar"}),
         ("photo_woman_short_dress.jpg", {"skirt", "hair"}),
         ("ai_half_man_denim.jpg", {"collar"}),
+        ("street_man_chinos.jpg", {"collar", "lenses"}),
+        ("char_cat_in_suit.png", set()),
     ],
 )
 def test_a_body_gets_the_shells_that_it_wears(name, shells):

@@ -1,0 +1,63 @@
+"""The light on each vertex in a new pose: in full on made-up surface, and on the photo only what has changed."""
+
+import numpy as np
+
+from ..body.atlas import HEADROOM
+from ..body.bones import COUNT, HAND_BONES, SIDES
+from ..body.building import Body
+from ..common.arrays import Array, lerp, ramp
+
+_ARM_BONES = [*HAND_BONES, *(bone for side in SIDES for bone in (side.upper_arm, side.forearm))]
+_SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
+_SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
+_FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
+_DEEP_SHADE, _BOUNCE = np.float32(0.85), 0.55  # below that light, the body gives an arm this share of the rest back
+_UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
+_BRIGHTEST = 1.1  # of side light on such surface
+_MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
+
+
+class Relighting:
+    """Its methods take and give arrays [V, ...]. `openness` is the factor on light that shadows leave."""
+
+    def __init__(self, body: Body, photo_normals: Array, photo_openness: Array) -> None:
+        self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
+        self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
+        self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
+        self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
+        self._photo_front = self._light.from_front(photo_normals)
+        self._assumed_front = self._light.assumed_from_front(photo_normals)
+        self._photo_red, self._photo_rest = self._light.from_side(photo_normals, body.is_skin)
+
+    def __call__(self, normals: Array, openness: Array, unturned: Array, likeness: float) -> tuple[Array, ...]:
+        """Factors on the photo's green and blue, on its red, and the same for the atlas.
+
+        `unturned` is the cosine of each vertex's turn since the photo, and `likeness` is 1 in the photo's pose.
+        """
+        towards_camera = normals.copy()  # so that a lining shows its folds
+        towards_camera[:, 2] = -abs(towards_camera[:, 2])
+        front = self._light.from_front(towards_camera)
+        red, rest = self._light.from_side(normals, self._body.is_skin)
+        on_photo = self._on_photo(front, red, rest, openness, likeness)
+        return *on_photo, *self._on_atlas(front, red, rest, openness, unturned)
+
+    def _on_photo(self, front: Array, red: Array, rest: Array, openness: Array, likeness: float) -> tuple[Array, Array]:
+        shadow = lerp(np.minimum(openness / self._shown_openness, 1), 1, likeness)
+        change = shadow * np.minimum(front / self._photo_front, np.maximum(front / self._assumed_front, 1))
+        change = np.minimum(change, _MOST_GAIN * self._photo_rest / rest)
+        blood = 1 + _SKIN_BLOOD * self._body.is_skin * (1 - change).clip(0)
+        return change * rest / self._photo_rest, blood * change * red / self._photo_red
+
+    def _on_atlas(self, front: Array, red: Array, rest: Array, openness: Array, unturned: Array) -> tuple[Array, Array]:
+        body = self._body
+        # Beside the photo's own surface, and turned as it is, made-up surface must be lit as evenly.
+        as_photo = ramp(unturned, *_UNTURNED) * self._beside_photo
+        front = front * lerp(1, self._assumed_front / self._photo_front, as_photo)
+        openness = np.minimum(openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
+        light = front * openness * (1 + _FORM * self._light.strength * (front - 0.9))
+        # Under a raised arm several shades would add up to a stain.
+        light *= lerp(1, _DEEP_SHADE / np.minimum(light * rest, _DEEP_SHADE), _BOUNCE * self._on_arms)
+        light *= HEADROOM / np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
+        translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
+        blood = 1 + _SKIN_BLOOD * body.is_skin * (1 - openness)
+        return light * rest * body.tone[:, 1] * translucency, light * red * body.tone[:, 0] * blood
