@@ -47,7 +47,8 @@ def _featureless(surface: Array) -> Array:
     """[h, w]: beside the nose and the mouth, and clear of the eyes and the brows."""
     (eye_x, eye_y, _), x, y = load_template().landmarks[0, face.LEFT_EYE[0]], abs(surface[..., 0]), surface[..., 1]
     clear_of_eyes = np.maximum(ramp(abs(y - eye_y + 0.015), 0.035, 0.05), ramp(x - eye_x, 0.02, 0.035))
-    return np.asarray(ramp(x, 0.05, 0.07) * clear_of_eyes)
+    beside_mouth = ramp(abs(y - load_template().landmarks[0, face.LIPS, 1]), 0.045, 0.025)
+    return np.asarray(ramp(x - 0.025 * beside_mouth, 0.05, 0.07) * clear_of_eyes)
 
 
 def beard(head: Swatch, torso: float) -> Array:

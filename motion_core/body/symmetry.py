@@ -23,7 +23,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     is_hair = (head.materials == Label.HAIR) & (head.owned > 0.5) & (head.scalp > -0.05)
     own_trust = head.trust
     _lend(head, head, ~is_hair | is_hair[:, ::-1])
-    smooth_over(head, own_trust, torso)
+    smooth_over(head, np.where(own_trust < 0.05, own_trust[:, ::-1], own_trust), torso)
     _mirror_straps(swatches[Part.TRUNK])
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:

@@ -7,7 +7,7 @@ from ...common.arrays import Array, to_complex
 from .. import skeleton as sk
 from .lite import LiteModel, Region
 
-NOSE_TIP, CHIN, FOREHEAD = 4, 152, 10
+NOSE_TIP, LIPS, CHIN, FOREHEAD = 4, 13, 152, 10
 RIGHT_EYE, LEFT_EYE = [33, 133], [263, 362]  # the outer and the inner corner
 RIGHT_EAR, LEFT_EAR = 234, 454  # the face's outline, just before the ear
 _SIDE = 192
