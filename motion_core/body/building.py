@@ -13,6 +13,7 @@ from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import FEET, HANDS, LEGS, SIDES, Part
+from .creases import Crease
 from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
 from .locks import Locks
@@ -22,7 +23,6 @@ from .seat import Seat
 from .skinning import Posture, Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
-from .throat import Throat
 from .views import View, from_behind, paint_from_behind
 
 BODY_VERSION = 2
@@ -52,7 +52,8 @@ class Body:
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
     seat: Seat
-    throat: Throat
+    throat: Crease
+    shoulders: list[Crease]  # the left and the right
     drape: Drape | None
     locks: Locks | None
     armature: Armature
@@ -87,7 +88,8 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
         seat=Seat.of(view.mannequin.template, bool(view.skirt)),
-        throat=Throat.of(view.mannequin.template),
+        throat=Crease.at_throat(view.mannequin.template),
+        shoulders=[Crease.at_shoulder(view.mannequin.template, side) for side in SIDES],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         armature=_armature(view),

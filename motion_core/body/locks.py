@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp, unit
+from ..common.arrays import Array, ramp
 from ..common.rotations import apply, inverse
 from . import bones
 from .skinning import Posture
@@ -49,5 +49,4 @@ class Locks:
 
 
 def _raised(posture: Posture) -> list[float]:
-    up, joints = -posture.rotations[bones.CHEST, :, 1], posture.joints
-    return [float(ramp(unit(joints[side.forearm] - joints[side.upper_arm]) @ up, *_RAISED)) for side in bones.SIDES]
+    return ramp(posture.arm_rises(), *_RAISED).tolist()  # type: ignore[no-any-return]

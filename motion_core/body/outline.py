@@ -15,6 +15,7 @@ from .figure import TORSO, Figure
 from .garments import Garments
 
 _RIM = 0.3  # the most that a rim's normal points along the line of sight
+_ABOVE_CHIN = 0.03  # torso lengths, from which the neck shows
 _ARMPITS = -0.75  # torso lengths below the hips
 _NORMAL_WEIGHT = 0.12 * TORSO  # pixels of distance that count as much as a radian between two normals
 
@@ -52,12 +53,16 @@ class Outline:
         wearers[lb.select(garments.labels, lb.ARMS) & (figure.below_hips > _ARMPITS)] &= ~_bits((Part.TRUNK,))
         wearers[~grow(figure.in_picture, -1)] = 0
         points, normals = _edge_of(figure.matte)
-        # A bare arm has an edge against the clothes too.
-        arms = lb.select(garments.labels, lb.ARMS) & figure.person
-        arm_points, arm_normals = _edge_of(blur(arms, 1.0))
-        inner = at(figure.person & ~lb.select(garments.labels, lb.SKIN), arm_points + 3 * arm_normals)
-        allowed = np.concatenate([at(wearers, points - 2 * normals), np.full(inner.sum(), _bits((*ARMS, *HANDS)))])
-        points, normals = np.vstack([points, arm_points[inner]]), np.vstack([normals, arm_normals[inner]])
+        allowed = at(wearers, points - 2 * normals)
+        # A bare arm has an edge against the clothes too, and a neck against the hair behind it.
+        clothes = figure.person & ~lb.select(garments.labels, lb.SKIN)
+        chin = at(figure.below_hips, figure.face).max() if figure.face is not None else np.inf
+        by_neck = garments.long_hair & (figure.below_hips > chin - _ABOVE_CHIN)
+        for skin, beside, parts in ((lb.ARMS, clothes, (*ARMS, *HANDS)), ((Label.FACE,), by_neck, (Part.NECK,))):
+            edge, outward = _edge_of(blur(lb.select(garments.labels, skin) & figure.person, 1.0))
+            inner = at(beside, edge + 3 * outward)
+            points, normals = np.vstack([points, edge[inner]]), np.vstack([normals, outward[inner]])
+            allowed = np.concatenate([allowed, np.full(inner.sum(), _bits(parts))])
         outside = signed_distance(figure.person | ~figure.in_picture & ~lb.select(garments.labels, lb.SHOES))
         return cls(points, normals, allowed, at(garments.labels, points - 2 * normals), outside)
 

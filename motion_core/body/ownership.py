@@ -84,7 +84,7 @@ class Ownership:
             return self._foreign_to_arm(bones.SIDES[ARMS.index(part)], self._props | grow(locks, 1.5 * RIM))
         # A neckline runs on under the hair, so there it keeps every pixel up to the locks.
         at_neck = self.figure.around([sk.NECK, sk.NOSE], _NECKLINE)
-        locks = np.where(at_neck, grow(locks, -(RIM / 3 if part == Part.NECK else 1.3 * RIM)), grow(locks, RIM / 2))
+        locks = np.where(at_neck, grow(locks, -(2 * RIM if part == Part.NECK else 1.3 * RIM)), grow(locks, RIM / 2))
         return self._foreign_to_core(part, self._props | locks | grow(garments.bag, 1.5 * RIM))
 
     def _foreign_to_head(self) -> Array:
@@ -144,7 +144,7 @@ class Ownership:
             cloth &= ~self._at_hem | (self.materials == Label.TROUSERS)
             foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
         if part in (*LEGS, *FEET):
-            foreign |= self._glare
+            foreign |= self._glare | self._fringe
         return foreign
 
     def _other_shin(self, part: Part) -> Array:
@@ -154,6 +154,14 @@ class Ownership:
         return np.asarray(
             np.isin(self.body.view[1], (other.leg_part, other.foot_part)) & (self.figure.below_hips > knee)
         )
+
+    @cached_property
+    def _fringe(self) -> Array:
+        """The ground's colour along a bare leg."""
+        legs = self.figure.showing(*lb.LEGS)
+        if not legs.any():
+            return legs
+        return grow(legs & off_hue(self.figure, legs, 0.1) & (self.figure.depth_inside < RIM), 1.5)
 
     @cached_property
     def _glare(self) -> Array:
@@ -168,7 +176,8 @@ class Ownership:
         near &= ~grow(self.materials == SKIN, 2 * RIM)  # that is an armhole
         top = lb.select(self.materials, TOPS) & figure.person & grow(near, 2 * RIM)
         is_dark = cv2.morphologyEx(np.log(grey + _BLACK), cv2.MORPH_BLACKHAT, np.ones((round(2 * RIM),) * 2)) > _CREASE
-        return grow(near & is_dark, 3) & (is_dark[top].sum() < 0.09 * top.sum())  # more is a pattern
+        is_plain = is_dark[top].sum() < 0.09 * top.sum()
+        return np.asarray(grow(near & is_dark, 3) & is_plain)
 
     @cached_property
     def _at_hem(self) -> Array:

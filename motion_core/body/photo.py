@@ -7,6 +7,7 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.imaging import at, blur, grow
+from ..pose import skeleton as sk
 from ..rendering.ink import Ink
 from ..rendering.light import Light
 from ..rendering.softness import edge_softness
@@ -27,6 +28,7 @@ class Photo:
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
+    veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
     on_hands: Array  # float32 [2, V]: the left and the right
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
@@ -39,10 +41,11 @@ class Photo:
         pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
         is_round = view.within(*ROUND_PARTS) | view.of_shell("hair")
         facing = np.where(is_round, most_facing(at(figure.depth_inside, view.posed)), 1)
-        # Hair before the face or the neck is right from the front only.
-        hair = view.mannequin.garments.long_hair
-        for part, veil in ((Part.HEAD, hair & view.mannequin.face_below_brows), (Part.NECK, hair)):
-            facing *= 1 - at(blur(grow(veil, 4), 3), view.posed) * view.within(part)
+        hair, body = view.mannequin.garments.long_hair, view.mannequin
+        by_jaw = hair & (figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]))
+        veiled = np.zeros(len(facing), np.float32)
+        for part, veil in ((Part.HEAD, by_jaw | hair & body.face_below_brows), (Part.NECK, hair)):
+            veiled += at(blur(grow(veil, 4), 2), view.posed) * view.within(part)
         facing[view.pieces == 0] *= (1 - view.mannequin.far_cheek) * (1 - view.mannequin.template.ears)
         if (is_hair := view.of_shell("hair")).any():
             facing[is_hair] *= view.mannequin.hair_lasting(view.posed[is_hair])
@@ -51,6 +54,7 @@ class Photo:
             corner=figure.box[:2],
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
             most_facing=facing,
+            veiled=veiled,
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
             under_jaw=np.pad(view.mannequin.under_jaw, (0, int(np.count_nonzero(view.pieces)))),
             softness=edge_softness(subject.picture, subject.matte),

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..common.arrays import Array
+from ..common.arrays import Array, unit
 from ..common.kernels import kernel
 from ..common.rotations import apply
 from . import bones
@@ -31,6 +31,11 @@ class Posture:
     def scale(self) -> float:
         """Pixels to one of the template's units. No posture strains the head but by that."""
         return float(self.strains[bones.HEAD, 0, 0])
+
+    def arm_rises(self) -> Array:
+        """[2]: how far the left and the right upper arm point up the chest, from −1 to 1."""
+        arms = [self.joints[side.forearm] - self.joints[side.upper_arm] for side in bones.SIDES]
+        return np.asarray(unit(np.array(arms)) @ -self.rotations[bones.CHEST, :, 1])
 
     @classmethod
     def chained(cls, bind_joints: Array, turns: Array, strains: Array, root: Array) -> Posture:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy import sparse
 
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, blur
 from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
 from ..common.rotations import apply
@@ -33,6 +33,7 @@ _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's 
 
 _SHARPEST = 0.16  # a vertex's height over its neighbours, against its distance from them
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
+_QUIFF = 1.3  # of the hair's height at the crown
 _ROUNDS = 3
 
 
@@ -139,6 +140,10 @@ def _inflated(
         hold = pinned + sum(firmness * np.bincount(chosen, minlength=count) for chosen, _, firmness in pulls)
         total = sum(firmness * np.bincount(chosen, wanted, count) for chosen, wanted, firmness in pulls)
         heights = diffuse(neighbours, total / hold, hold).clip(least, most)
+    # The outline has short hair's height at the crown only, but it stands as high at the front.
+    crown = np.quantile(heights[head & (template.normals[:, 1] < -0.9)], 0.8) * (not garments.creature_head.any())
+    upward = ramp(-template.normals[:, 1], 0.1, 0.5) * ramp(template.scalp, -0.005, 0.035) * over_forehead * head
+    heights = np.maximum(heights, lerp(heights, _QUIFF * crown, upward))
     # Cloth stands off the flanks further than off the chest and back.
     flatter = np.where(template.within(Part.TRUNK), 0.6, 0.9)
     steps = heights[:, None] * directions

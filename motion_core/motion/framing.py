@@ -13,7 +13,7 @@ from ..pose.signals import soften
 
 # In torso lengths.
 _HAND, _HEAD, _LIMB, _SHOE = 0.3, 0.4, 0.16, 0.12  # a hand's length, and how far each stands out from its joint
-_TRUNK_MARGIN = 0.65
+_BORDER, _TRUNK_MARGIN = 0.1, 0.65  # from the picture's edge, to those and to the spine
 _TRAVEL = 0.7  # of the size at which every pose fits: for a longer walk, a person is made no smaller than that
 _ANKLES, _TRUNK = [sk.L_ANKLE, sk.R_ANKLE], [sk.NECK, sk.MID_HIP]
 
@@ -60,7 +60,7 @@ def fitting(body: Array, rest: Array, source: PoseSequence) -> Placement:
         return Placement(1, np.zeros(3))
     torso = float(source.body_sizes()[0])
     own, each = extents(rest[None], torso)[0], extents(body, torso)
-    low, high = np.minimum(own[0], 0), np.maximum(own[1], source.canvas)
+    low, high = np.minimum(own[0], _BORDER * torso), np.maximum(own[1], np.subtract(source.canvas, _BORDER * torso))
     whole = np.stack([each[:, 0].min(0), each[:, 1].max(0)])
     for_all, for_each = (
         min(*(high - low) / sizes, 1) for sizes in (np.ptp(whole, axis=0), np.ptp(each, axis=1).max(0))

@@ -25,7 +25,7 @@ from .stride import within_skirt
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SHRUG, _SEEN_SHRUG = 0.13, 0.35  # of a raised arm; and the share of it that shows in the keypoints
+_SHRUG, _SEEN_SHRUG = 0.18, 0.35  # of a raised arm; and the share of it that shows in the keypoints
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
 
@@ -177,6 +177,9 @@ class Motion:
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
+            # The keypoints close in as the arms rise, but the joints under them do so less.
+            raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
+            shoulder += 0.6 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot

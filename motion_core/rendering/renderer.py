@@ -28,6 +28,8 @@ _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
 _THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
+_FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
+_OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -76,6 +78,8 @@ class Renderer:
         body.seat.apply(points, posture)
         head, hands = self.motion.likenesses(posture)
         body.throat.apply(points, 1 - max(likeness, head))
+        for shoulder, rise in zip(body.shoulders, ramp(posture.arm_rises(), *_OVERHEAD), strict=True):
+            shoulder.apply(points, rise * (1 - likeness))
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
@@ -133,6 +137,7 @@ class Renderer:
         unturned = self._unturned(scene, posture)
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
+        serves *= lerp(1, ramp(unturned, *_FROM_THE_FRONT), body.photo.veiled)
         values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
         lights = self._relighting(scene.normals, scene.openness, unturned, likeness)
         values[:, shader.PHOTO_LIGHT : shader.VALUES] = np.column_stack(lights)

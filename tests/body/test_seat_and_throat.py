@@ -7,7 +7,7 @@ from motion_core.body.bones import Part
 from motion_core.body.seat import Seat
 from motion_core.body.skinning import Posture, Skin
 from motion_core.body.template import load_template
-from motion_core.body.throat import Throat
+from motion_core.body.creases import Crease
 from motion_core.common.arrays import length
 from motion_core.pose.estimators import face
 
@@ -61,7 +61,7 @@ def test_a_bowed_head_leaves_a_smooth_throat_and_the_same_face(seed):
     random = np.random.default_rng(seed)
     points, _ = posed({bones.HEAD: (random.uniform(20, 40), random.uniform(-30, 30), 0)})
     moved = points.copy()
-    Throat.of(TEMPLATE).apply(moved, 1)
+    Crease.at_throat(TEMPLATE).apply(moved, 1)
     throat = length(moved - points) > 1e-4
     assert lumpiness(moved, throat) < 0.6 * lumpiness(points, throat)
     assert TEMPLATE.within(Part.HEAD, Part.NECK)[throat].all()
@@ -69,7 +69,11 @@ def test_a_bowed_head_leaves_a_smooth_throat_and_the_same_face(seed):
 
 
 def test_the_throat_is_smoothed_by_its_share_wherever_the_body_stands():
-    throat, (points, _), offset = Throat.of(TEMPLATE), posed({bones.HEAD: (30, 0, 0)}, 200), np.float32([900, 500, 0])
+    throat, (points, _), offset = (
+        Crease.at_throat(TEMPLATE),
+        posed({bones.HEAD: (30, 0, 0)}, 200),
+        np.float32([900, 500, 0]),
+    )
     none, half, whole = points.copy(), points + offset, points.copy()
     for each, share in ((none, 0), (half, 0.5), (whole, 1)):
         throat.apply(each, share)
