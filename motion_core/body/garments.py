@@ -106,12 +106,15 @@ def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
     radius = 0.42 * float(length(figure.face[face.CHIN] - figure.face[face.FOREHEAD]))
     jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
     jutting &= grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO)
-    # Down to where it leaves the skull.
     skull = grow(grow(figure.person, -1.4 * radius), 1.4 * radius + 1.5)
-    jutting |= hair & ~skull & grow(jutting, 0.08 * TORSO) & (figure.below_hips < ear_level)
+    roots = hair & ~skull & grow(jutting, 0.08 * TORSO) & (figure.below_hips < ear_level)
+    return np.asarray(roots | _with_unlike_hair(figure, hair, jutting, ear_level))
+
+
+def _with_unlike_hair(figure: Figure, hair: Array, jutting: Array, ear_level: float) -> Array:
+    """`jutting`, and what goes on from there or has another hue, if it is unlike the rest of the `hair`."""
     if not (rest := hair & ~grow(jutting, 0.05 * TORSO)).any():
         return jutting
-    # So is what goes on from there, or has another hue, and is unlike the hair.
     above = hair & (figure.below_hips < ear_level)
     seeds = jutting | grow(above & (blur(off_hue(figure, rest, 0.32), 0.015 * TORSO) > 0.45), -0.015 * TORSO)
     rest &= ~grow(seeds, 0.1 * TORSO)

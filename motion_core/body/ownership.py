@@ -2,22 +2,21 @@
 
 from functools import cached_property
 
-import cv2
 import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..common.arrays import Array
-from ..common.imaging import at, blur, grow, hull_of, large_patches, spread, touching
+from ..common.imaging import at, grow, hull_of, large_patches, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from . import bones
+from .blemishes import armpit_creases, fringe, glare, wall_in_hair
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .figure import TORSO, Figure
+from .figure import TORSO
 from .mannequin import Mannequin
-from .relabelling import off_hue
-from .strays import glare, strays
+from .strays import strays
 from .surface import Shell
 from .swatch import MATERIALS, SHOE, SKIN, TOPS
 
@@ -29,18 +28,8 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
 _NECKLINE = 0.24  # round the neck
-_ARMPIT = 0.33  # below the shoulders
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
-_BLACK = 24  # added before the logarithm
-_PALE, _CREASE = 0.7, 0.25  # steps in log colour
-
-
-def _paler(figure: Figure, hair: Array) -> Array:
-    """Much lighter than the `hair` further in, as a wall is that shows through it."""
-    log, core = np.log(blur(figure.colours.mean(2), 0.7) + _BLACK), grow(hair, -2 * RIM)
-    is_pale = hair & (log > spread(log[..., None], core)[..., 0] + _PALE)
-    return grow(grow(is_pale & core.any(), 3 * RIM), 1 - 3 * RIM)
 
 
 class Ownership:
@@ -63,8 +52,7 @@ class Ownership:
             under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
             pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
-            is_other = off_hue(figure, shell.pixels) | _paler(figure, shell.pixels)
-            pixels &= ~grow(is_other & grow(~figure.person, 3 * RIM) | grow(self._earrings, 2), 2)
+            pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):
@@ -136,7 +124,7 @@ class Ownership:
         # Nor are specks of something else, at the outline or beside a shoe.
         if part == Part.TRUNK:
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(~figure.person, 3), _SPECK)
-            foreign |= self._armpit_creases
+            foreign |= armpit_creases(figure, garments.labels, body.arms_shown)
         if part in LEGS:
             foreign |= strays(figure, shown & (self.materials == SKIN), grow(self.materials == SHOE, RIM), _SPECK)
         if part in (Part.TRUNK, *LEGS):
@@ -144,7 +132,7 @@ class Ownership:
             cloth &= ~self._at_hem | (self.materials == Label.TROUSERS)
             foreign |= strays(figure, cloth, grow(~figure.person, 3), _SPECK / 2)
         if part in (*LEGS, *FEET):
-            foreign |= self._glare | self._fringe
+            foreign |= self._leg_blemishes
         return foreign
 
     def _other_shin(self, part: Part) -> Array:
@@ -156,28 +144,9 @@ class Ownership:
         )
 
     @cached_property
-    def _fringe(self) -> Array:
-        """The ground's colour along a bare leg."""
-        legs = self.figure.showing(*lb.LEGS)
-        if not legs.any():
-            return legs
-        return grow(legs & off_hue(self.figure, legs, 0.1) & (self.figure.depth_inside < RIM), 1.5)
-
-    @cached_property
-    def _glare(self) -> Array:
-        return glare(self.figure, self.figure.person & (self.materials == Label.TROUSERS))
-
-    @cached_property
-    def _armpit_creases(self) -> Array:
-        """Their shadow goes when the arm rises."""
-        figure, grey = self.figure, self.figure.colours.mean(2)
-        below = at(figure.below_hips, figure.keypoints[sk.NECK]) + _ARMPIT
-        near = grow(self.body.arms_shown, 4 * RIM) & (abs(figure.below_hips - below) < _ARMPIT / 2)
-        near &= ~grow(self.materials == SKIN, 2 * RIM)  # that is an armhole
-        top = lb.select(self.materials, TOPS) & figure.person & grow(near, 2 * RIM)
-        is_dark = cv2.morphologyEx(np.log(grey + _BLACK), cv2.MORPH_BLACKHAT, np.ones((round(2 * RIM),) * 2)) > _CREASE
-        is_plain = is_dark[top].sum() < 0.09 * top.sum()
-        return np.asarray(grow(near & is_dark, 3) & is_plain)
+    def _leg_blemishes(self) -> Array:
+        trousers = self.figure.person & (self.materials == Label.TROUSERS)
+        return np.asarray(glare(self.figure, trousers) | fringe(self.figure))
 
     @cached_property
     def _at_hem(self) -> Array:

@@ -10,10 +10,8 @@ from .figure import TORSO, Figure
 
 _RARE = 0.06  # of how common the garment's median pixel's colour is
 _FAR = 4.2  # spreads of the garment's own colours
-_LEAST_SPREAD, _BLACK = 6, 24.0  # levels of 255
-_GLARE = 0.33  # in log colour
+_LEAST_SPREAD = 6  # levels of 255
 # In torso lengths, or their squares.
-_RIM_LIGHT = 0.09
 _CORE = 0.03
 _LARGEST, _DEEPEST = 0.05, 0.13
 
@@ -29,19 +27,8 @@ def strays(figure: Figure, region: Array, edge: Array, largest: float = _LARGEST
     shares = colour_shares(figure.colour_bins[core])[figure.colour_bins]
     is_far = _spreads_from(figure.colours[core], figure.colours, region) > _FAR
     is_rare = shares < _RARE * np.median(shares[core])
-    far, rare = (_small_patches(region & each, edge, largest) for each in (is_far, is_rare))
+    far, rare = (small_patches(region & each, edge, largest) for each in (is_far, is_rare))
     return np.asarray(grow(far | rare, 2) & region)
-
-
-def glare(figure: Figure, region: Array) -> Array:
-    """[H, W]: short pale streaks near the outline of plain cloth, where a light behind the person catches it."""
-    core = grow(region, -_RIM_LIGHT * TORSO / 2)
-    if not core.any():
-        return core
-    pallor = np.log(figure.colours.min(2) + _BLACK)
-    is_pale = region & (pallor > np.median(pallor[core]) + _GLARE)
-    streaks = _small_patches(is_pale, grow(~figure.person, _RIM_LIGHT * TORSO), _LARGEST / 2)
-    return np.asarray(grow(streaks, 0.02 * TORSO) & (is_pale[core].mean() < 0.04))
 
 
 def _spreads_from(sample: Array, colours: Array, wanted: Array) -> Array:
@@ -55,7 +42,8 @@ def _spreads_from(sample: Array, colours: Array, wanted: Array) -> Array:
     return distances
 
 
-def _small_patches(mask: Array, edge: Array, largest: float) -> Array:
+def small_patches(mask: Array, edge: Array, largest: float) -> Array:
+    """Those of `mask` [H, W] that reach `edge`, stay near it, and are under `largest` square torso lengths."""
     opened = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))  # an ink line is no patch
     patches, areas = patches_of(opened)
     chosen = (np.bincount(patches[edge], minlength=len(areas)) > 0) & (areas > 0) & (areas < largest * TORSO**2)

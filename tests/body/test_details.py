@@ -8,10 +8,10 @@ import pytest
 from posing import drawn, labels_of, still, wide_step
 from support import turned
 
+from motion_core.body.blemishes import glare
 from motion_core.body.figure import TORSO, Figure
 from motion_core.body.hems import with_even_hem
 from motion_core.body.retouching import without_wisps
-from motion_core.body.strays import glare
 from motion_core.body.views import View
 from motion_core.common.imaging import grow
 from motion_core.parsing.labels import Label

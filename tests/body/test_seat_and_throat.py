@@ -4,10 +4,10 @@ from scipy.spatial.transform import Rotation
 
 from motion_core.body import bones
 from motion_core.body.bones import Part
+from motion_core.body.creases import Crease
 from motion_core.body.seat import Seat
 from motion_core.body.skinning import Posture, Skin
 from motion_core.body.template import load_template
-from motion_core.body.creases import Crease
 from motion_core.common.arrays import length
 from motion_core.pose.estimators import face
 
