@@ -33,7 +33,9 @@ def fringe(figure: Figure) -> Array:
     """The ground's colour along a bare leg."""
     if not (legs := figure.showing(*lb.LEGS)).any():
         return legs
-    return grow(legs & off_hue(figure, legs, _OTHER_HUE) & (figure.depth_inside < _FRINGE * TORSO), 1.5)
+    # Beside a hem or a shoe it would eat all that shows of an ankle.
+    edge = legs & (figure.depth_inside < _FRINGE * TORSO) & ~grow(figure.person & ~legs, _RIM_LIGHT * TORSO)
+    return grow(edge & off_hue(figure, legs, _OTHER_HUE), 1.5)
 
 
 def glare(figure: Figure, cloth: Array) -> Array:

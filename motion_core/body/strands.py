@@ -7,7 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
-from .swatch import Swatch
+from .swatch import SKIN, Swatch
 from .tones import BLACK
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
@@ -21,7 +21,7 @@ _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for
 _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
 _NAPE = (-0.03, 0.02)  # the depths between which it begins
 _CROWN, _TEMPLE = -1.62, 0.1  # a height, and a distance from the middle
-_CLIPPED, _STUBBLE = (0.1, 0.25), 0.36  # shares of the way to the skin's colour: at the temples, and in such hair
+_CLIPPED, _STUBBLE = (0.1, 0.25), 0.3  # shares of the way to the skin's colour: at the temples, and in such hair
 _SHEEN = 0.3  # in log colour, from the crown to the nape
 
 
@@ -47,16 +47,16 @@ def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
     return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
 
 
-def _clipped(swatch: Swatch, base: Array, detail: Array, is_hair: Array) -> tuple[Array, Array]:
-    """Where the photo has skin showing through the hair at the temples, the sides and the back are as short."""
-    x, y, _ = np.moveaxis(swatch.surface, -1, 0)
-    log, seen = np.log(swatch.colours.clip(0) + BLACK), (swatch.owned > 0.5) & (swatch.materials == Label.HAIR)
-    parts = seen & (y < _CROWN), seen & (y > _CROWN) & (abs(x) > _TEMPLE), ~is_hair & (swatch.trust > 0.3)
+def clipped(head: Swatch, swatch: Swatch, base: Array, detail: Array, is_hair: Array) -> tuple[Array, Array]:
+    """Where skin shows through the hair at the temples of the `head`, the sides and the back are as short."""
+    x, y, _ = np.moveaxis(head.surface, -1, 0)
+    log, seen = np.log(head.colours.clip(0) + BLACK), (head.owned > 0.5) & (head.materials == Label.HAIR)
+    parts = seen & (y < _CROWN), seen & (y > _CROWN) & (abs(x) > _TEMPLE), (head.materials == SKIN) & (head.trust > 0.3)
     if not all(each.any() for each in parts):
         return base, detail
     crown, temple, skin = (np.median(log[each], 0) for each in parts)
     shortness = ramp((temple - crown).mean() / max((skin - crown).mean(), 0.5), *_CLIPPED)
-    sides = (is_hair * ramp(y, _CROWN - 0.03, _CROWN + 0.12))[..., None]
+    sides = (is_hair * ramp(swatch.surface[..., 1], _CROWN, _CROWN + 0.15))[..., None]
     graded = lerp(crown, skin, _STUBBLE * sides)
     return lerp(base, graded, shortness * is_hair[..., None]), detail * (1 - 0.6 * shortness * sides)
 
@@ -72,8 +72,6 @@ def thinned(swatch: Swatch, base: Array, detail: Array, is_hair: Array, torso: f
     fullness = lerp(wrapped_blur(is_hair, reach, reach), ramp(swatch.scalp * torso, -2.5 * reach, 2.5 * reach), at_nape)
     bare = is_hair * ramp(fullness - 0.05 * grain, 1.05, 0.45)
     skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
-    if not is_long:
-        base, detail = _clipped(swatch, base, detail, is_hair)
     bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
     skin = np.where(is_hair[..., None], skin[..., :3] / (skin[..., 3:] + 1e-9), base)
     return np.asarray(cv2.GaussianBlur(lerp(base, skin, bare), (0, 0), 0.003 * torso) + detail * (1 - bare))

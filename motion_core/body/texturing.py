@@ -14,7 +14,7 @@ from .footwear import in_register, stitching, strapped
 from .headwear import woven
 from .materials import Worn, carried_round
 from .sleeves import hemmed
-from .strands import strands, thinned
+from .strands import clipped, strands, thinned
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import tailoring
@@ -59,6 +59,8 @@ def complete(
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
             detail += tailoring(layout.swatch, layout.materials, torso, shading * contrasts, worn)
+        if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
+            base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
     return results
 

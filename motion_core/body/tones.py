@@ -63,7 +63,9 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
     on_arms = _means([sums[part] for part in ARMS], means, _BARE_ARMS * torso**2 / 4)
     is_alike = ramp(length(opponent(on_arms - means)[:, 1:]), *_OTHER_HUE)[:, None]
-    on_arms = lerp(on_arms, means, 0.75 * is_alike).astype(np.float32)
+    on_arms += 0.75 * is_alike * (means - on_arms).mean(1, keepdims=True)  # a sleeve may be seen only in shade
+    is_alike[SKIN] = 0
+    means += 0.5 * is_alike * (on_arms - means)  # and a chest may catch another light
     on_arms[SKIN] = lerp(like_face, like_arms, 0.92)[SKIN]
     bases = [
         _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)

@@ -14,7 +14,7 @@ from motion_core.body.hems import with_even_hem
 from motion_core.body.retouching import without_wisps
 from motion_core.body.views import View
 from motion_core.common.imaging import grow
-from motion_core.parsing.labels import Label
+from motion_core.parsing.labels import LEGS, Label
 from motion_core.pose import skeleton as sk
 from motion_core.pose.mending import on_hands_and_shoes
 
@@ -69,6 +69,14 @@ def test_an_unseen_hem_is_even_and_a_seen_one_stays():
     known[:, 150:250] = True
     evened = (with_even_hem(materials, known, 200) == Label.UPPER_CLOTHES).sum(0)
     assert np.array_equal(evened[150:250], hem[150:250]) and np.ptp(evened[:120]) <= 2
+
+
+def test_a_glimpse_of_ankle_stays_bare_all_round():
+    source = still("ai_woman_blue_tracksuit.jpg")
+    for degrees in (0, 180):
+        labels = labels_of(source, turned(source.subject.pose, np.array([degrees])), 0)
+        for leg in LEGS:
+            assert (labels == leg).sum() > 0.6 * (source.subject.labels == leg).sum()
 
 
 def test_a_coat_has_no_waist():
