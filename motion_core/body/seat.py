@@ -35,4 +35,4 @@ class Seat:
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
         shares = ramp(left @ right, *_SPREADS), ramp(max(left @ down, right @ down), *_SITTING)
-        points[self.vertices] -= np.outer(self.rises @ shares, posture.scale * down)
+        points[self.vertices] -= np.outer((self.rises * shares).max(1), posture.scale * down)

@@ -23,12 +23,12 @@ def posed(turns, scale=1.0):
     return Skin.of(TEMPLATE.weights, joints).pose(TEMPLATE.vertices[0], posture), posture
 
 
-def seat_shifts(degrees, hips=(0, 0, 0), scale=1.0):
+def seat_shifts(degrees, hips=(0, 0, 0), scale=1.0, has_skirt=False):
     """[V, 3], with each thigh `degrees` out to its side."""
     thighs = {side.thigh: (0, 0, -side.sign * degrees) for side in bones.SIDES}
     points, posture = posed({bones.HIPS: hips} | thighs, scale)
     moved = points.copy()
-    Seat.of(TEMPLATE, False).apply(moved, posture)
+    Seat.of(TEMPLATE, has_skirt).apply(moved, posture)
     return moved - points
 
 
@@ -36,8 +36,13 @@ def test_the_crotch_rises_only_as_the_thighs_spread():
     rises = np.array([-seat_shifts(degrees)[:, 1].min() for degrees in range(0, 80, 5)])
     assert not rises[:4].any() and 0.08 < rises[-1] < 0.15
     assert np.diff(rises).min() >= 0 and np.diff(rises).max() < 0.03
-    x, y, _ = TEMPLATE.vertices[0, seat_shifts(75).any(1)].T
+    x, y, _ = TEMPLATE.vertices[0, seat_shifts(75, has_skirt=True).any(1)].T
     assert abs(x).max() < 0.2 and abs(y - 0.2).max() < 0.3
+
+
+def test_a_hem_rides_up_in_front_only():
+    rides = (seat_shifts(75) != seat_shifts(75, has_skirt=True)).any(1)
+    assert rides.sum() > 20 and TEMPLATE.vertices[0, rides, 2].max() < 0
 
 
 @pytest.mark.parametrize("seed", range(3))

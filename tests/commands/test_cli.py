@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT, command, difference, frames_of, patch, shared
+from support import ROOT, command, difference, frames_of, shared
 
 from motion_core.media.reading import open_clip
 
@@ -29,8 +29,11 @@ def test_a_real_photo_does_a_real_dance(tmp_path):
     )
     clip = open_clip(tmp_path / "out.mp4")
     assert (clip.size, clip.rate, clip.frame_count, bool(clip.audio)) == ((622, 914), 24, 212, True)
-    raised, lowered = (patch(frame, (490, 75), 30) for frame in clip.part(range(13, 67, 53)).frames())
-    assert raised[1] < 200 < lowered[1]  # a red sleeve, then the white wall
+    # A sleeve or a hand at the edge would be redder than the wall.
+    redness = np.array([frame[..., 0].astype(int) - frame[..., 2] for frame in clip.part(range(0, 212, 3)).frames()])
+    assert redness[:, :, [0, -1]].max() < 25 and redness[:, 0].max() < 25
+    raised, lowered = ((each > 100).any(0).sum() for each in redness[[7, 21]])
+    assert raised > 1.5 * lowered > 100
 
 
 def test_saved_poses_drive_to_the_same_frames(photo, dance_video, tmp_path):
