@@ -27,8 +27,9 @@ class Seat:
         x, y, z = template.vertices[0].T
         crotch = np.exp(-((x / _CROTCH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
+        lap *= not has_skirt
         chosen = np.flatnonzero((crotch + lap) * template.within(Part.TRUNK, *LEGS) > 0.01)
-        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap * (not has_skirt)])[chosen])
+        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap])[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""

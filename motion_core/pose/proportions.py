@@ -13,6 +13,7 @@ from .signals import interpolate, soften
 _PARENT = np.array([sk.PARENTS.get(joint, joint) for joint in range(sk.BODY_POINTS)])
 _LONG_BONES = [sk.MID_HIP, *(joint for side in sk.SIDES for joint in side.arm[1:] + side.leg[1:])]
 _CROUCH = 4.0  # seconds
+_DEPTH_GAIN = 2.5  # an estimator shows only part of the depth that a crouch adds
 
 
 def bones(body: Array) -> Array:
@@ -81,8 +82,8 @@ def scale_against(poses: PoseSequence, body: Array, lengths: Array) -> Array:
     scales, window = scale(true_length(offsets)), max(1, round(_CROUCH * poses.rate))
     hidden = scale(length(offsets)) / np.maximum(scales, 1e-6)
     for part in parts:
-        explained = scales[part] * hidden[part] / np.maximum(grey_opening(hidden[part], window), 1e-6)
-        scales[part] = np.minimum(grey_closing(scales[part], window), explained)
+        deeper = hidden[part] / np.maximum(grey_opening(hidden[part], window), 1e-6)
+        scales[part] = np.minimum(grey_closing(scales[part], window), scales[part] * deeper**_DEPTH_GAIN)
     return scales
 
 

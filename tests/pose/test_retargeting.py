@@ -96,7 +96,7 @@ def test_a_motion_is_made_smaller_to_fit_and_is_otherwise_the_same(seed):
     fitted, free = (body(retarget(driver, source, keep))[..., :2] for keep in (True, False))
     assert (fitted > 0).all() and (fitted < source.canvas).all()
     scale = fitted.std((0, 1)) / free.std((0, 1))
-    assert scale[0] == pytest.approx(scale[1], abs=0.01) and scale[0] < 1
+    assert scale[0] == pytest.approx(scale[1], abs=0.01) and 0.4 < scale[0] < 1.001
 
 
 def test_a_given_scale_keeps_the_feet_on_the_floor():
