@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from ..common.arrays import Array, length
-from ..common.imaging import grow, places_of
+from ..common.imaging import disc_kernel, grow, places_of
 from ..parsing.labels import Label
 from . import bones
 from .figure import TORSO, area_of
@@ -35,7 +35,7 @@ def earrings(body: Mannequin) -> Iterator[Shell]:
         ear = body.vertices[(template.ears > 0.5) & (side.sign * template.vertices[0, :, 0] > 0)]
         lobe = ear[(ear[:, :2] @ body.head_down).argmax()]
         below = length(figure.places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST_LINE * TORSO) | 1,) * 2)
+        disc = disc_kernel(_WIDEST_LINE * TORSO)
         lines = below & (cv2.morphologyEx(figure.colours[..., 2], cv2.MORPH_TOPHAT, disc) > _CONTRAST)
         hole = binary_fill_holes(grow(lines, 1)) & ~grow(lines, 1)
         if area_of(hole) > _LEAST_HOLE:

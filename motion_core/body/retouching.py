@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, to_bytes, unit
-from ..common.imaging import Box, at, blur, distance_to, grow, hull_of, resize, scaled, size_of, spread
+from ..common.imaging import Box, at, blur, disc_kernel, distance_to, grow, hull_of, resize, scaled, size_of, spread
 from ..parsing.labels import SKIN
 from ..subject import Subject
 from .figure import TORSO, Figure, cropped
@@ -43,9 +43,9 @@ def without_wisps(subject: Subject, figure: Figure, long_hair: Array) -> Array:
     skin = figure.showing(*SKIN) & (figure.below_hips > np.median(at(figure.below_hips, figure.face)))
     skin &= ~grow(hull_of(figure.face, figure.size), 0.02 * TORSO)
     share = blur(grow(skin, 1), 1) * ramp(distance_to(long_hair), *np.multiply(_ASTRAY[::-1], TORSO))
-    width = round(_WISP * subject.pose.body_sizes()[0]) | 1
+    width = _WISP * subject.pose.body_sizes()[0]
     own = cropped(subject.colours, figure.box)
-    closed = cv2.morphologyEx(own, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width)))
+    closed = cv2.morphologyEx(own, cv2.MORPH_CLOSE, disc_kernel(width))
     mended = to_bytes(lerp(own.astype(np.float32), closed, resize(share, figure.box.size)[..., None]))
     colours, inside = subject.colours.copy(), figure.box.inside(size_of(subject.colours))
     colours[inside.slices] = mended[inside.shifted(-figure.box.left, -figure.box.top).slices]

@@ -227,3 +227,8 @@ def shelved(sizes: list[Size], gutter: int = 0) -> list[Box]:
         boxes[index] = Box(0, 0, *sizes[index]).shifted(left + gutter, top + gutter)
         left, bottom = left + int(padded[index, 0]), max(bottom, top + int(padded[index, 1]))
     return [boxes[index] for index in range(len(sizes))]
+
+
+def disc_kernel(width: float) -> Array:
+    """A round structuring element [n, n]. `width` is rounded, then made odd so that it has a centre."""
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(width) | 1,) * 2)

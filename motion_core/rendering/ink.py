@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, lerp, to_bytes
-from ..common.imaging import at, grow, places_of
+from ..common.imaging import at, disc_kernel, grow, places_of
 from .raster import FACE_BITS, ZBuffer
 
 _CONTRAST = 35  # levels of 255 by which ink is darker than both of its sides
@@ -24,7 +24,7 @@ class Ink:
     @classmethod
     def of(cls, picture: Array, person: Array, torso: float) -> Ink | None:
         """None for a photo. `person` is bool [H, W]."""
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST * torso) | 1,) * 2)
+        disc = disc_kernel(_WIDEST * torso)
         darkness = cv2.morphologyEx(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.MORPH_BLACKHAT, disc)
         edge = person & ~grow(person, -1)
         if not edge.any() or at(cv2.dilate(darkness, disc) > _CONTRAST, places_of(edge)).mean() < _INKED:
@@ -37,7 +37,7 @@ class Ink:
     def drawn(self, pixels: Array, buffer: ZBuffer, scale: float, strength: float) -> Array:
         """Premultiplied `pixels` [h, w, 4] with a line inside every edge of what is nearer, in place."""
         width, steps = _WIDTH * scale, (buffer.keys[:, : buffer.width] >> FACE_BITS).astype(np.uint16)
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(width), 1) + 1,) * 2)
+        disc = disc_kernel(2 * max(round(width), 1) + 1)
         is_edge = cv2.dilate(steps, disc) - steps > round(_STEP * scale / buffer.step)
         counts = cv2.transform(is_edge.view(np.uint8), np.ones((1, 4)))
         on_line = np.nonzero(counts)
