@@ -12,7 +12,7 @@ from .template import Template
 
 # A middle and a radius, in the template's units.
 _FROM_CHIN, _THROAT = np.array([0, 0.02, 0.11]), 0.105
-_FROM_SHOULDER, _SHOULDER = np.array([0, -0.12, 0]), 0.17
+_FROM_SHOULDER, _SHOULDER = np.array([0.07, -0.1, 0]), 0.25
 _STEPS = 14
 
 
@@ -31,7 +31,7 @@ class Crease:
 
     @classmethod
     def at_shoulder(cls, template: Template, side: Side) -> Crease:
-        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _FROM_SHOULDER
+        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _FROM_SHOULDER * (side.sign, 1, 1)
         shares = ramp(length(offsets * (1, 1, 0.8)), _SHOULDER, 0.4 * _SHOULDER)
         return cls._of(template, shares * template.within(Part.TRUNK, side.arm_part))
 

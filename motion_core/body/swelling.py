@@ -12,6 +12,7 @@ from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..rendering.raster import rasterise
 from . import bones
+from .armpits import with_roomy_armpits
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .easing import eased
 from .figure import TORSO, Figure
@@ -48,6 +49,7 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     freedom = _freedom(template, fit, figure, garments, vertices)
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
     vertices = _without_spikes(template, vertices)
+    vertices = with_roomy_armpits(template, fit, vertices, garments.labels)
     vertices = _hanging(template, figure, garments, vertices)
     is_rigid = template.within(*HANDS) | (_shoes(template) > 0.5)
     snapped = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_rigid)

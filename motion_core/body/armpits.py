@@ -1,0 +1,32 @@
+"""A top with sleeves is wider at the armpits than the ribs in it, where hanging arms hide its outline."""
+
+import numpy as np
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import at
+from ..common.meshes import smoothed
+from ..parsing.labels import Label, select
+from . import bones
+from .bones import ARMS, Part
+from .figure import TORSO
+from .fitting import Fit
+from .template import Template
+
+# In the template's units.
+_HEIGHTS = (-1.0, -0.8, -0.65, -0.2)  # where the ease begins, is whole, and has ended
+_FLANK, _SLEEVE = (0.1, 0.3), 0.62  # from the middle: where it grows, and where the upper sleeve ends
+_EASE = 0.05
+
+
+def with_roomy_armpits(template: Template, fit: Fit, vertices: Array, labels: Array) -> Array:
+    """The posed `vertices` [V, 3] in the figure's pixels.
+
+    On too narrow a chest, its prints and drawstrings would lie on the flanks and swell in a turn.
+    """
+    x, y, _ = template.vertices[0].T
+    is_top = select(at(labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
+    sleeved = ramp(is_top[template.within(*ARMS) & (abs(x) < _SLEEVE)].mean(), 0.4, 0.7)
+    band = ramp(y, *_HEIGHTS[:2]) * ramp(y, _HEIGHTS[3], _HEIGHTS[2]) * template.within(Part.TRUNK)
+    outward = (np.sign(x) * ramp(abs(x), *_FLANK) * band)[:, None]
+    outward = smoothed(template.edges, outward, 0.5 * template.within(Part.TRUNK, *ARMS), 3)
+    return np.asarray(vertices + _EASE * TORSO * sleeved * outward * fit.posture.rotations[bones.CHEST, :, 0])
