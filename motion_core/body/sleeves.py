@@ -8,6 +8,7 @@ from ..common.imaging import signed_distance
 from ..parsing import labels as lb
 from .swatch import SKIN, TOPS, Swatch
 
+_KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
 # In torso lengths.
 _CUFF_SLANT = 0.07
 _GLIMPSE = 0.02  # squared: of a bare arm
@@ -36,7 +37,7 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         arm.trust *= fitting
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
             arm.owned *= ~skin
-            arm.trust *= np.where(skin, 0.35, 1)
+            arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
 
 
 def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Array]:
