@@ -1,5 +1,6 @@
 """All charts in one picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -16,6 +17,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 HEADROOM = 1.25
 """Colours are stored this much darker, since taking the light out of white makes it brighter than white."""
 
+_DARKEST = 30
 GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam
 
 
@@ -25,6 +27,12 @@ class Atlas:
     stencil: Array  # uint8 [H, W]: the shells' alpha
     labels: Array  # uint8 [H, W]
     owned: Array  # bool [H, W]: where the photo shows the surface
+
+    def colour_of(self, labels: Iterable[int]) -> Array:
+        """float32 [3]: their mean, and grey if the atlas has none of them."""
+        chosen = lb.select(self.labels, labels).ravel()
+        texels = self.colours.texels[: len(chosen)][chosen].view(np.uint8).reshape(-1, 4)[:, :3]
+        return np.asarray(HEADROOM * np.maximum(texels.mean(0), _DARKEST) if len(texels) else [128] * 3, np.float32)
 
 
 def share_within(mask: Array, uv: Array) -> Array:

@@ -44,6 +44,7 @@ class Body:
     by_arms: Array  # float32 [V]: how far they also need the arms, which lie beside it in the photo
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_skin: Array  # bool [V]
+    skin_colour: Array  # float32 [3]
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
     faces: Array  # int32 [F, 3]
     uv: Array  # float32 [F, 3, 2] in the atlas
@@ -80,6 +81,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         by_arms=_by_arms(view),
         tone=_tone(view),
         is_skin=is_skin,
+        skin_colour=atlas.colour_of(SKIN),
         tucked=_tucked(view),
         faces=view.faces[kept],
         uv=uv[kept],

@@ -23,6 +23,7 @@ class Relighting:
     def __init__(self, body: Body, photo_normals: Array, photo_openness: Array) -> None:
         self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
+        self._bare, self._skin = body.is_skin * np.float32(self._light.strength), body.skin_colour
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
         self._photo_front = self._light.from_front(photo_normals)
@@ -39,7 +40,10 @@ class Relighting:
         front = self._light.from_front(towards_camera)
         red, rest = self._light.from_side(normals, self._body.is_skin)
         on_photo = self._on_photo(front, red, rest, openness, likeness)
-        return *on_photo, *self._on_atlas(front, red, rest, openness, unturned)
+        on_green, on_red = self._on_atlas(front, red, rest, openness, unturned)
+        form, sheen = self._light.on_skin(normals)
+        form, sheen = lerp(1, form, self._bare), HEADROOM * self._bare * sheen * openness
+        return *on_photo, form * on_green + sheen / self._skin[1], form * on_red + sheen / self._skin[0]
 
     def _on_photo(self, front: Array, red: Array, rest: Array, openness: Array, likeness: float) -> tuple[Array, Array]:
         shadow = lerp(np.minimum(openness / self._shown_openness, 1), 1, likeness)

@@ -23,6 +23,7 @@ _CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _CHART =
 _ROW = 34
 
 _LINING_LIGHT = 0.5
+_BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _SLIVER = 8.0  # its length over its area in pixels, from which they are not either
@@ -128,9 +129,11 @@ def shade(
                     texel = _lookup(atlas, u, v, ramps[face, _ATLAS_LEVEL])
                     owned = least_owned + (_ONE - least_owned) * _channel(texel, _ALPHA) * np.float32(1 / 255)
                     share = min(max(_value(ramps, face, PHOTO_SHARE, dx, dy) * owned, _ZERO), _ONE)
-                    light = (_ONE - share) * _value(ramps, face, ATLAS_LIGHT, dx, dy)
-                    red += (_ONE - share) * _value(ramps, face, ATLAS_RED, dx, dy) * _channel(texel, _RED)
-                    green, blue = green + light * _channel(texel, _GREEN), blue + light * _channel(texel, _BLUE)
+                    on_green = (_ONE - share) * _value(ramps, face, ATLAS_LIGHT, dx, dy)
+                    on_red = (_ONE - share) * _value(ramps, face, ATLAS_RED, dx, dy)
+                    red += on_red * _channel(texel, _RED)
+                    green += on_green * _channel(texel, _GREEN)
+                    blue += (on_green + _BLUE_LOSS * (on_green - on_red)) * _channel(texel, _BLUE)
                 if share > 0.004:
                     texel = _lookup(photo, photo_x, photo_y, ramps[face, _PHOTO_LEVEL])
                     light = share * _value(ramps, face, PHOTO_LIGHT, dx, dy)
