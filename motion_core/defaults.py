@@ -4,5 +4,5 @@ BODY_ALONE = "none"
 SHIPPED_MODEL = "small"
 DEFAULT_MODEL = BODY_ALONE
 DEFAULT_PARSER = "parser"
-DEFAULT_SHADOW = 0.0
+DEFAULT_SHADOW = 0.5
 MOTION_NAMES = ("wave", "walk", "dance")

@@ -11,7 +11,7 @@ from motion_core.common.arrays import Array, length, unit
 from motion_core.common.files import files_in
 from motion_core.common.imaging import Box
 from motion_core.compositing.blending import over
-from motion_core.defaults import DEFAULT_PARSER
+from motion_core.defaults import DEFAULT_PARSER, DEFAULT_SHADOW
 from motion_core.drivers import DriverOptions, open_driver
 from motion_core.media.pictures import PICTURE_SUFFIXES, read_picture, write_picture
 from motion_core.motion.retargeting import retarget
@@ -60,7 +60,7 @@ class Shot:
     torso: float
 
     def figure(self) -> Array:
-        return self.picture[self.box.grown(8).inside(self.picture.shape[1::-1]).slices]
+        return self.picture[self.box.grown(round(0.1 * self.torso)).inside(self.picture.shape[1::-1]).slices]
 
     def crop(self, joints: list[int], width: float, height: float) -> Array:
         size = round(width * self.torso), round(height * self.torso)
@@ -99,9 +99,9 @@ def shots(source: Source, driver: PoseSequence, frames: list[int]) -> Iterator[S
     renderer, joints = Renderer(source.body, poses), completed(poses)
     backdrop = np.full((*box.size[::-1], 3), _BACKDROP, np.uint8)
     for index in frames:
-        (frame,) = to_frames([renderer(index)], np.zeros(1))
+        (frame,) = to_frames([renderer(index)], renderer.motion.floor[[index]])
         if not frame.box.empty:
-            yield Shot(over(frame, backdrop), frame.box, joints[index], torso)
+            yield Shot(over(frame, backdrop, DEFAULT_SHADOW), frame.box, joints[index], torso)
 
 
 def own_pose_scores(source: Source) -> dict[str, float]:

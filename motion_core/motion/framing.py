@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import bones, head_centre
@@ -14,6 +14,7 @@ from ..pose.signals import soften
 # In torso lengths.
 _HAND, _HEAD, _LIMB, _SHOE = 0.3, 0.4, 0.16, 0.12  # a hand's length, and how far each stands out from its joint
 _BORDER, _TRUNK_MARGIN = 0.1, 0.65  # from the picture's edge, to those and to the spine
+_FLOOR_BORDER = 0.15  # which leaves room for a shadow
 _TRAVEL = 0.7  # of the size at which every pose fits: for a longer walk, a person is made no smaller than that
 _ANKLES, _TRUNK = [sk.L_ANKLE, sk.R_ANKLE], [sk.NECK, sk.MID_HIP]
 
@@ -67,6 +68,8 @@ def fitting(body: Array, rest: Array, source: PoseSequence) -> Placement:
     )
     placement = Placement.on_the_spot(rest, float(max(for_all, _TRAVEL * for_each)), source.canvas[1])
     whole = placement.scale * whole + placement.shift[:2]
+    # A person who is made smaller anyway keeps off an edge that the photo's feet touch.
+    high[1] = lerp(high[1], source.canvas[1] - _FLOOR_BORDER * torso, ramp(for_all, 1, 0.8))
     # Where both sides overhang, they do so alike.
     least, most = low - whole[0], high - whole[1]
     shift = np.where(least > most, (least + most) / 2, np.clip(0, least, most))
