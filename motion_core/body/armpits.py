@@ -8,7 +8,7 @@ from ..common.meshes import smoothed
 from ..parsing.labels import Label, select
 from . import bones
 from .bones import ARMS, Part
-from .figure import TORSO
+from .figure import TORSO, Figure
 from .fitting import Fit
 from .template import Template
 
@@ -18,7 +18,7 @@ _FLANK, _SLEEVE = (0.1, 0.3), 0.62  # from the middle: where it grows, and where
 _EASE = 0.05
 
 
-def with_roomy_armpits(template: Template, fit: Fit, vertices: Array, labels: Array) -> Array:
+def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: Array, labels: Array) -> Array:
     """The posed `vertices` [V, 3] in the figure's pixels.
 
     On too narrow a chest, its prints and drawstrings would lie on the flanks and swell in a turn.
@@ -27,6 +27,7 @@ def with_roomy_armpits(template: Template, fit: Fit, vertices: Array, labels: Ar
     is_top = select(at(labels, vertices), (Label.UPPER_CLOTHES, Label.DRESS))
     sleeved = ramp(is_top[template.within(*ARMS) & (abs(x) < _SLEEVE)].mean(), 0.4, 0.7)
     band = ramp(y, *_HEIGHTS[:2]) * ramp(y, _HEIGHTS[3], _HEIGHTS[2]) * template.within(Part.TRUNK)
-    outward = (np.sign(x) * ramp(abs(x), *_FLANK) * band)[:, None]
+    is_hidden = ramp(at(figure.depth_inside, vertices), 0.5 * _EASE * TORSO, 2 * _EASE * TORSO)
+    outward = (np.sign(x) * ramp(abs(x), *_FLANK) * band * is_hidden)[:, None]
     outward = smoothed(template.edges, outward, 0.5 * template.within(Part.TRUNK, *ARMS), 3)
     return np.asarray(vertices + _EASE * TORSO * sleeved * outward * fit.posture.rotations[bones.CHEST, :, 0])

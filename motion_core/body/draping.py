@@ -23,7 +23,8 @@ _CLEARANCE = 0.035
 _DOWN = np.array([0.0, 1, 0])
 _SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
 _NARROWEST = 0.9  # of its width, that a ring starts from
-_OPENING_GIVE = 4  # how much more than the cloth a slit or a coat's opening widens
+_OPENING_GIVE = 7  # how much more than the cloth a slit or a coat's opening widens
+_UNHELD = np.float32(3)  # and how much more as it falls, since nothing holds its edges together
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
 _RIDING = (0.6, 1.5), (0.45, 0)  # by the height of the hem
@@ -115,6 +116,7 @@ class Drape:
         stops = self._backstops(cloth, capsules)
         # Over a bent knee the cloth is drawn out, and it must stay long enough to get there.
         drawn_out = lerp(1, length(_drops(cloth)) / (length(drops) + 1e-6), stops.firmness).clip(1)
+        widths = np.where(self.give > 1, _UNHELD * widths, widths)
         sheet = self.sheet._replace(drops=drops * drawn_out[..., None], widths=widths)
         settle(cloth, sheet, capsules, stops, _FLOOR_SLOPE, _lowest(points[self.soles]) + self.sweep)
 

@@ -199,5 +199,6 @@ def _weights(body: Mannequin, rings: Array, upright: Upright, below: Array) -> A
         hanging[..., side.thigh], hanging[..., side.shin] = own * (1 - on_shin), own * on_shin
     # The back hangs from the hips, until a leg pushes it.
     backward = unit(rings - rings.mean(1, keepdims=True)) @ body.fit.posture.rotations[bones.HIPS, :, 2]
-    hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], 0.6 * ramp(backward, 0, 0.8)[..., None])
+    on_hips = 0.9 * ramp(backward, -0.7, 0.3) if body.garments.is_coat else 0.6 * ramp(backward, 0, 0.8)
+    hanging = lerp(hanging, np.eye(bones.COUNT)[bones.HIPS], on_hips[..., None])
     return lerp(at_waist, hanging, ramp(below, -0.12, 0.25)[:, None, None])

@@ -5,7 +5,7 @@ import numpy as np
 from scipy import sparse
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, blur
+from ..common.imaging import at, between_ends, blur
 from ..common.meshes import adjacency, averaging, diffuse, smoothed, vertex_normals
 from ..common.rotations import apply
 from ..parsing import labels as lb
@@ -35,6 +35,7 @@ _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's 
 _SHARPEST = 0.16  # a vertex's height over its neighbours, against its distance from them
 _ALONG_LIMB = 0.3  # a bulge spreads this much less along a limb than round it, as cloth gathers in rings
 _QUIFF = 1.3  # of the hair's height at the crown
+_IN_SKIRT = 0.8  # of the outline beside a covered leg, that is the skirt's
 _ROUNDS = 3
 
 
@@ -49,7 +50,8 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     freedom = _freedom(template, fit, figure, garments, vertices)
     vertices = _inflated(template, fit, figure, garments, outline, vertices, freedom)
     vertices = _without_spikes(template, vertices)
-    vertices = with_roomy_armpits(template, fit, vertices, garments.labels)
+    if not garments.is_coat:  # which has its own flare
+        vertices = with_roomy_armpits(template, fit, figure, vertices, garments.labels)
     vertices = _hanging(template, figure, garments, vertices)
     is_rigid = template.within(*HANDS) | (_shoes(template) > 0.5)
     snapped = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_rigid)
@@ -73,6 +75,8 @@ def _freedom(template: Template, fit: Fit, figure: Figure, garments: Garments, v
         6,
     )
     limbs = template.weights @ belief * (1 - ramp(bare[:, 0], 0.2, 0.6) * template.within(*ARMS, *LEGS))
+    in_skirt = between_ends(garments.skirt) & (figure.below_hips > 0)
+    limbs *= 1 - _IN_SKIRT * at(blur(in_skirt, 0.05 * TORSO), vertices) * template.within(*LEGS)
     others = np.where(template.within(Part.NECK), 0.06, 1)  # what is wider is a collar
     freedom = np.where(template.within(*ARMS, *LEGS, *FEET), np.maximum(limbs, 0.11), others)
     return np.asarray(freedom * (1 - _shoes(template)))

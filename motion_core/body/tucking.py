@@ -29,8 +29,6 @@ class Tuck:
     def of(cls, view: View, rings: Array) -> Tuck:
         assert view.skirt
         is_cloth = np.pad(resize(view.skirt.alpha, rings.shape[::-1]) > 0.5, ((0, 1), (0, 0)))
-        if view.mannequin.garments.is_coat:  # a thigh that left by its opening would cut the edges
-            is_cloth |= is_cloth.mean(1, keepdims=True) > 0.6
         heights = view.vertices[:, 1]
         waist, hem = heights[rings[0]].mean(), np.quantile(heights[rings[is_cloth[:-1]]], 0.99)
         shares = view.within(Part.TRUNK, *LEGS) * ramp(hem - heights, *_OVER_HEM) * ramp(heights - waist, 0.15, 0.3)
