@@ -132,7 +132,7 @@ def _broad_correctives(view: View) -> Array:
 def _by_arms(view: View) -> Array:
     below_armpits = ramp(at(view.mannequin.figure.below_hips, view.posed), -0.8, -0.6)
     near = ramp(at(distance_to(view.mannequin.arms_around), view.posed), 0.25 * TORSO, 0.1 * TORSO)
-    return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits, np.float32)
+    return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits + view.of_shell("cape"), np.float32)
 
 
 def _tone(view: View) -> Array:

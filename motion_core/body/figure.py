@@ -20,7 +20,7 @@ from ..common.imaging import (
 )
 from ..errors import MotionError
 from ..motion.depth import upright
-from ..parsing.labels import SKIN, Label, select
+from ..parsing.labels import ARMS, SKIN, Label, select
 from ..parsing.snapping import colour_bins, snapped
 from ..pose import skeleton as sk
 from ..pose.estimators.face import FaceModel
@@ -34,6 +34,7 @@ TORSO = 200
 """The torso's length in the working copy, in pixels."""
 
 _VISIBLE = 0.66  # the score of an elbow below which its arm is taken to be behind the body
+_HAND_REACH, _WHOLE_HAND = 0.35, 0.02  # torso lengths from the wrist, and their square
 _FACE_IN_VIEW = np.radians(120)  # the furthest that the chest can be turned from a camera that sees the face
 _SAME_COLOUR, _PLAIN = 16, 3  # levels of 255: from the background, and by which a plain one varies
 _MOST_BACKDROP = 0.1  # of a label
@@ -150,8 +151,11 @@ class Figure:
         return bool(abs(torso_yaw(self.keypoints)) > np.pi / 2)
 
     def shows_arm(self, side: sk.Side) -> bool:
-        """It counts as shown, too, if only the picture's edge hides it."""
-        return bool(self.scores[side.elbow] > _VISIBLE or not at(self.in_picture, self.keypoints[side.elbow]))
+        """It counts as shown, too, if all of its hand shows, or if only the picture's edge hides it."""
+        hand = self.showing(ARMS[sk.SIDES.index(side)]) & self.around([side.wrist] * 2, _HAND_REACH)
+        has_hand = area_of(hand) > _WHOLE_HAND
+        is_seen = self.scores[side.elbow] > _VISIBLE or has_hand
+        return bool(is_seen or not at(self.in_picture, self.keypoints[side.elbow]))
 
     def in_source(self, points: Array) -> Array:
         """Points [..., 3] in the source picture's pixels, whose first has its centre at (0.5, 0.5)."""

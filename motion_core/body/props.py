@@ -1,13 +1,13 @@
 """Shells inflated from their own outline: bags, capes, horns and whatever else the body does not reach."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import binary_fill_holes
+from scipy.ndimage import binary_fill_holes, gaussian_filter1d
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array
+from ..common.arrays import Array, ramp
 from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, hull_of, patches_of, places_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -30,6 +30,8 @@ _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _FOREARM = 0.12  # half the width of one, and a little more
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
+_LOCKS, _WISPS = 0.42, 0.22  # half the width of hair that falls down the back, and the length of its wisps
+_OVER_BACK = -0.25  # as `Shell.tucked`
 _CELL = 0.025
 _THICKEST, _IN_HAND = 0.1, 0.05  # half the thickness of a prop, and of one that a hand is closed on
 
@@ -154,7 +156,23 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     is_hair = hair.any() and _colour_step(figure, hair, pixels) < _SHADED and off_hue(figure, hair)[pixels].mean() < 0.5
     label = Label.HAIR if is_hair else Label.SCARF
     weights = np.eye(bones.COUNT)[bones.CHEST]
-    return pillow("cape", label, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
+    shell = pillow("cape", label, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
+    return _as_locks(body, shell, depth) if is_hair else shell
+
+
+def _as_locks(body: Mannequin, shell: Shell, depth: Array) -> Shell:
+    """Hair flies out only in the photo. Otherwise it falls down the back, and it ends in wisps."""
+    lasting, posture = shell.vertices.copy(), body.fit.posture
+    neck, backward = posture.joints[bones.NECK], posture.rotations[bones.CHEST, :, 2]
+    aside = (lasting[:, 0] - neck[0]) / TORSO
+    fallen = _LOCKS * np.tanh(aside / (2 * _LOCKS))
+    lasting[:, 0] = neck[0] + TORSO * fallen + (lasting[:, 2] - neck[2]) * backward[0]
+    lasting[:, 2] += at(depth, lasting) - at(depth, shell.vertices)
+    noise = np.random.default_rng(0).normal(size=shell.alpha.shape[1])
+    wisps = ramp(gaussian_filter1d(noise, 1.5) + 2 * gaussian_filter1d(noise, 6), -0.8, 1.2) * _WISPS * TORSO
+    to_tip = np.cumsum(shell.alpha[::-1], 0)[::-1]
+    alpha = (shell.alpha * ramp(to_tip - wisps, -8, 0)).astype(np.float32)
+    return replace(shell, lasting=lasting, alpha=alpha, tucked=_OVER_BACK)
 
 
 def _colour_step(figure: Figure, first: Array, second: Array) -> float:

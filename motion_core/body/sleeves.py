@@ -14,6 +14,7 @@ _CUFF_SLANT = 0.07
 _GLIMPSE = 0.02  # squared: of a bare arm
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
 _WRIST = (0.06, 0.09)  # from the end of a long sleeve
+_BARE_WRIST = (0, 0.16)  # and from the hand
 _SHORTEST = 0.12  # of a sleeve, and of the bare arm below it
 
 
@@ -33,6 +34,8 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
         fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
+        # A hand's skin is made up, so the photo's fades out before it.
+        fitting *= np.where(skin, ramp((len(rows) - rows[:, None]) / torso, *_BARE_WRIST), 1)
         arm.owned *= fitting
         arm.trust *= fitting
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone

@@ -96,3 +96,22 @@ def test_a_guessed_wrist_moves_onto_its_hand(source, score, moves):
     labels = cv2.circle(np.zeros(pose.canvas[::-1], np.uint8), hand, int(0.1 * torso), int(Label.LEFT_ARM), -1)
     x, y = on_hands_and_shoes(pose, labels).points[0, sk.L_WRIST, :2].astype(int)
     assert grow(labels > 0, 1)[y, x] == moves
+
+
+def test_a_short_sleeve_stays_short_when_the_hands_hide_most_of_the_arms():
+    source = still("ai_half_woman_polo.jpg")
+    poses = wide_step(source)
+    x, y = poses.points[0, [sk.L_ELBOW, sk.L_WRIST], :2].mean(0).astype(int)
+    assert labels_of(source, poses, 0)[y, x] == Label.LEFT_ARM
+
+
+def test_an_arm_whose_whole_hand_shows_is_not_taken_for_hidden():
+    assert Figure.of(still("char_armoured_knight.png").subject).shows_arm(sk.RIGHT)
+    assert not Figure.of(still("street_purple_long_skirt.jpg").subject).shows_arm(sk.RIGHT)
+
+
+def test_flying_hair_falls_down_the_back_in_another_pose():
+    source = still("char_armoured_knight.png")
+    poses = wide_step(source)
+    columns = np.flatnonzero((labels_of(source, turned(poses, np.array([180])), 0) == Label.HAIR).any(0))
+    assert 0.4 < np.ptp(columns) / poses.body_sizes()[0] < 1
