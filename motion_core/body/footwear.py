@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import distance_to, grow, wrapped_blur
-from ..parsing.labels import commonest
+from ..parsing.labels import Label, commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
 
@@ -18,6 +18,7 @@ _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances f
 _CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
 _DIP = [-0.12, -0.03, 0.07], [0.92, 0.84, 1]  # at distances forward, the share of that height which its opening has
+_TROUSER_HEM = 0.15  # its least height
 _STITCH = 0.0035
 
 
@@ -70,6 +71,8 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     if not len(tongue):
         return materials
     topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
+    if above == Label.TROUSERS:  # their hem hangs level
+        topline = np.full_like(topline, max(topline.max(), _TROUSER_HEM))
     beside = ramp(forward, 0.14, 0.11) * ramp(abs(across) - forward.clip(None, 0), 0.02, 0.035)
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     swatch.trust *= 1 - beside
@@ -93,10 +96,8 @@ def _has_straps(swatch: Swatch) -> bool:
 
 
 def in_register(swatch: Swatch, materials: Array) -> Array:
-    """[h, w]: how far the photo fits a foot's `materials`. The side of its sole never lies just on the template's."""
-    on_side = (materials == SOLE) * ramp(on_shoe(swatch.surface)[2], _TOES, _BESIDE_ANKLE + 0.1)
-    agrees = (materials == swatch.materials) | (materials == SOLE)
-    return np.asarray(agrees * (1 - on_side))
+    """[h, w]: how far the photo fits a foot's `materials`. Its sole never lies just on the template's."""
+    return np.asarray((materials == swatch.materials) * ramp(_above_sole(swatch), 0, SOLE_HEIGHT / 3))
 
 
 def strapped(swatch: Swatch, made_up: Array) -> Array:

@@ -24,7 +24,7 @@ _CAMERA_PITCH, _LEAST_PITCH, _STEEPEST = np.radians([14, 34, 36])  # flat feet l
 
 def sole_rise(forward: Array) -> Array:
     """The height of a sole's underside: it is hollow before the heel, and turns up at the toe."""
-    arch = 0.02 * ramp(forward, _HEEL_FRONT, _HEEL_FRONT + 0.02) * ramp(forward, _BALL, _HEEL_FRONT)
+    arch = 0.008 * ramp(forward, _HEEL_FRONT, _HEEL_FRONT + 0.02) * ramp(forward, _BALL, _HEEL_FRONT)
     return np.asarray(arch + 0.02 * (np.maximum(forward - _BALL - 0.04, 0) / (_TIP - _BALL - 0.04)) ** 2)
 
 

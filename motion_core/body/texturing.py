@@ -21,9 +21,10 @@ from .tailoring import tailoring
 from .tones import BLACK, Layout, base_colours, level
 from .typicality import typical
 
-_FOLDS = (0.03, 0.075)  # the least and the greatest contrast of made-up folds
-_FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1, 1, 0.55)  # the same ratio shows more on a lighter log colour
+_FOLDS = (0.045, 0.08)  # the least and the greatest contrast of made-up folds
+_FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
+_LIT_SOLE = 0.85  # of its colours; the darker ones are the floor's shadow
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -142,7 +143,7 @@ def _details(
                 if len(seen)
             }
         elif material in (SHOE, SOLE):
-            plain = _plain(material, users, bases) if material == SOLE else {}
+            plain = _plain(material, users, bases, _LIT_SOLE) if material == SOLE else {}
             feet = {index: each for index, each in users.items() if index in FEET}
             made = {
                 index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
@@ -159,10 +160,10 @@ def _details(
     return details
 
 
-def _plain(material: int, users: dict[int, Layout], bases: list[Array]) -> dict[int, Array]:
-    """The detail that gives a material its usual colour, without a belt's buckle or a sole's toe cap."""
+def _plain(material: int, users: dict[int, Layout], bases: list[Array], quantile: float = 0.5) -> dict[int, Array]:
+    """The detail that gives a material one colour, without a belt's buckle or a sole's toe cap."""
     seen = np.vstack([layout.seen(material) for layout in users.values()])
-    return {index: np.median(seen, 0) - bases[index] for index in users if len(seen)}
+    return {index: np.quantile(seen, quantile, 0) - bases[index] for index in users if len(seen)}
 
 
 def _piece(layout: Layout, material: int, base: Array) -> Piece:
