@@ -13,6 +13,7 @@ from .framing import Placement, fitting, in_view, overshoot
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
+_HIGHEST = 0.1  # the share of a clip in which a half body may be higher than in its photo
 _WIDE_HIPS = 1.4  # against the legs, and against the driver's
 
 
@@ -80,7 +81,10 @@ def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver
     present = driver.present
     standing = present & driver.seen[:, _ANKLES].any(1)
     if not source.seen[0, _ANKLES].any():
-        travel = moving[:, sk.NECK] - np.median(moving[present, sk.NECK], 0)
+        # A half body sinks from where the photo has it, since rising would show what lies below the picture.
+        home = np.median(moving[present, sk.NECK], 0)
+        home[1] = np.quantile(moving[present, sk.NECK, 1], _HIGHEST)
+        travel = moving[:, sk.NECK] - home
         body += (rest[sk.NECK] + ratios[sk.MID_HIP] * travel)[:, None]
         return
     torso = float(length(bones(rest)[sk.MID_HIP]))
