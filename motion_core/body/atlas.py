@@ -1,13 +1,12 @@
 """All charts in one picture."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ..common.arrays import Array, to_bytes
-from ..common.imaging import Box, resize, size_of
+from ..common.imaging import Box, at, resize, size_of
 from ..parsing import labels as lb
 from ..rendering.textures import Texture
 from . import bones
@@ -17,22 +16,22 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 HEADROOM = 1.25
 """Colours are stored this much darker, since taking the light out of white makes it brighter than white."""
 
-_DARKEST = 30
+_BROAD_LEVEL, _DARKEST = 4, 16
 GUTTER = 24  # texels round a chart, which hold its continuation for mip levels and faces that cross its seam
 
 
 @dataclass(frozen=True)
 class Atlas:
     colours: Texture  # its alpha says where the photo shows that surface
-    stencil: Array  # uint8 [H, W]: the shells' alpha
+    stencil: Array  # uint8 [H, W]: the alpha of shells and overhangs
     labels: Array  # uint8 [H, W]
     owned: Array  # bool [H, W]: where the photo shows the surface
 
-    def colour_of(self, labels: Iterable[int]) -> Array:
-        """float32 [3]: their mean, and grey if the atlas has none of them."""
-        chosen = lb.select(self.labels, labels).ravel()
-        texels = self.colours.texels[: len(chosen)][chosen].view(np.uint8).reshape(-1, 4)[:, :3]
-        return np.asarray(HEADROOM * np.maximum(texels.mean(0), _DARKEST) if len(texels) else [128] * 3, np.float32)
+    def broad_colours(self, uv: Array) -> Array:
+        """float32 [..., 3] at `uv` [..., 2], from a coarse mip level. None is quite black."""
+        start, width, height = self.colours.levels[_BROAD_LEVEL]
+        texels = self.colours.texels[start : start + width * height].view(np.uint8).reshape(height, width, 4)
+        return np.asarray(HEADROOM * np.maximum(at(texels, uv / 2**_BROAD_LEVEL)[..., :3], _DARKEST), np.float32)
 
 
 def share_within(mask: Array, uv: Array) -> Array:
@@ -50,17 +49,16 @@ def atlas_uv(chart: Chart, box: Box) -> Array:
 
 
 def assemble(
-    swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: dict[str, Array], boxes: list[Box]
+    swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: list[Array], boxes: list[Box]
 ) -> Atlas:
-    """`completed` holds each swatch's colours and materials, and `alphas` the shells' by name."""
+    """`completed` holds each swatch's colours and materials, and `alphas` its stencil at any size."""
     width, height = Box.union(boxes).grown(GUTTER)[2:]
     rgba, stencil, labels = (np.zeros((height, width, *depth), np.uint8) for depth in ((4,), (), ()))
-    for swatch, (colours, materials), box in zip(swatches, completed, boxes, strict=True):
+    for swatch, (colours, materials), alpha, box in zip(swatches, completed, alphas, boxes, strict=True):
         window = box.grown(GUTTER).slices
         rgba[window] = _with_gutter(to_bytes(np.dstack([colours / HEADROOM, 255 * swatch.owned])))
         labels[window] = _with_gutter(_labels(swatch, materials))
-        if swatch.name in alphas:
-            stencil[window] = _with_gutter(to_bytes(255 * resize(alphas[swatch.name], size_of(materials))))
+        stencil[window] = _with_gutter(to_bytes(255 * resize(alpha, size_of(materials))))
     return Atlas(Texture.of(rgba), stencil, labels, rgba[..., 3] > 252)
 
 

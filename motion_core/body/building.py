@@ -6,21 +6,23 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, distance_to, shelved, size_of
+from ..common.imaging import at, distance_to, shelved, size_of, wrapped_blur
 from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, HANDS, LEGS, SIDES, Part
+from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
 from .locks import Locks
 from .materials import Worn
+from .overhangs import Overhangs, outer_cloth
 from .photo import Photo
 from .seat import Seat
 from .skinning import Posture, Skin
+from .swatch import TOPS
 from .symmetry import lend_to_twins
 from .texturing import complete
 from .views import View, from_behind, paint_from_behind
@@ -31,6 +33,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
+_IN_CUFF = 0.4  # of the light
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -44,7 +47,7 @@ class Body:
     by_arms: Array  # float32 [V]: how far they also need the arms, which lie beside it in the photo
     tone: Array  # float32 [V, 2]: factors on made-up red, and on green and blue
     is_skin: Array  # bool [V]
-    skin_colour: Array  # float32 [3]
+    colours: Array  # float32 [V, 3]: made-up surface, without its detail
     tucked: Array  # float32 [V]: how far a shell covers it, or if negative how far it covers the body
     faces: Array  # int32 [F, 3]
     uv: Array  # float32 [F, 3, 2] in the atlas
@@ -52,6 +55,7 @@ class Body:
     is_solid: Array  # bool [F]: the stencil cuts no hole in it
     is_shown: Array  # bool [F]: the photo shows all of it
     skin: Skin
+    overhangs: Overhangs
     seat: Seat
     throat: Crease
     shoulders: list[Crease]  # the left and the right
@@ -71,17 +75,19 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     charts = np.repeat(np.arange(len(view.charts), dtype=np.uint8), [len(chart.uv) for chart in view.charts])
     kept = (charts < len(Part)) | (share_within(atlas.stencil > _CLEAR, uv) > 0)
     kept &= ~_below_the_picture(view)[view.faces].any(1)
-    is_skin = np.zeros(len(view.vertices), bool)
-    is_skin[view.faces] = select(at(atlas.labels, uv), SKIN)
+    labels = np.zeros(len(view.vertices), np.uint8)
+    labels[view.faces] = at(atlas.labels, uv)
+    colours = np.ones((len(view.vertices), 3), np.float32)
+    colours[view.faces] = atlas.broad_colours(uv)
     correctives = _broad_correctives(view)
     return Body(
         vertices=view.vertices,
         correctives=correctives,
         kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
-        tone=_tone(view),
-        is_skin=is_skin,
-        skin_colour=atlas.colour_of(SKIN),
+        tone=_tone(view, labels),
+        is_skin=select(labels, SKIN),
+        colours=colours,
         tucked=_tucked(view),
         faces=view.faces[kept],
         uv=uv[kept],
@@ -89,6 +95,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
+        overhangs=Overhangs.of(view, view.faces[kept], labels),
         seat=Seat.of(view.mannequin.template, bool(view.skirt)),
         throat=Crease.at_throat(view.mannequin.template),
         shoulders=[Crease.at_shoulder(view.mannequin.template, side) for side in SIDES],
@@ -110,7 +117,8 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     worn = Worn.of(swatches, torso, view.mannequin.garments)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
-    atlas = assemble(swatches, completed, {shell.name: shell.alpha for shell in view.shells}, boxes)
+    alphas = [wrapped_blur(outer_cloth(swatches[part], completed[part][1]), 1, 1) for part in Part]
+    atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
 
 
@@ -135,14 +143,22 @@ def _by_arms(view: View) -> Array:
     return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits + view.of_shell("cape"), np.float32)
 
 
-def _tone(view: View) -> Array:
+def _tone(view: View, labels: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
+    # A long sleeve ends in a cap, which must look like its dark inside.
+    tone[_edges_between(view, view.within(*ARMS) & select(labels, TOPS), hands)[:, 1]] *= _IN_CUFF
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)
+
+
+def _edges_between(view: View, first: Array, second: Array) -> Array:
+    """[N, 2]: the template's edges from one set of vertices [V] to another."""
+    edges = np.vstack([view.mannequin.template.edges, view.mannequin.template.edges[:, ::-1]])
+    return np.asarray(edges[first[edges[:, 0]] & second[edges[:, 1]]])
 
 
 def _tucked(view: View) -> Array:

@@ -22,6 +22,7 @@ _GATHERS: dict[Part | str, tuple[tuple[float, float], ...]] = {
 }
 _SEAT = 0.17  # the height on the template at which the legs begin
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
+_TROUSER_SEAM = 0.03  # behind the top's, or the two would look like one garment
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
@@ -78,7 +79,7 @@ def _seams(swatch: Swatch, materials: Array, torso: float) -> Array:
     if swatch.name not in (Part.TRUNK, *LEGS):
         return np.zeros(materials.shape, np.float32)
     x, _, z = np.moveaxis(swatch.surface, -1, 0)
-    distance = abs(z - np.median(z, 1, keepdims=True))
+    distance = abs(z - np.median(z, 1, keepdims=True) - _TROUSER_SEAM * (materials == Label.TROUSERS))
     if swatch.name == Part.TRUNK:
         distance = np.where((materials == Label.TROUSERS) & (z > 0), np.minimum(distance, abs(x)), distance)
     return _seam(distance)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 import cv2
-import numpy as np
 
 from ..common.arrays import Array, Size
 from ..common.imaging import Box, cover

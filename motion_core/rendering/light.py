@@ -11,8 +11,9 @@ _AMBIENT, _LEAST_ASSUMED = 0.7, 0.92
 _BELIEF = 0.75  # a highlight that is burnt out turns grey if all of its light is taken away
 _SKY, _FLOOR = 0.1, -0.3  # the log brightness that a surface gains by facing up, and by facing down
 _SKIN_GLOW = np.float32(0.75)  # the share of that which skin scatters away; with all of it a face looks like clay
-_KEY, _USUAL_KEY, _KEY_SIDE = np.float32(0.22), np.float32(0.72), 1.5  # the photo's colours hold the usual share
-_SHEEN, _USUAL_SHEEN, _GLOSS = np.float32(20), np.float32(0.25), 16
+_KEY, _USUAL_KEY, _KEY_SIDE = np.float32(0.2), np.float32(0.6), 1.5  # the photo's colours hold the usual share
+_LEAST_KEY = np.float32(0.35)  # what the floor gives back, or a raised palm would be muddy
+_SHEEN, _USUAL_SHEEN, _GLOSS = np.float32(20), np.float32(0.2), 16
 _MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.3)
 
 
@@ -42,11 +43,11 @@ class Light:
         change = np.float32(self.side) * normals[..., 0] + np.float32(self.strength) * from_above
         return np.exp(change * (1 - _SKIN_WARMTH * skin)), np.exp(change)
 
-    def on_skin(self, normals: Array) -> tuple[Array, Array]:
-        """Made-up skin has no folds to show its form, so it gets a key light: a factor, and a sheen in 8-bit levels."""
+    def from_key(self, normals: Array) -> tuple[Array, Array]:
+        """The light that shows the form of made-up surface: a factor, and a sheen in 8-bit levels."""
         towards_key = unit(np.array([_KEY_SIDE * self.side, -0.55, -0.8], np.float32))
         halfway = unit(towards_key - np.array([0, 0, 1], np.float32))
-        form = 1 + _KEY * (np.maximum(normals @ towards_key, 0) - _USUAL_KEY)
+        form = 1 + _KEY * (np.maximum(normals @ towards_key, _LEAST_KEY) - _USUAL_KEY)
         return form, _SHEEN * (np.maximum(normals @ halfway, 0) ** _GLOSS - _USUAL_SHEEN)
 
     def from_front(self, normals: Array) -> Array:

@@ -10,6 +10,7 @@ from ..common.arrays import Array, lerp, ramp
 _ARM_BONES = [*HAND_BONES, *(bone for side in SIDES for bone in (side.upper_arm, side.forearm))]
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
+_CLOTH_GLOSS = 0.5  # against that of skin
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 _DEEP_SHADE, _BOUNCE = np.float32(0.85), 0.55  # below that light, the body gives an arm this share of the rest back
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
@@ -23,7 +24,9 @@ class Relighting:
     def __init__(self, body: Body, photo_normals: Array, photo_openness: Array) -> None:
         self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
-        self._bare, self._skin = body.is_skin * np.float32(self._light.strength), body.skin_colour
+        self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
+        # The shader only multiplies, so a sheen is given as a share of the colour under it.
+        self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
         self._photo_front = self._light.from_front(photo_normals)
@@ -41,9 +44,9 @@ class Relighting:
         red, rest = self._light.from_side(normals, self._body.is_skin)
         on_photo = self._on_photo(front, red, rest, openness, likeness)
         on_green, on_red = self._on_atlas(front, red, rest, openness, unturned)
-        form, sheen = self._light.on_skin(normals)
-        form, sheen = lerp(1, form, self._bare), HEADROOM * self._bare * sheen * openness
-        return *on_photo, form * on_green + sheen / self._skin[1], form * on_red + sheen / self._skin[0]
+        form, sheen = self._light.from_key(normals)
+        form, sheen = lerp(1, form, self._gloss), sheen * openness
+        return *on_photo, form * on_green + sheen * self._per_green, form * on_red + sheen * self._per_red
 
     def _on_photo(self, front: Array, red: Array, rest: Array, openness: Array, likeness: float) -> tuple[Array, Array]:
         shadow = lerp(np.minimum(openness / self._shown_openness, 1), 1, likeness)

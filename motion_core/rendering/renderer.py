@@ -22,7 +22,8 @@ from .softness import feathered
 
 # In the template's units of depth.
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
-_EDGE_STEP = 0.02
+_EDGE_STEP, _OVERHANG = 0.02, 0.02
+_OVERHANGS = 255  # their chart's number
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
@@ -37,7 +38,7 @@ class _Scene(NamedTuple):
     """A posed body in its z-buffer."""
 
     box: Box
-    points: Array  # [V, 3] in the box's pixels
+    points: Array  # [V + M, 3] in the box's pixels, with the overhangs'
     normals: Array  # [V, 3]
     openness: Array  # [V]: a factor on light, for contact shadows
     staying: Array  # [V]: how far what the photo has on the throat and on the hands still holds
@@ -50,6 +51,11 @@ class Renderer:
     def __init__(self, body: Body, poses: PoseSequence) -> None:
         self.body, self.canvas, self.motion = body, poses.canvas, Motion(body.armature, poses)
         self._drawn, self._first_sheet = np.unique(body.faces), int((body.charts < len(Part)).sum())
+        self._faces = np.vstack([body.faces, body.overhangs.faces])
+        self._uv, self._is_solid, self._is_shown, self._charts = map(
+            body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
+        )
+        self._charts[len(body.faces) :] = _OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
@@ -85,15 +91,17 @@ class Renderer:
         if body.locks:
             body.locks.apply(points, posture)
         x, y = (points[self._drawn, axis] for axis in range(2))
-        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3).inside(canvas)
+        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3 + _OVERHANG * scale).inside(canvas)
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * body.tucked
-        stencil = Stencil(self._first_sheet, body.is_solid, body.uv, body.atlas.stencil, _LINING * scale)
-        buffer = rasterise(points, body.faces, box.size, ROTATED_GRID, stencil)
+        drawn = body.overhangs.placed(points, normals, scale * (1 - likeness))
+        stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
+        buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
+        points[body.overhangs.sources] = drawn[len(points) :]
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
-        return _Scene(box, points, normals, openness, staying, buffer)
+        return _Scene(box, drawn, normals, openness, staying, buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
@@ -105,11 +113,11 @@ class Renderer:
         values, (width, height) = self._vertex_values(scene, posture, likeness), scene.box.size
         ramps = shader.ramps_of(
             scene.points,
-            body.faces,
-            body.uv,
-            values,
-            body.is_shown,
-            body.charts,
+            self._faces,
+            self._uv,
+            body.overhangs.for_vertices(values),
+            self._is_shown,
+            self._charts,
             scene.buffer.keys,
             body.photo.texture.zoom,
         )
@@ -129,7 +137,7 @@ class Renderer:
 
     def _vertex_values(self, scene: _Scene, posture: Posture, likeness: float) -> Array:
         """[V, `shader.VALUES`]"""
-        body, values = self.body, np.empty((len(scene.points), shader.VALUES), np.float32)
+        body, values = self.body, np.empty((len(scene.normals), shader.VALUES), np.float32)
         values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)

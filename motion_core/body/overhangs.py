@@ -1,0 +1,98 @@
+"""A loose hem stands off what is under it. Lengths are in the template's units.
+
+The surface above the hem is drawn a second time, further out and cut at the hem, while the body under it sinks in.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..common.arrays import Array, ramp
+from ..common.rotations import dot
+from ..parsing import labels as lb
+from ..parsing.labels import Label
+from .bones import ARMS, FEET, LEGS, Part
+from .swatch import TOPS, Swatch
+from .views import View
+
+_WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
+_SHOULDER = 0.45  # from the middle, beyond which a sleeve can
+_LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
+_LOOSE = (0.004, 0.022)  # from the fitted body, between which a garment comes to overhang
+_LIFT, _SINK = 0.016, 0.022
+_LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
+
+
+def outer_cloth(swatch: Swatch, materials: Array) -> Array:
+    """[h, w] bool: what can hang over something else on a part's chart."""
+    return _can_overhang(materials, swatch.surface[..., 1])
+
+
+def _can_overhang(labels: Array, heights: Array) -> Array:
+    return np.asarray(lb.select(labels, TOPS) | (labels == Label.TROUSERS) & (heights > _THIGH))
+
+
+@dataclass(frozen=True)
+class Overhangs:
+    copied: Array  # [N]: the body's faces that are drawn again
+    faces: Array  # int32 [N, 3]: their copies, whose vertices are numbered after the body's
+    sources: Array  # [M]: the vertex that each of those copies
+    lifts: Array  # float32 [M, 1]
+    sinks: Array  # float32 [V, 1]
+
+    @classmethod
+    def of(cls, view: View, faces: Array, labels: Array) -> Overhangs:
+        """For the drawn `faces` [F, 3] and their vertices' `labels` [V]."""
+        template, count = view.mannequin.template, len(view.mannequin.vertices)
+        places, labels = template.vertices[0], labels[:count]
+        is_outer = _can_overhang(labels, places[:, 1])
+        ease = dot(view.vertices[:count] - view.mannequin.fit.vertices, template.normals)
+        lifts, sinks = np.zeros((2, len(view.vertices), 1), np.float32)
+        for region in _regions(view):
+            if len(hem := _hem(template.edges, places, labels, region)) and not view.mannequin.figure.ink:
+                distances, nearest = KDTree(places[hem]).query(places[region])
+                above = np.where(
+                    is_outer[region] | (places[region, 1] < places[hem[nearest], 1]), distances, -distances
+                )
+                loose = float(ramp(np.median(ease[hem]), *_LOOSE))
+                lifts[:count][region, 0] += loose * _LIFT * ramp(above, _LENGTH, 0) * (above > -0.08)
+                is_clothed = labels[region & ~is_outer] == Label.TROUSERS
+                sink = loose * _SINK * (1 if is_clothed.any() else _LIMB_SINK)
+                sinks[:count][region, 0] += sink * ramp(above, _LENGTH / 2, 0) * ramp(above, -_RECOVERY, 0)
+        sinks[view.within(*FEET)] = 0
+        is_cloth = np.pad(is_outer, (0, len(lifts) - count))
+        copied = np.flatnonzero((lifts[faces, 0] > 1e-3).any(1) & is_cloth[faces].any(1))
+        sources, corners = np.unique(faces[copied], return_inverse=True)
+        return cls(copied, (len(lifts) + corners.reshape(-1, 3)).astype(np.int32), sources, lifts[sources], sinks)
+
+    def for_faces(self, values: Array) -> Array:
+        """Values [F, ...] of the body's faces -> [F + N, ...]."""
+        return np.concatenate([values, values[self.copied]])
+
+    def for_vertices(self, values: Array) -> Array:
+        """Values [V, ...] of the body's vertices -> [V + M, ...]."""
+        return np.concatenate([values, values[self.sources]])
+
+    def placed(self, points: Array, normals: Array, scale: float) -> Array:
+        """The posed `points` [V, 3] -> [V + M, 3]."""
+        copies = points[self.sources] + np.float32(scale) * self.lifts * normals[self.sources]
+        return np.concatenate([points - np.float32(scale) * self.sinks * normals, copies])
+
+
+def _regions(view: View) -> list[Array]:
+    """[V] bool each, on the template: where there is at most one hem."""
+    template = view.mannequin.template
+    x, y, _ = template.vertices[0].T
+    regions = [template.within(arm) & (abs(x) > _SHOULDER) for arm in ARMS]
+    regions += [template.within(*parts) & (y > _THIGH) for parts in zip(LEGS, FEET, strict=True)]
+    return regions if view.skirt else [*regions, template.within(Part.TRUNK, *LEGS) & (y > _WAIST) & (y <= _THIGH)]
+
+
+def _hem(edges: Array, places: Array, labels: Array, region: Array) -> Array:
+    """[N]: the vertices of a garment that have something else below them. A top is tucked into a belt."""
+    edges = edges[region[edges].all(1)]
+    upper, lower = np.take_along_axis(edges, places[edges, 1].argsort(1), 1).T
+    is_outer = _can_overhang(labels, places[:, 1])
+    hem = np.unique(upper[is_outer[upper] & ~is_outer[lower] & (labels[lower] != Label.BELT)])
+    return hem if len(hem) > (labels[region] == Label.BELT).sum() / 4 else hem[:0]
