@@ -11,6 +11,7 @@ from . import bones
 from .bones import ARMS, HANDS, LEGS, Part
 from .fitting import Fit
 from .template import Template, bone_axes
+from .trousers import hung
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
@@ -20,6 +21,7 @@ _SHOWN_EASE = 0.65  # the share of a sleeve's ease that is left once the fit has
 _BAGGY = (0.022, 0.032, 0.04)  # between these shown eases, a top comes to stand off the flanks by that much more
 _BUST, _WAIST = -0.72, -0.2  # their heights
 _HUNG, _HEM_REACH = 0.85, 0.25  # the share of a thigh's pull that a top resists, and how far below it that fades
+_TUFTS = 0.011  # their height, before smoothing
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
 
@@ -37,7 +39,8 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
     eased = _as_tubes(template, fit.vertices + swelling, crumpled * template.within(*LEGS))
     eased = smoothed(template.edges, eased, 0.3 * crumpled + 0.3 * peaked, 30)
-    return _without_muscles(template, eased)
+    eased = hung(template, fit.vertices, eased, labels == Label.TROUSERS)
+    return _without_muscles(template, _tousled(template, eased, dot(swelling, template.normals)))
 
 
 def eased_weights(template: Template, fit: Fit, hem: float) -> Array:
@@ -72,6 +75,13 @@ def _as_tubes(template: Template, vertices: Array, shares: Array) -> Array:
         tube[:, 1] = lerp(low[1], high[1], down)
         vertices[leg] = lerp(vertices[leg], tube, (shares[leg] * ramp(down, 0, 0.15))[:, None])
     return vertices
+
+
+def _tousled(template: Template, vertices: Array, heights: Array) -> Array:
+    """Short hair lies in tufts, as far as it stands off the skull by `heights` [V]."""
+    on_scalp = template.within(Part.HEAD) * ramp(template.scalp, 0.01, 0.05)
+    tufts = smoothed(template.edges, np.random.default_rng(0).normal(size=(len(vertices), 1)), 0.5 * on_scalp, 2)
+    return np.asarray(vertices + _TUFTS * (on_scalp * ramp(heights, -0.01, 0.03))[:, None] * tufts * template.normals)
 
 
 def _without_muscles(template: Template, vertices: Array) -> Array:

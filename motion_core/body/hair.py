@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import between, between_ends, blur, grow
+from ..common.imaging import between, between_ends, blur, grow, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
@@ -21,6 +21,7 @@ from .surface import Hanging, Shell
 _RINGS = 48
 _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
 _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behind
+_FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
@@ -201,4 +202,12 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
 
     # It parts over each shoulder, so that no arm passes through it.
     parted = 0.7 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
-    return np.asarray(alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1))
+    alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1)
+    return lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
+
+
+def _frayed(alpha: Array) -> Array:
+    """Hair thins out into strands at its edges. A clean edge looks like a helmet's."""
+    noise = wrapped_blur(np.random.default_rng(1).standard_normal(alpha.shape, np.float32), 0.7, 25)
+    broad = wrapped_blur(alpha.astype(np.float32), *_FRAYING)
+    return ramp(broad + 0.8 * broad * (1 - broad) * noise / noise.std(), 0.15, 0.8)

@@ -46,6 +46,7 @@ _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is cl
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
 _HEM_SHADOW = 0.2
+_ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -82,6 +83,11 @@ class Projector:
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)
             swatch.owned, swatch.trust = swatch.owned * is_lit, swatch.trust * is_lit
+        if part in (Part.TRUNK, *ARMS):  # a bare armpit's creases and shade are the photo's pose's
+            x, y, _ = np.moveaxis(swatch.surface, -1, 0)
+            is_clear = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
+            is_clear = np.maximum(is_clear, swatch.materials != SKIN)
+            swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * np.maximum(is_clear, 0.32)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
         if part == Part.HEAD:
