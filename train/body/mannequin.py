@@ -8,7 +8,7 @@ import torch
 from motion_core.body import bones
 from motion_core.body.skinning import Posture, blend_linearly
 from motion_core.body.template import finger_moves
-from motion_core.common.arrays import Array, length, ramp
+from motion_core.common.arrays import Array, length, ramp, unit
 from motion_core.common.meshes import averaging, diffuse, edges_of, vertex_normals
 from motion_core.common.rotations import from_vector, inverse, swing, to_vector
 from motion_core.rendering.raster import rasterise
@@ -19,6 +19,7 @@ _CHANGES: tuple[dict[str, float], ...] = ({}, {"gender": 0.9}, {"weight": 1.0})
 _FINGER_CLOSING = (0.4, 1.1, 0, 1.15, 1.05)  # the share of its angle to the middle finger that each gives up
 _FINGER_CURL = 0.1  # radians at each joint of a hand at ease
 _FLATTEST = 0.002  # the height of a vertex over its neighbours on a bulge that clothes leave alone
+_WRIST_GROWTH = (0.07, 0.2)  # all round, and across the palm
 _ARM_SLOPE = np.radians(45)
 
 
@@ -63,6 +64,22 @@ def straightened(vertices: Array, joints: Array, weights: Array) -> tuple[Array,
     turns = from_vector(_FINGER_CURL * np.sum([each[0] for each in np.split(finger_moves(joints), 2)], 0)) @ turns
     posture = Posture.chained(joints, turns, np.tile(np.eye(3), (bones.COUNT, 1, 1)), joints[0])
     return blend_linearly(posture.matrices(joints), weights, vertices), posture.joints
+
+
+def with_broad_wrists(vertices: Array, joints: Array, weights: Array) -> Array:
+    """Anny's are round and 5 cm across, which makes a hand look like a glove on a stick. A real one is 6 by 4.5."""
+    for side in bones.SIDES:
+        offsets = vertices - joints[side.hand]
+        along = unit(joints[side.hand] - joints[side.forearm])
+        knuckles = joints[side.fingers[12]] - joints[side.fingers[3]]
+        across = unit(knuckles - (knuckles @ along) * along)
+        past_wrist = offsets @ along
+        share = ramp(past_wrist, -0.45, -0.06) * ramp(past_wrist, 0.09, -0.03)
+        share *= weights[:, [side.forearm, side.hand, *side.fingers]].sum(1)
+        sideways = offsets - past_wrist[:, None] * along
+        growth = _WRIST_GROWTH[0] * sideways + _WRIST_GROWTH[1] * (offsets @ across)[:, None] * across
+        vertices = vertices + share[:, None] * growth
+    return vertices
 
 
 def openness(vertices: Array, faces: Array, pixels_per_torso: int = 400) -> Array:

@@ -16,7 +16,7 @@ from motion_core.pose.estimators import face
 
 from ..options import Output
 from .landmarks import face_landmarks
-from .mannequin import anny_figures, dressed, openness, sealed, straightened
+from .mannequin import anny_figures, dressed, openness, sealed, straightened, with_broad_wrists
 from .remeshing import collapse_short_edges, flip_slivers, split_long_edges
 from .shoes import shod
 from .tone import skin_tone
@@ -25,6 +25,7 @@ _FINE = [bones.HEAD, *bones.HAND_BONES]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 # Edge lengths in torso lengths: in the face and hands, and elsewhere.
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
+_CHEEK_SWEEP = 0.02
 _THROAT_LIFT = np.array([0, -0.012, 0.016])
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
 _HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
@@ -61,6 +62,8 @@ class BakeBody:
             ]
         )
 
+        figures = np.stack([with_broad_wrists(*each, weights) for each in zip(figures, joints, strict=True)])
+        figures = _with_swept_cheeks(figures, weights)
         figures = _with_lean_throat(figures, faces, face_parts)
         weights = _loosened(weights, figures[0], faces, parts)
         figures, (weights,) = (_with_even_seams(each, faces, face_parts) for each in (figures, weights[None]))
@@ -77,7 +80,7 @@ class BakeBody:
             "weights": (255 * weights.clip(0, 1)).round().astype(np.uint8),
             "parts": parts,
             "face_parts": face_parts,
-            "tone": skin_tone(vertices, joints[0], faces, weights, ears).astype(np.float16),
+            "tone": skin_tone(vertices, joints[0], faces, weights, ears, marks).astype(np.float16),
             "scalp": np.minimum(_scalp(vertices, marks), 0.2 * (0.5 - ears)).astype(np.float16),
             "ears": ears.astype(np.float16),
         }
@@ -103,6 +106,14 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
     values, faces = collapse_short_edges(values, faces, lambda values: limit(values, _SHORTEST))
     figures = np.stack(np.split(values[:, :first_weight], len(figures), 1))
     return figures, faces.astype(np.int32), values[:, first_weight:-1], values[:, -1]
+
+
+def _with_swept_cheeks(figures: Array, weights: Array) -> Array:
+    """Figures [N, V, 3]. On a flat face the eyes vanish in profile, and the cheeks look swollen at three quarters."""
+    x, _, z = figures[0].T
+    nose = z[weights[:, bones.HEAD] > 0.9].min()
+    share = weights[:, bones.HEAD] * ramp(abs(x), 0.02, 0.15) * ramp(z - nose, 0.25, 0.09)
+    return np.asarray(figures + np.outer(share, (0, 0, _CHEEK_SWEEP)))
 
 
 def _with_lean_throat(figures: Array, faces: Array, face_parts: Array) -> Array:

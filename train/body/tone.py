@@ -1,4 +1,4 @@
-"""The markings that make one flat colour read as skin on hands and ears."""
+"""The markings that make one flat colour read as skin on hands, cheeks and ears."""
 
 from itertools import pairwise
 
@@ -8,18 +8,20 @@ from scipy.spatial import KDTree
 from motion_core.body import bones
 from motion_core.common.arrays import Array, length, ramp, unit
 from motion_core.common.meshes import edges_of, smoothed, vertex_normals
+from motion_core.pose.estimators import face
 
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_HOLLOW, _SHADE = (0.88, 0.85), (0.73, 0.67)
-_HAND = (1.05, 1.05)  # makes up for the creases
-_CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.97, 0.92), (1.1, 1.14), (1.1, 1.06)
+_HOLLOW, _SHADE = (0.84, 0.8), (0.73, 0.67)
+_CONTOUR = (0.92, 0.89)
+_HAND = (1.03, 1.03)  # makes up for the creases
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.95, 0.89), (1.1, 1.14), (1.1, 1.06)
 _JAW_SHADOW = (0.17, 0.05)  # torso lengths from the jaw, where it begins and where it is full
 
 
-def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array) -> Array:
-    """[V, 2]"""
+def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears: Array, landmarks: Array) -> Array:
+    """[V, 2]. `landmarks` are the face's [468, 3]."""
     tone, normals = np.ones((len(vertices), 2)), vertex_normals(vertices, faces)
 
     def mark(share: Array, factors: tuple[float, float]) -> None:
@@ -33,7 +35,7 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
         back = unit(side.sign * np.cross(little, index))
         backward = normals @ back
         palm = hand * ramp(backward, 0, -0.6)
-        creased += hand - 0.55 * palm  # the fingers shade it again when it is drawn
+        creased += hand - 0.9 * palm  # shade on a palm looks like dirt
         mark(palm, _PALM)
         nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
         mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
@@ -48,6 +50,7 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     sky = openness(vertices, faces)
     mark(creased * (1 - smoothed(edges_of(faces), sky[:, None], 0.5 * creased, 3)[:, 0]).clip(0) ** 1.3, _CREASE)
     mark(ears, _KNUCKLE)
+    mark(_under_cheekbone(vertices, landmarks) * weights[:, bones.HEAD] * (1 - ears), _CONTOUR)
     mark(ears * ramp(sky, 0.9, 0.4), _CREASE)
     # The jaw and the ears shade the neck.
     on_head = ramp(weights[:, [bones.NECK, bones.HEAD]].sum(1), 0.2, 0.6) * (1 - ears)
@@ -56,3 +59,13 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     shade = np.minimum(1.5 * (1 - sky) + np.maximum(0.7 * ramp(normals[:, 1], 0.25, 0.8), 0.75 * below_jaw), 1)
     mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 5)[:, 0], _SHADE)
     return tone
+
+
+def _under_cheekbone(vertices: Array, landmarks: Array) -> Array:
+    """[V] in 0–1: the side of the face darkens from the cheekbone to the jaw. In one tone it looks swollen."""
+    (_, ear_height, ear), (_, mouth_height, mouth) = landmarks[[face.LEFT_EAR, face.LIPS]]
+    x, y, z = vertices.T
+    below = y - np.interp(z, [mouth + 0.03, ear], [mouth_height - 0.02, ear_height + 0.005])
+    hollow = np.exp(-(((below - 0.02) / 0.028) ** 2))
+    behind_eye = ramp(z, ear - 0.12, ear - 0.02) * ramp(abs(x), 0.05, 0.1) * ramp(z, ear + 0.12, ear + 0.06)
+    return np.asarray(behind_eye * (0.3 + 0.4 * ramp(below, -0.03, 0.05) + 0.3 * hollow))
