@@ -21,6 +21,7 @@ from .materials import Worn
 from .overhangs import Overhangs, outer_cloth
 from .photo import Photo
 from .seat import Seat
+from .shoulders import Shoulder
 from .skinning import Posture, Skin
 from .swatch import TOPS
 from .symmetry import lend_to_twins
@@ -58,7 +59,7 @@ class Body:
     overhangs: Overhangs
     seat: Seat
     throat: Crease
-    shoulders: list[Crease]  # the left and the right
+    shoulders: list[Shoulder]  # the left and the right
     drape: Drape | None
     locks: Locks | None
     armature: Armature
@@ -80,6 +81,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     colours = np.ones((len(view.vertices), 3), np.float32)
     colours[view.faces] = atlas.broad_colours(uv)
     correctives = _broad_correctives(view)
+    overhangs = Overhangs.of(view, view.faces[kept], labels)
     return Body(
         vertices=view.vertices,
         correctives=correctives,
@@ -95,10 +97,10 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
-        overhangs=Overhangs.of(view, view.faces[kept], labels),
+        overhangs=overhangs,
         seat=Seat.of(view.mannequin.template, bool(view.skirt)),
         throat=Crease.at_throat(view.mannequin.template),
-        shoulders=[Crease.at_shoulder(view.mannequin.template, side) for side in SIDES],
+        shoulders=[Shoulder.of(view.mannequin.template, side, overhangs.top_hem) for side in SIDES],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         armature=_armature(view),

@@ -40,6 +40,7 @@ class Overhangs:
     sources: Array  # [M]: the vertex that each of those copies
     lifts: Array  # float32 [M, 1]
     sinks: Array  # float32 [V, 1]
+    top_hem: float | None  # the height on the template at which a top ends, if it overhangs
 
     @classmethod
     def of(cls, view: View, faces: Array, labels: Array) -> Overhangs:
@@ -64,7 +65,10 @@ class Overhangs:
         is_cloth = np.pad(is_outer, (0, len(lifts) - count))
         copied = np.flatnonzero((lifts[faces, 0] > 1e-3).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
-        return cls(copied, (len(lifts) + corners.reshape(-1, 3)).astype(np.int32), sources, lifts[sources], sinks)
+        on_top = lifts[:count, 0] * lb.select(labels, TOPS) * template.within(Part.TRUNK, *LEGS)
+        top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
+        copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
+        return cls(copied, copies, sources, lifts[sources], sinks, top_hem)
 
     def for_faces(self, values: Array) -> Array:
         """Values [F, ...] of the body's faces -> [F + N, ...]."""

@@ -86,8 +86,8 @@ class Projector:
         if part in (Part.TRUNK, *ARMS):  # a bare armpit's creases and shade are the photo's pose's
             x, y, _ = np.moveaxis(swatch.surface, -1, 0)
             is_clear = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
-            is_clear = np.maximum(is_clear, swatch.materials != SKIN)
-            swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * np.maximum(is_clear, 0.32)
+            is_clear = np.maximum(is_clear, ramp(distance_to((swatch.materials == SKIN) & (swatch.owned > 0)), 4, 10))
+            swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * is_clear
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
         if part == Part.HEAD:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import wrapped_blur
+from ..common.imaging import signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
 from .materials import Worn
@@ -32,7 +32,7 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, contrasts: Array, 
     is_cloth = ~np.isin(materials, _UNCREASED)
     detail = wrapped_blur(_hems(materials, torso, swatch.name in ARMS), 2.5, 0.4)
     if swatch.name == Part.TRUNK:  # an armhole is no hem
-        detail *= swatch.surface[..., 1] > _ARMHOLES
+        detail = np.where(swatch.surface[..., 1] > _ARMHOLES, detail, _bound_edges(materials, torso))
     if is_cloth.any():
         detail += is_cloth * (contrasts[materials] * _folds(swatch, torso, worn) + _seams(swatch, materials, torso))
     return detail[..., None]
@@ -87,6 +87,12 @@ def _seams(swatch: Swatch, materials: Array, torso: float) -> Array:
 
 def _seam(distance: Array) -> Array:
     return np.asarray(_SEAM * (0.15 * ramp(distance, 6 * _THREAD, _THREAD) - ramp(distance, 1.5 * _THREAD, 0)))
+
+
+def _bound_edges(materials: Array, torso: float) -> Array:
+    """[h, w]: a neckline or an armhole has a thickness, without which pale cloth looks like paint on the skin."""
+    outside = signed_distance(materials != SKIN) / torso
+    return np.asarray(-_EDGE * np.exp(-abs(outside) / np.where(outside > 0, 2.5 * _THREAD, _THREAD)), np.float32)
 
 
 def _hems(materials: Array, torso: float, is_sleeve: bool) -> Array:

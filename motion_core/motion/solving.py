@@ -179,7 +179,7 @@ class Motion:
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
             # The keypoints close in as the arms rise, but the joints under them do so less.
             raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
-            shoulder += 0.6 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
+            shoulder += 0.35 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot

@@ -85,7 +85,7 @@ class Renderer:
         head, hands = self.motion.likenesses(posture)
         body.throat.apply(points, 1 - max(likeness, head))
         for shoulder, rise in zip(body.shoulders, ramp(posture.arm_rises(), *_OVERHEAD), strict=True):
-            shoulder.apply(points, rise * (1 - likeness))
+            shoulder.apply(points, posture, rise * (1 - likeness))
         if body.drape:
             body.drape.apply(points, posture, float(nearness[_LEGS].min()))
         if body.locks:
