@@ -8,12 +8,14 @@ from numpy.random import Generator
 
 from motion_core.common.arrays import Array, Size, length, to_bytes
 from motion_core.common.imaging import Box, blur, cover, grow, size_of
-from motion_core.parsing.labels import ARMS, LEGS, MIRRORED, SHOES, Label, select
+from motion_core.parsing.labels import ARMS, CLOTHING, LEGS, MIRRORED, SHOES, SKIN, Label, select
 from motion_core.pose import skeleton as sk
 
 from .data import SOME_PERSON, UNKNOWN, Example
 
 _TOPS = (Label.UPPER_CLOTHES, Label.DRESS, SOME_PERSON)
+_DYED = (*((label,) for label in CLOTHING), SHOES)
+_MELANIN = np.array([0.8, 1.0, 1.1])  # the log brightness that the darkest skin lacks, in red, green and blue
 
 
 def augment(example: Example, backdrop: Example, size: Size, random: Generator) -> tuple[Array, Array]:
@@ -24,6 +26,8 @@ def augment(example: Example, backdrop: Example, size: Size, random: Generator) 
     if fully_labelled and random.random() < 0.45:
         example = _restaged(example, backdrop, random)
     picture, labels = _framed(example, size, random)
+    if fully_labelled and random.random() < 0.5:
+        picture = _recoloured(picture, labels, random)
     if random.random() < 0.15:
         picture = _drawn(picture, labels, random)
     return _degraded(picture, random), labels
@@ -109,6 +113,17 @@ def _framed(example: Example, size: Size, random: Generator) -> tuple[Array, Arr
         example.labels, matrix, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
     )
     return (picture[:, ::-1], MIRRORED[labels[:, ::-1]]) if random.random() < 0.5 else (picture, labels)
+
+
+def _recoloured(picture: Array, labels: Array, random: Generator) -> Array:
+    """Other dyes and a darker skin, so that a few hundred outfits are not learnt by their colours."""
+    gains = np.ones((256, 3), np.float32)
+    for group in _DYED:
+        if random.random() < 0.5:
+            gains[list(group)] = np.exp(random.normal(0, 0.35) + random.normal(0, 0.3, 3))
+    if random.random() < 0.4:
+        gains[list(SKIN)] = np.exp(-random.uniform(0, 1) * _MELANIN)
+    return to_bytes(picture * blur(gains[labels], 1.0))
 
 
 def _drawn(picture: Array, labels: Array, random: Generator) -> Array:
