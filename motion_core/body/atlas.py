@@ -29,8 +29,7 @@ class Atlas:
 
     def broad_colours(self, uv: Array) -> Array:
         """float32 [..., 3] at `uv` [..., 2], from a coarse mip level. None is quite black."""
-        start, width, height = self.colours.levels[_BROAD_LEVEL]
-        texels = self.colours.texels[start : start + width * height].view(np.uint8).reshape(height, width, 4)
+        texels = self.colours.level(_BROAD_LEVEL)
         return np.asarray(HEADROOM * np.maximum(at(texels, uv / 2**_BROAD_LEVEL)[..., :3], _DARKEST), np.float32)
 
 

@@ -49,9 +49,10 @@ def over(frame: Frame, plate: Array, shadow: float = 0) -> Array:
     picture = plate.copy()
     if frame.box.empty:
         return picture
+    alpha = cv2.extractChannel(frame.pixels, 3)
     if shadow and frame.floor is not None:
-        cast_shadow(picture, frame, frame.floor, shadow)
+        cast_shadow(picture, alpha, frame.box, frame.floor, shadow)
     window = picture[frame.box.slices]
-    clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(frame.pixels, 3)), cv2.COLOR_GRAY2RGB)
+    clear = cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2RGB)
     cv2.add(cv2.multiply(window, clear, clear, 1 / 255), cv2.cvtColor(frame.pixels, cv2.COLOR_RGBA2RGB), window)
     return picture

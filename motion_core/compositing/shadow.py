@@ -6,10 +6,9 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..common.arrays import Array, ramp, to_bytes
 from ..common.imaging import Box, resize, size_of
-from ..media.frames import Frame
 
 _CELL = 0.014  # of the grid that it is worked out on
-_ABOVE, _BELOW, _BESIDE = 0.75, 0.2, 0.45  # the grid's reach from the floor's line, and beside the person
+_ABOVE, _BELOW, _BESIDE = 0.65, 0.18, 0.4  # the grid's reach from the floor's line, and beside the person
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
 _SHOE, _TOE_SPRING = 0.3, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its sole ends
@@ -19,11 +18,11 @@ _CAST, _CAST_BLUR, _CAST_FADE = 0.22, (0.05, 0.025), 0.75  # of a soft light bef
 _SQUASH, _SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
 
 
-def cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) -> None:
-    """Darken uint8 `picture` [H, W, 3] round the y of `floor`."""
-    size = 4 * np.sqrt(frame.pixels[::4, ::4, 3].sum() / 255) + 1
+def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float) -> None:
+    """Darken uint8 `picture` [H, W, 3] round the y of `floor`. `alpha` [h, w] fills the box `person`."""
+    size = float(np.sqrt(cv2.sumElems(alpha)[0] / 255)) + 1
     step = _CELL * size
-    left, right = frame.box.left - _BESIDE * size, frame.box.right + _BESIDE * size
+    left, right = person.left - _BESIDE * size, person.right + _BESIDE * size
     box = Box(round(left), round(floor - _ABOVE * size), round(right), round(floor + _BELOW * size) + 1)
     shown = box.inside(size_of(picture))
     if shown.empty:
@@ -33,14 +32,13 @@ def cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) -> 
         (start + (np.arange(count) + 0.5) * extent / count).astype(np.float32)
         for start, extent, count in zip(box[:2], box.size, cells, strict=True)
     )
-    alpha = cv2.extractChannel(frame.pixels, 3)
 
     def covered(x: Array, y: Array) -> Array:
-        columns, rows = np.broadcast_arrays(x - frame.box.left, y - frame.box.top)
+        columns, rows = np.broadcast_arrays(x - person.left, y - person.top)
         places = np.dstack([columns, rows]).astype(np.float32) - 0.5
         return np.asarray(cv2.remap(alpha, places, None, cv2.INTER_LINEAR) / np.float32(255))
 
-    ground, touch = _ground(_undersides(alpha, frame.box, x) / size, floor / size)
+    ground, touch = _ground(_undersides(alpha, person, x) / size, floor / size)
     behind = ground - y[:, None] / size  # [h, w]
     heights = np.maximum(behind, 0) / _SQUASH
     cast = covered(x - _SHEAR * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
@@ -56,7 +54,7 @@ def cast_shadow(picture: Array, frame: Frame, floor: float, strength: float) -> 
 def _undersides(alpha: Array, box: Box, x: Array) -> Array:
     """[w]: the y of the person's lowest point at each x, or far above the picture where there is none."""
     columns = (x - box.left).astype(int)
-    is_solid = alpha[::-1, columns.clip(0, alpha.shape[1] - 1)] > 64
+    is_solid = alpha[::-1][: len(alpha) // 2 + 1].take(columns, 1, mode="clip") > 64
     is_within = (x >= box.left) & (x < box.right) & is_solid.any(0)
     return np.where(is_within, box.bottom - is_solid.argmax(0), -1e6)
 
@@ -72,9 +70,10 @@ def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
     for reach in (0.25, 0.012):  # the floor runs from one sole to the other, and follows each closely
         sums, weights = gaussian_filter1d(np.stack([is_sole * under_soles, is_sole]), reach / _CELL, mode="constant")
         ground = (sums + 0.02 * ground) / (weights + 0.02)
-    return ground, is_sole * np.exp(-lift / _CONTACT_FADE)
+    return ground.astype(np.float32), (is_sole * np.exp(-lift / _CONTACT_FADE)).astype(np.float32)
 
 
 def _soft(values: Array, blur: tuple[float, float]) -> Array:
     across, down = np.divide(blur, _CELL)
-    return cv2.GaussianBlur(values.astype(np.float32), (0, 0), across, sigmaY=down, borderType=cv2.BORDER_CONSTANT)
+    window = 2 * round(2.5 * across) + 1, 2 * round(2.5 * down) + 1
+    return cv2.GaussianBlur(values, window, across, sigmaY=down, borderType=cv2.BORDER_CONSTANT)

@@ -69,7 +69,19 @@ def rasterise(
     # The places of a row's samples, from its first pixel.
     row = (np.arange(keys.shape[1])[:, None, None] * (1, 0) + pattern).reshape(-1, 2)
     row_x, row_y = np.ascontiguousarray(row.T, np.float32)
-    _scan(points, faces, stencil, row_x, row_y, keys.reshape(-1), *size, len(pattern), nearest, step)
+    _scan(
+        points,
+        faces,
+        stencil,
+        row_x,
+        row_y,
+        np.empty(len(row), np.int32),
+        keys.reshape(-1),
+        *size,
+        len(pattern),
+        nearest,
+        step,
+    )
     return ZBuffer(keys, size[0], nearest, step)
 
 
@@ -86,6 +98,7 @@ def _scan(
     stencil: Stencil,
     row_x: Array,
     row_y: Array,
+    row_keys: Array,
     keys: Array,
     width: int,
     height: int,
@@ -123,13 +136,18 @@ def _scan(
                     key = _key(face, b_share, c_share, a_depth, b_depth, c_depth)
                     keys[start + index] = min(keys[start + index], key)
                 continue
+            # Keys are found in vector instructions first, since few of them get as far as the stencil.
             for index in range(count):
                 b_share = b_start + row_x[index] * b_per_x + row_y[index] * b_per_y
                 c_share = c_start + row_x[index] * c_per_x + row_y[index] * c_per_y
-                key = _key(face, b_share, c_share, a_depth, b_depth, c_depth)
-                # Each of a pixel's samples has its own threshold, which turns alpha into coverage.
-                if key < keys[start + index] and _alpha(stencil, face, b_share, c_share) > 255 * (row_y[index] + 0.5):
-                    keys[start + index] = key
+                row_keys[index] = _key(face, b_share, c_share, a_depth, b_depth, c_depth)
+            for index in range(count):
+                if row_keys[index] < keys[start + index]:
+                    b_share = b_start + row_x[index] * b_per_x + row_y[index] * b_per_y
+                    c_share = c_start + row_x[index] * c_per_x + row_y[index] * c_per_y
+                    # Each of a pixel's samples has its own threshold, which turns alpha into coverage.
+                    if _alpha(stencil, face, b_share, c_share) > 255 * (row_y[index] + 0.5):
+                        keys[start + index] = row_keys[index]
 
 
 @inlined

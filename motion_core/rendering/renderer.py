@@ -13,7 +13,7 @@ from ..common.imaging import Box
 from ..common.meshes import vertex_normals
 from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
-from . import shader
+from . import ramps, shader
 from .maps import Maps, Rendering
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
@@ -111,20 +111,20 @@ class Renderer:
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture, likeness), scene.box.size
-        ramps = shader.ramps_of(
+        table = ramps.ramps_of(
             scene.points,
             self._faces,
             self._uv,
             body.overhangs.for_vertices(values),
             self._is_shown,
             self._charts,
-            scene.buffer.keys,
+            self._first_sheet,
             body.photo.texture.zoom,
         )
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
-        shader.shade(ramps, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
+        shader.shade(table, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
         if body.photo.ink:
             pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - likeness)
         return scene.box, feathered(pixels, body.photo.softness), planes
@@ -136,9 +136,9 @@ class Renderer:
         return np.asarray(np.minimum(of_normals, self.body.skin.spread(of_bones)), np.float32)
 
     def _vertex_values(self, scene: _Scene, posture: Posture, likeness: float) -> Array:
-        """[V, `shader.VALUES`]"""
-        body, values = self.body, np.empty((len(scene.normals), shader.VALUES), np.float32)
-        values[:, shader.PHOTO_X], values[:, shader.PHOTO_Y] = body.photo.places.T
+        """[V, `ramps.VALUES`]"""
+        body, values = self.body, np.empty((len(scene.normals), ramps.VALUES), np.float32)
+        values[:, ramps.PHOTO_X], values[:, ramps.PHOTO_Y] = body.photo.places.T
         # The photo serves wherever this view does not stretch its pixels.
         stretch = (np.maximum(-scene.normals[:, 2], 0) + 0.1) / np.maximum(self._photo_facing + 0.1, 0.02)
         # Its rim, which has some of the background in it, serves only while that is the same rim.
@@ -146,7 +146,7 @@ class Renderer:
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         serves *= lerp(1, ramp(unturned, *_FROM_THE_FRONT), body.photo.veiled)
-        values[:, shader.PHOTO_SHARE] = np.maximum(serves, likeness)
+        values[:, ramps.PHOTO_SHARE] = np.maximum(serves, likeness)
         lights = self._relighting(scene.normals, scene.openness, unturned, likeness)
-        values[:, shader.PHOTO_LIGHT : shader.VALUES] = np.column_stack(lights)
+        values[:, ramps.PHOTO_LIGHT : ramps.VALUES] = np.column_stack(lights)
         return values

@@ -1,90 +1,65 @@
 """From a z-buffer's faces to colour and the other maps."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from ..common.arrays import Array
-from ..common.kernels import inlined, kernel, pixel_kernel
+from ..common.kernels import inlined, pixel_kernel
+from .ramps import (
+    ATLAS_LEVEL,
+    ATLAS_LIGHT,
+    ATLAS_RED,
+    ATLAS_X,
+    ATLAS_Y,
+    CHART,
+    CORNER_X,
+    CORNER_Y,
+    IS_PHOTO,
+    IS_STEEP,
+    PHOTO_LEVEL,
+    PHOTO_LIGHT,
+    PHOTO_RED,
+    PHOTO_SHARE,
+    PHOTO_X,
+    PHOTO_Y,
+    VALUES,
+    value_at,
+)
 from .raster import EMPTY, FACE_BITS, FACE_MASK, ROTATED_GRID
-from .textures import Texture
+from .textures import Lookup, Texture, look_up
 
-# A vertex's values.
-PHOTO_X, PHOTO_Y = 0, 1  # its place in the photo
-PHOTO_SHARE = 2  # how far the photo serves here, in place of the atlas
-PHOTO_LIGHT, PHOTO_RED, ATLAS_LIGHT, ATLAS_RED = range(3, 7)  # factors on their green and blue, and on their red
-VALUES = 7
 # The planes beside colour.
 ORIGIN, VISIBILITY, LABEL = slice(0, 2), 2, 3
 PLANES = 4
 
-_U, _V = VALUES, VALUES + 1
-# A face's row of the table of ramps: every value at its first corner, their slopes in x and in y, and then these.
-_PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
-_CORNER_X, _CORNER_Y, _ATLAS_LEVEL, _PHOTO_LEVEL, _IS_STEEP, _IS_PHOTO, _CHART = range(27, 34)
-_ROW = 34
-
-_LINING_LIGHT = 0.5
 _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
-_SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
-_STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
-_SLIVER = 8.0  # its length over its area in pixels, from which they are not either
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
+_BATCH = 736  # samples, which stay in the processor's cache
+_ONLY_PHOTO = np.float32(1e6)  # in place of a share
+_LANES, _ROUNDING = 0x00FF00FF00FF00FF, 0x0002000200020002
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
-@kernel
-def ramps_of(
-    points: Array,
-    faces: Array,
-    uv: Array,
-    values: Array,
-    is_shown: Array,
-    charts: Array,
-    keys: Array,
-    photo_zoom: float,
-) -> Array:
-    """[F, _ROW]: how the values vary across each face that is in the z-buffer's `keys`, and its mip levels."""
-    ramps, used = np.empty((len(faces), _ROW), np.float32), np.zeros(FACE_MASK + 1, np.bool_)
-    for key in keys.ravel():
-        if key != EMPTY:
-            used[key & FACE_MASK] = True
-    for face in range(len(faces)):
-        if not used[face]:
-            continue
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        bx, by = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
-        cx, cy = points[c, 0] - points[a, 0], points[c, 1] - points[a, 1]
-        per_area = _ONE / (bx * cy - cx * by)
-        for value in range(_PER_X):
-            if value < VALUES:
-                first, second, third = values[a, value], values[b, value], values[c, value]
-            else:
-                first, second, third = uv[face, 0, value - _U], uv[face, 1, value - _U], uv[face, 2, value - _U]
-            factor = np.float32(_LINING_LIGHT) if per_area > 0 and PHOTO_LIGHT <= value < VALUES else _ONE
-            ramps[face, value] = factor * first
-            ramps[face, _PER_X + value] = factor * ((second - first) * cy - (third - first) * by) * per_area
-            ramps[face, _PER_Y + value] = factor * ((third - first) * bx - (second - first) * cx) * per_area
-        ramps[face, _CORNER_X], ramps[face, _CORNER_Y] = points[a, 0], points[a, 1]
-        atlas_step, photo_step = _footprint(ramps, face, _U), _footprint(ramps, face, PHOTO_X)
-        ramps[face, _ATLAS_LEVEL] = np.log2(atlas_step) - _SHARPNESS
-        # An enlarged level holds no finer detail than the next, so it serves until that one would.
-        level = np.log2(photo_step * photo_zoom) - _SHARPNESS
-        ramps[face, _PHOTO_LEVEL] = level if photo_zoom == 1 or level > 1 else 0
-        is_sliver = (abs(bx) + abs(by) + abs(cx) + abs(cy)) * abs(per_area) > _SLIVER
-        ramps[face, _IS_STEEP], ramps[face, _CHART] = atlas_step > _STEEP or is_sliver, charts[face]
-        least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
-        ramps[face, _IS_PHOTO] = is_shown[face] and least_share > 0.995
-    return ramps
+class _Batch(NamedTuple):
+    """Samples that wait to be shaded. A pixel's are next to each other."""
+
+    samples: Array  # int32 [3, N]: the face, the pixel, and how many quarters of it the sample stands for
+    offsets: Array  # float32 [2, N]: x and y from the face's first corner
+    in_photo: Array  # float32 [3, N]: x, y and mip level
+    in_atlas: Array
+    values: Array  # float32 [VALUES, N]
+    results: Array  # uint32 [N]: RGB
+    photo: Lookup
+    atlas: Lookup
+
+    @classmethod
+    def empty(cls) -> _Batch:
+        floats = (np.zeros((rows, _BATCH), np.float32) for rows in (2, 3, 3, VALUES))
+        lookups = Lookup.of(_BATCH), Lookup.of(_BATCH)
+        return cls._make((np.zeros((3, _BATCH), np.int32), *floats, np.zeros(_BATCH, np.uint32), *lookups))
 
 
-@inlined
-def _footprint(ramps: Array, face: int, x: int) -> float:
-    """The texels that one pixel spans: between its long and its short side, since mip levels are square."""
-    x_per_x, y_per_x = ramps[face, _PER_X + x], ramps[face, _PER_X + x + 1]
-    x_per_y, y_per_y = ramps[face, _PER_Y + x], ramps[face, _PER_Y + x + 1]
-    return np.sqrt(abs(x_per_x * y_per_y - x_per_y * y_per_x)) + 1e-6  # type: ignore[no-any-return]
-
-
-@pixel_kernel
 def shade(
     ramps: Array,
     keys: Array,
@@ -101,106 +76,138 @@ def shade(
     The atlas's alpha says where the photo shows that surface; a `likeness` of 1 says that it does everywhere.
     If a pixel's samples lie in two charts or `edge_step` steps of depth apart, each of them is shaded.
     """
-    least_owned = np.float32(likeness)
-    for y in range(pixels.shape[0]):
-        for x in range(pixels.shape[1]):
+    (height, width), batch = pixels.shape[:2], _Batch.empty()
+    flat = pixels.view(np.uint32).reshape(-1), planes.reshape(len(planes), height * width)
+    _shade(ramps, keys, width, atlas, photo, labels, likeness, edge_step, batch, *flat)
+
+
+@pixel_kernel
+def _shade(
+    ramps: Array,
+    keys: Array,
+    width: int,
+    atlas: Texture,
+    photo: Texture,
+    labels: Array,
+    likeness: float,
+    edge_step: int,
+    batch: _Batch,
+    pixels: Array,
+    planes: Array,
+) -> None:
+    start = 0
+    while start < len(pixels):
+        start, count = _collect(ramps, keys, width, edge_step, start, batch.samples, batch.offsets)
+        if _interpolate(ramps, count, batch):
+            look_up(atlas, batch.in_atlas, batch.atlas)
+        look_up(photo, batch.in_photo, batch.photo)
+        _blend(batch.values, batch.photo.colours, batch.atlas.colours, np.float32(likeness), batch.results)
+        _store(batch.samples, batch.results, count, pixels)
+        if len(planes):
+            _store_planes(ramps, batch, count, labels, planes)
+
+
+@pixel_kernel
+def _collect(
+    ramps: Array, keys: Array, width: int, edge_step: int, start: int, samples: Array, offsets: Array
+) -> tuple[int, int]:
+    """Fill a batch from the pixel `start` on. Returns the next pixel, and the number of samples."""
+    count, left = np.uint64(0), start % width
+    for y in range(np.uint64(start // width), np.uint64(len(keys))):
+        for x in range(np.uint64(left), np.uint64(width)):
             first, second, third, fourth = keys[y, x, 0], keys[y, x, 1], keys[y, x, 2], keys[y, x, 3]
             nearest, farthest = min(first, second, third, fourth), max(first, second, third, fourth)
             if nearest == EMPTY:
                 continue
-            samples = 4
+            pixel = np.int64(y) * width + np.int64(x)
+            if count > _BATCH - 4:
+                return pixel, np.int64(count)  # type: ignore[return-value]
+            is_even = False
             if farthest != EMPTY and (farthest - nearest) >> FACE_BITS < edge_step:
                 near, far = nearest & FACE_MASK, farthest & FACE_MASK
-                if ramps[near, _CHART] == ramps[far, _CHART] and not ramps[near, _IS_STEEP]:
-                    samples = 1
-            red = green = blue = covered = _ZERO
-            for sample in range(samples):
-                if keys[y, x, sample] == EMPTY:
-                    continue
-                face = keys[y, x, sample] & FACE_MASK
-                dx, dy = np.float32(x) - ramps[face, _CORNER_X], np.float32(y) - ramps[face, _CORNER_Y]
-                if samples > 1:
-                    dx += _OFFSETS[sample, 0]
-                    dy += _OFFSETS[sample, 1]
-                u, v = _value(ramps, face, _U, dx, dy), _value(ramps, face, _V, dx, dy)
-                photo_x, photo_y = _value(ramps, face, PHOTO_X, dx, dy), _value(ramps, face, PHOTO_Y, dx, dy)
-                share = _ONE
-                if not ramps[face, _IS_PHOTO]:
-                    texel = _lookup(atlas, u, v, ramps[face, _ATLAS_LEVEL])
-                    owned = least_owned + (_ONE - least_owned) * _channel(texel, _ALPHA) * np.float32(1 / 255)
-                    share = min(max(_value(ramps, face, PHOTO_SHARE, dx, dy) * owned, _ZERO), _ONE)
-                    on_green = (_ONE - share) * _value(ramps, face, ATLAS_LIGHT, dx, dy)
-                    on_red = (_ONE - share) * _value(ramps, face, ATLAS_RED, dx, dy)
-                    red += on_red * _channel(texel, _RED)
-                    green += on_green * _channel(texel, _GREEN)
-                    blue += (on_green + _BLUE_LOSS * (on_green - on_red)) * _channel(texel, _BLUE)
-                if share > 0.004:
-                    texel = _lookup(photo, photo_x, photo_y, ramps[face, _PHOTO_LEVEL])
-                    light = share * _value(ramps, face, PHOTO_LIGHT, dx, dy)
-                    red += share * _value(ramps, face, PHOTO_RED, dx, dy) * _channel(texel, _RED)
-                    green, blue = green + light * _channel(texel, _GREEN), blue + light * _channel(texel, _BLUE)
-                covered += _ONE
-                if len(planes):
-                    row = min(max(int(v + 0.5), 0), labels.shape[0] - 1)
-                    column = min(max(int(u + 0.5), 0), labels.shape[1] - 1)
-                    planes[0, y, x], planes[1, y, x], planes[LABEL, y, x] = photo_x, photo_y, labels[row, column]
-                    planes[VISIBILITY, y, x] += share / samples
-            most, per_sample = np.float32(255) * covered, _ONE if samples == 1 else np.float32(0.25)
-            pixels[y, x, 0] = min(max(red, _ZERO), most) * per_sample + np.float32(0.5)
-            pixels[y, x, 1] = min(max(green, _ZERO), most) * per_sample + np.float32(0.5)
-            pixels[y, x, 2] = min(max(blue, _ZERO), most) * per_sample + np.float32(0.5)
-            pixels[y, x, 3] = most * per_sample + np.float32(0.5)
+                is_even = ramps[near, CHART] == ramps[far, CHART] and not ramps[near, IS_STEEP]
+            if is_even:
+                samples[0, count], samples[1, count], samples[2, count] = first & FACE_MASK, pixel, 4
+                offsets[0, count], offsets[1, count] = np.int32(x), np.int32(y)
+                count += np.uint64(1)
+                continue
+            for sample in range(4):
+                samples[0, count], samples[1, count], samples[2, count] = keys[y, x, sample] & FACE_MASK, pixel, 1
+                offsets[0, count], offsets[1, count] = x + _OFFSETS[sample, 0], y + _OFFSETS[sample, 1]
+                count += np.uint64(keys[y, x, sample] != EMPTY)
+        left = 0
+    return len(keys) * width, np.int64(count)  # type: ignore[return-value]
+
+
+@pixel_kernel
+def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
+    """The samples' values. Returns whether any needs the atlas."""
+    samples, offsets, in_photo, in_atlas, values = batch[:5]
+    needs_atlas = False
+    for index in range(count):
+        face = np.uint64(samples[0, index])
+        dx, dy = offsets[0, index] - ramps[face, CORNER_X], offsets[1, index] - ramps[face, CORNER_Y]
+        in_photo[0, index] = value_at(ramps, face, PHOTO_X, dx, dy)
+        in_photo[1, index] = value_at(ramps, face, PHOTO_Y, dx, dy)
+        in_photo[2, index] = ramps[face, PHOTO_LEVEL]
+        values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, dx, dy)
+        values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, dx, dy)
+        if ramps[face, IS_PHOTO]:
+            values[PHOTO_SHARE, index], in_atlas[2, index] = _ONLY_PHOTO, 0
+            continue
+        needs_atlas = True
+        in_atlas[0, index], in_atlas[1, index] = (
+            value_at(ramps, face, ATLAS_X, dx, dy),
+            value_at(ramps, face, ATLAS_Y, dx, dy),
+        )
+        in_atlas[2, index] = ramps[face, ATLAS_LEVEL]
+        values[PHOTO_SHARE, index] = value_at(ramps, face, PHOTO_SHARE, dx, dy)
+        values[ATLAS_LIGHT, index] = value_at(ramps, face, ATLAS_LIGHT, dx, dy)
+        values[ATLAS_RED, index] = value_at(ramps, face, ATLAS_RED, dx, dy)
+    return needs_atlas
+
+
+@pixel_kernel
+def _blend(values: Array, photo: Array, atlas: Array, likeness: np.float32, results: Array) -> None:
+    """Light and mix the two colours [4, N]. The photo's share in `values` becomes the one that it got."""
+    for index in range(len(results)):
+        owned = likeness + (_ONE - likeness) * atlas[3, index] * np.float32(1 / 255)
+        share = min(max(values[PHOTO_SHARE, index] * owned, _ZERO), _ONE)
+        values[PHOTO_SHARE, index] = _ONE if values[PHOTO_SHARE, index] == _ONLY_PHOTO else share
+    for index in range(len(results)):
+        share = values[PHOTO_SHARE, index]
+        on_photo, on_green = share * values[PHOTO_LIGHT, index], (_ONE - share) * values[ATLAS_LIGHT, index]
+        on_red = (_ONE - share) * values[ATLAS_RED, index]
+        red = share * values[PHOTO_RED, index] * photo[0, index] + on_red * atlas[0, index]
+        green = on_photo * photo[1, index] + on_green * atlas[1, index]
+        blue = on_photo * photo[2, index] + (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
+        results[index] = _byte(red) | _byte(green) << 8 | _byte(blue) << 16
 
 
 @inlined
-def _value(ramps: Array, face: int, value: int, dx: float, dy: float) -> float:
-    return ramps[face, value] + dx * ramps[face, _PER_X + value] + dy * ramps[face, _PER_Y + value]  # type: ignore[no-any-return]
+def _byte(value: Any) -> np.int32:
+    return np.int32(min(max(value + np.float32(0.5), _ZERO), np.float32(255)))
 
 
-# A texel is widened to 16 bits a channel, so that one multiplication weighs all four.
-_RED, _BLUE, _GREEN, _ALPHA = 0, 16, 32, 48
-# They are unsigned, since a product reaches the top bit, and the compiler takes signed ones never to.
-_LANES, _HALF, _BYTE = np.uint64(0x00FF00FF00FF00FF), np.uint64(0x0080008000800080), np.uint64(8)
+@pixel_kernel
+def _store(samples: Array, results: Array, count: int, pixels: Array) -> None:
+    """Each pixel is the mean of its four quarters. They are summed with 16 bits to a channel."""
+    last, total = -1, 0
+    for index in range(count):
+        opaque = np.int64(results[index]) | 0xFF000000
+        widened = (opaque | opaque << 24) & _LANES
+        total = (total if samples[1, index] == last else _ROUNDING) + samples[2, index] * widened
+        last, mean = samples[1, index], total >> 2 & _LANES
+        pixels[np.uint64(last)] = mean | mean >> 24
 
 
-@inlined
-def _widened(texels: Array, index: int) -> int:
-    texel = np.uint64(texels[np.uint64(index)])
-    return (texel | texel << np.uint64(24)) & _LANES  # type: ignore[return-value]
-
-
-@inlined
-def _channel(texel: int, lane: int) -> float:
-    return np.float32(np.int64(texel) >> lane & 255)  # type: ignore[return-value]
-
-
-@inlined
-def _mixed(first: int, second: int, share: int) -> int:
-    """`share` of the second, in 256ths."""
-    return (first * np.uint64(256 - share) + second * np.uint64(share) + _HALF) >> _BYTE & _LANES  # type: ignore[return-value]
-
-
-@inlined
-def _lookup(texture: Texture, x: float, y: float, level: float) -> int:
-    """Trilinear."""
-    texels, levels, zoom = texture
-    fixed_x, fixed_y = int(x * np.float32(256 * zoom)), int(y * np.float32(256 * zoom))
-    if level < 0.06:
-        return _bilinear(texels, levels, 0, fixed_x, fixed_y)
-    finer, coarser_share = divmod(min(int(256 * level), 256 * len(levels) - 257), 256)
-    first, second = (
-        _bilinear(texels, levels, finer, fixed_x, fixed_y),
-        _bilinear(texels, levels, finer + 1, fixed_x, fixed_y),
-    )
-    return _mixed(first, second, coarser_share)
-
-
-@inlined
-def _bilinear(texels: Array, levels: Array, level: int, fixed_x: int, fixed_y: int) -> int:
-    """The place is in 256ths of the finest level's texels."""
-    start, width, height = levels[level, 0], levels[level, 1], levels[level, 2]
-    x, y = min(max(fixed_x >> level, 0), 256 * width - 257), min(max(fixed_y >> level, 0), 256 * height - 257)
-    first = start + (y >> 8) * width + (x >> 8)
-    upper = _mixed(_widened(texels, first), _widened(texels, first + 1), x & 255)
-    lower = _mixed(_widened(texels, first + width), _widened(texels, first + width + 1), x & 255)
-    return _mixed(upper, lower, y & 255)
+@pixel_kernel
+def _store_planes(ramps: Array, batch: _Batch, count: int, labels: Array, planes: Array) -> None:
+    for index in range(count):
+        face, pixel = batch.samples[0, index], batch.samples[1, index]
+        dx, dy = batch.offsets[0, index] - ramps[face, CORNER_X], batch.offsets[1, index] - ramps[face, CORNER_Y]
+        row = min(max(int(value_at(ramps, face, ATLAS_Y, dx, dy) + 0.5), 0), labels.shape[0] - 1)
+        column = min(max(int(value_at(ramps, face, ATLAS_X, dx, dy) + 0.5), 0), labels.shape[1] - 1)
+        planes[0, pixel], planes[1, pixel] = batch.in_photo[0, index], batch.in_photo[1, index]
+        planes[LABEL, pixel] = labels[row, column]
+        planes[VISIBILITY, pixel] += batch.values[PHOTO_SHARE, index] * batch.samples[2, index] / 4
