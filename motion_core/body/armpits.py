@@ -16,6 +16,7 @@ from .template import Template
 _HEIGHTS = (-1.0, -0.8, -0.65, -0.2)  # where the ease begins, is whole, and has ended
 _FLANK, _SLEEVE = (0.1, 0.3), 0.62  # from the middle: where it grows, and where the upper sleeve ends
 _EASE = 0.05
+_WIDTHS = (0.8, 0.68)  # of a chest, between which it comes to need that
 
 
 def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: Array, labels: Array) -> Array:
@@ -30,4 +31,6 @@ def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: A
     is_hidden = ramp(at(figure.depth_inside, vertices), 0.5 * _EASE * TORSO, 2 * _EASE * TORSO)
     outward = (np.sign(x) * ramp(abs(x), *_FLANK) * band * is_hidden)[:, None]
     outward = smoothed(template.edges, outward, 0.5 * template.within(Part.TRUNK, *ARMS), 3)
-    return np.asarray(vertices + _EASE * TORSO * sleeved * outward * fit.posture.rotations[bones.CHEST, :, 0])
+    across = fit.posture.rotations[bones.CHEST, :, 0]
+    is_narrow = ramp(np.ptp(vertices[band > 0.9] @ across) / TORSO, *_WIDTHS)
+    return np.asarray(vertices + _EASE * TORSO * sleeved * is_narrow * outward * across)

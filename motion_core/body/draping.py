@@ -171,8 +171,7 @@ def covered_shins(view: View) -> float:
 
 def _sitting(posture: Posture) -> float:
     """1 when both thighs are drawn up level."""
-    thighs = [unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES]
-    return float(ramp(np.max(thighs @ posture.rotations[bones.HIPS, :, 1]), 0.7, 0))
+    return float(ramp(posture.thigh_drops().max(), 0.7, 0))
 
 
 def _rings(view: View) -> Array:

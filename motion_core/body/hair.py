@@ -76,6 +76,8 @@ def hair(body: Mannequin) -> Shell:
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), over_body)
     on_chest = between(blur(grow(shown & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO), rings)
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
+    is_full = ramp(levels, head.chin, head.chin + _RESTS * TORSO) * ramp(levels, end, end - 2 * _RESTS * TORSO)
+    rings[..., 2] += 0.6 * _LOCK * TORSO * np.outer(is_full, ramp(-np.cos(ANGLES), 0.3, 0.9))  # on the back
     lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
@@ -126,6 +128,8 @@ def _rings(body: Mannequin, head: _Head, levels: Array, left: Array, right: Arra
     near = lerp(near - 0.2 * thickness, head.centre - 0.3 * head.half_width, beside_face)
     far = np.maximum.accumulate(far + 0.8 * thickness) - 0.04 * TORSO * ramp(levels, head.brow, head.chin)
     near, far = (lerp(head.centre, soft(each, 1.5), head.dome(levels, 2.5)) for each in (near, far))
+    # Below the shoulders it comes to lie on the back, which is what holds it off from there on.
+    far = lerp(far, head.centre + 0.5 * head.half_width, ramp(levels, head.chin, head.chin + 2 * _RESTS * TORSO))
     rings = ellipses(levels, left, right, near, far)
 
     behind_neck = lerp(head.centre + 0.25 * head.half_width, far[:, None], ramp(np.cos(ANGLES), 1, -1))
@@ -163,7 +167,9 @@ def _hanging(body: Mannequin, head: _Head, rings: Array, levels: Array) -> tuple
     fallen = (levels[:, None] - levels[root_rows]) / (head.chin + _RESTS * TORSO - levels[root_rows])
     shares = hangs * (1 - fallen).clip(0)
     chest = np.eye(bones.COUNT)[bones.CHEST]
-    on_trunk = lerp(chest, body.weights_near(rings, Part.TRUNK), 0.5 * (1 - shares[..., None]))
+    on_trunk = lerp(
+        chest, body.weights_near(rings, Part.TRUNK), np.maximum(0.5 * (1 - shares), ramp(fallen, 1, 2))[..., None]
+    )
     hanging = Hanging(hangs.ravel(), np.tile(roots, (len(levels), 1)), shares.ravel())
     return np.where(hangs[..., None], on_trunk, ON_HEAD), hanging
 

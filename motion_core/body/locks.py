@@ -11,7 +11,7 @@ from .skinning import Posture
 from .views import View
 
 _BONES = [bones.HEAD, bones.CHEST]
-_RAISED = (-0.5, 0.5)  # how far an upper arm points up, between which it comes to push the hair aside
+_RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.1  # in the template's units
 
 

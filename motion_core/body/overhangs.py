@@ -13,6 +13,7 @@ from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, LEGS, Part
+from .skinning import Posture
 from .swatch import TOPS, Swatch
 from .views import View
 
@@ -21,6 +22,7 @@ _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
 _LOOSE = (0.004, 0.022)  # from the fitted body, between which a garment comes to overhang
 _LIFT, _SINK = 0.016, 0.022
+_SITTING = (0.9, 0.55)  # how far a thigh points down
 _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 
 
@@ -39,6 +41,7 @@ class Overhangs:
     faces: Array  # int32 [N, 3]: their copies, whose vertices are numbered after the body's
     sources: Array  # [M]: the vertex that each of those copies
     lifts: Array  # float32 [M, 1]
+    at_hips: Array  # bool [M, 1]
     sinks: Array  # float32 [V, 1]
     top_hem: float | None  # the height on the template at which a top ends, if it overhangs
 
@@ -65,10 +68,11 @@ class Overhangs:
         is_cloth = np.pad(is_outer, (0, len(lifts) - count))
         copied = np.flatnonzero((lifts[faces, 0] > 1e-3).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
-        on_top = lifts[:count, 0] * lb.select(labels, TOPS) * template.within(Part.TRUNK, *LEGS)
+        at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
+        on_top = lifts[:count, 0] * lb.select(labels, TOPS) * at_hips
         top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
         copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
-        return cls(copied, copies, sources, lifts[sources], sinks, top_hem)
+        return cls(copied, copies, sources, lifts[sources], at_hips[sources, None], sinks, top_hem)
 
     def for_faces(self, values: Array) -> Array:
         """Values [F, ...] of the body's faces -> [F + N, ...]."""
@@ -78,10 +82,13 @@ class Overhangs:
         """Values [V, ...] of the body's vertices -> [V + M, ...]."""
         return np.concatenate([values, values[self.sources]])
 
-    def placed(self, points: Array, normals: Array, scale: float) -> Array:
-        """The posed `points` [V, 3] -> [V + M, 3]."""
-        copies = points[self.sources] + np.float32(scale) * self.lifts * normals[self.sources]
-        return np.concatenate([points - np.float32(scale) * self.sinks * normals, copies])
+    def placed(self, points: Array, normals: Array, posture: Posture, share: float) -> Array:
+        """The posed `points` [V, 3] -> [V + M, 3], by that share of the way."""
+        # Raised thighs press a top's hem against the body.
+        pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
+        scale = np.float32(share * posture.scale)
+        copies = points[self.sources] + scale * (1 - pressed * self.at_hips) * self.lifts * normals[self.sources]
+        return np.concatenate([points - scale * self.sinks * normals, copies])
 
 
 def _regions(view: View) -> list[Array]:

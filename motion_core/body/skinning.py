@@ -37,6 +37,11 @@ class Posture:
         arms = [self.joints[side.forearm] - self.joints[side.upper_arm] for side in bones.SIDES]
         return np.asarray(unit(np.array(arms)) @ -self.rotations[bones.CHEST, :, 1])
 
+    def thigh_drops(self) -> Array:
+        """[2]: how far the left and the right thigh point down from the hips, from −1 to 1."""
+        thighs = [self.joints[side.shin] - self.joints[side.thigh] for side in bones.SIDES]
+        return np.asarray(unit(np.array(thighs)) @ self.rotations[bones.HIPS, :, 1])
+
     @classmethod
     def chained(cls, bind_joints: Array, turns: Array, strains: Array, root: Array) -> Posture:
         """Forward kinematics, from each bone's turn [..., B, 3, 3] against its parent."""

@@ -14,6 +14,7 @@ from .framing import Placement, fitting, in_view, overshoot
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
 _HIGHEST = 0.1  # the share of a clip in which a half body may be higher than in its photo
+_DEEPEST = 0.5  # of what its photo shows below the neck: how far it can sink
 _WIDE_HIPS = 1.4  # against the legs, and against the driver's
 
 
@@ -80,14 +81,16 @@ def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver
     """Move `body` so that its feet step where the driver's do, at one scale for the whole clip."""
     present = driver.present
     standing = present & driver.seen[:, _ANKLES].any(1)
+    torso = float(length(bones(rest)[sk.MID_HIP]))
     if not source.seen[0, _ANKLES].any():
         # A half body sinks from where the photo has it, since rising would show what lies below the picture.
         home = np.median(moving[present, sk.NECK], 0)
         home[1] = np.quantile(moving[present, sk.NECK, 1], _HIGHEST)
-        travel = moving[:, sk.NECK] - home
-        body += (rest[sk.NECK] + ratios[sk.MID_HIP] * travel)[:, None]
+        travel = ratios[sk.MID_HIP] * (moving[:, sk.NECK] - home)
+        room = _DEEPEST * max(source.canvas[1] - rest[sk.NECK, 1], 0.1 * torso)
+        travel[:, 1] = room * np.tanh(travel[:, 1] / room)
+        body += (rest[sk.NECK] + travel)[:, None]
         return
-    torso = float(length(bones(rest)[sk.MID_HIP]))
     if standing.sum() > 0.3 * present.sum():
         ankles, stride = moving[:, _ANKLES], ratios[_KNEES + _ANKLES].mean()
         targets = _ground(rest[None, _ANKLES]) + stride * (ankles - _ground(ankles[standing]))

@@ -11,6 +11,7 @@ _ARM_BONES = [*HAND_BONES, *(bone for side in SIDES for bone in (side.upper_arm,
 _SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
 _CLOTH_GLOSS = 0.5  # against that of skin
+_BURNT = (250, 150)  # levels of colour, between which there comes to be room for it
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 _DEEP_SHADE, _BOUNCE = np.float32(0.85), 0.55  # below that light, the body gives an arm this share of the rest back
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
@@ -25,6 +26,7 @@ class Relighting:
         self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
+        self._gloss *= np.maximum(ramp(body.colours.max(1), *_BURNT), 0.6 * body.is_skin)
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
         self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)

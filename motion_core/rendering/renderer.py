@@ -95,7 +95,7 @@ class Renderer:
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * body.tucked
-        drawn = body.overhangs.placed(points, normals, scale * (1 - likeness))
+        drawn = body.overhangs.placed(points, normals, posture, 1 - likeness)
         stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
         points[body.overhangs.sources] = drawn[len(points) :]

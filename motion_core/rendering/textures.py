@@ -1,6 +1,6 @@
 """Pictures with mip levels, and looking up many places in them at once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -79,7 +79,7 @@ def look_up(texture: Texture, places: Array, lookup: Lookup) -> None:
 
 
 @inlined
-def _add_level(texture: Texture, places: Array, coarser: int, start: int, end: int, lookup: Lookup) -> None:
+def _add_level(texture: Texture, places: Array, coarser: int, start: Any, end: Any, lookup: Lookup) -> None:
     (colours, weights, found), (texels, width, zoom) = lookup, texture
     rows, columns = np.float32(len(texels) // width), np.float32(width)
     for index in range(start, end):
