@@ -9,6 +9,7 @@ from ..parsing import labels as lb
 from .swatch import SKIN, TOPS, Swatch
 
 _KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
+_DELTOID = (0.5, -1.0, 0.06)  # on the template: its place and its radius
 # In torso lengths.
 _CUFF_SLANT = 0.07
 _GLIMPSE = 0.02  # squared: of a bare arm
@@ -30,9 +31,11 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         for arm, (cloth, skin) in zip(arms, kinds, strict=True)
     ]
     near_both = abs(rows - np.sum(gains, 0).argmax()) < 2 * slant
+    is_sleeveless = all(map(_has_bare_shoulder, arms))
     for arm, gain, (cloth, skin) in zip(arms, gains, kinds, strict=True):
         past_cuff = rows[:, None] - np.where(near_both, gain, -np.inf).argmax()
         fits = (cloth & (past_cuff < slant)) | (skin & (past_cuff > -slant))
+        fits = skin if is_sleeveless else fits
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
         # A hand's skin is made up, so the photo's fades out before it.
         fitting *= np.where(skin, ramp((len(rows) - rows[:, None]) / torso, *_BARE_WRIST), 1)
@@ -41,6 +44,13 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
             arm.owned *= ~skin
             arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
+
+
+def _has_bare_shoulder(arm: Swatch) -> bool:
+    """By its outside, since a broad strap covers its inside."""
+    x, y, _ = np.moveaxis(arm.surface, -1, 0)
+    outside = (np.hypot(abs(x) - _DELTOID[0], y - _DELTOID[1]) < _DELTOID[2]) & (arm.facing > 0.2)
+    return bool((arm.materials[outside] == SKIN).sum() > 0.8 * outside.sum())
 
 
 def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Array]:

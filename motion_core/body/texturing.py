@@ -18,13 +18,13 @@ from .strands import clipped, strands, thinned
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import tailoring
-from .tones import BLACK, Layout, base_colours, level
+from .tones import BLACK, Layout, base_colours, is_other_cloth, level
 from .typicality import typical
 
 _FOLDS = (0.045, 0.08)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
-_LIT_SOLE = 0.85  # of its colours; the darker ones are the floor's shadow
+_SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -143,7 +143,7 @@ def _details(
                 if len(seen)
             }
         elif material in (SHOE, SOLE):
-            plain = _plain(material, users, bases, _LIT_SOLE) if material == SOLE else {}
+            plain = _plain(material, users, bases, _sole_quantile(layouts)) if material == SOLE else {}
             feet = {index: each for index, each in users.items() if index in FEET}
             made = {
                 index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
@@ -154,7 +154,9 @@ def _details(
         else:
             clothed = [index for index in users if index not in (Part.HEAD, Part.NECK)]
             pieces = {index: _piece(layouts[index], material, bases[index]) for index in clothed}
-            made = cloth_detail(material, pieces, twins, torso)
+            made = {}
+            for garment in _garments(pieces):
+                made |= cloth_detail(material, garment, twins, torso)
         for index, detail in made.items():
             np.copyto(details[index], detail, where=(layouts[index].materials == material)[..., None])
     return details
@@ -164,6 +166,24 @@ def _plain(material: int, users: dict[int, Layout], bases: list[Array], quantile
     """The detail that gives a material one colour, without a belt's buckle or a sole's toe cap."""
     seen = np.vstack([layout.seen(material) for layout in users.values()])
     return {index: np.quantile(seen, quantile, 0) - bases[index] for index in users if len(seen)}
+
+
+def _garments(pieces: dict[int, Piece]) -> list[dict[int, Piece]]:
+    """One material's pieces, with the sleeves apart if they are of another cloth than the rest."""
+    sleeves, rest = (
+        {index: pieces[index] for index in pieces if (index in ARMS) == is_arm} for is_arm in (True, False)
+    )
+    seen = [
+        np.vstack([np.zeros((0, 3)), *(each.base[each.typical] for each in group.values())])
+        for group in (sleeves, rest)
+    ]
+    return [sleeves, rest] if is_other_cloth(*seen) else [pieces]
+
+
+def _sole_quantile(layouts: list[Layout]) -> float:
+    """What the photo has at a sole is partly the floor: its shadow under a pale shoe, and its light beside a dark one."""
+    upper = np.vstack([layouts[foot].seen(SHOE) for foot in FEET])
+    return float(np.interp(np.median(upper), *_SOLE_BY_SHOE)) if len(upper) else 0.5
 
 
 def _piece(layout: Layout, material: int, base: Array) -> Piece:

@@ -25,6 +25,7 @@ _COLOURFUL = 10  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
 _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
+_OTHER_GARMENT = 0.75
 # In torso lengths, or their squares.
 _BASE_HEIGHT = 0.05
 _SEAM_REACH, _WEAVE = 0.07, 0.012
@@ -165,6 +166,11 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
     return base
 
 
+def is_other_cloth(first: Array, second: Array) -> bool:
+    """Whether two sets of log colours [N, 3] are two garments under one label, as a waistcoat and its shirt are."""
+    return bool(len(first) and len(second) and abs(np.median(first, 0) - np.median(second, 0)).max() > _OTHER_GARMENT)
+
+
 def level(layouts: list[Layout], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:
     """Shift the smooth colours until they meet, wherever one material goes on from one chart into another."""
     pulls = [np.zeros((*base.shape[:2], 4), np.float32) for base in bases]
@@ -176,6 +182,7 @@ def level(layouts: list[Layout], bases: list[Array], details: list[Array], seams
         colours = [at(bases[chart], place) for chart, place in sides]
         trusts = [at(layouts[chart].swatch.trust, place)[:, None] + 0.1 for chart, place in sides]
         same = np.equal(*(at(layouts[chart].materials, place) for chart, place in sides))
+        same &= not is_other_cloth(*(each[same] for each in colours))
         meeting = (trusts[0] * colours[0] + trusts[1] * colours[1]) / (trusts[0] + trusts[1])
         for (chart, place), colour in zip(sides, colours, strict=True):
             x, y = np.rint(place[same]).astype(int).clip(0, np.subtract(bases[chart].shape[1::-1], 1)).T

@@ -25,7 +25,7 @@ from .stride import within_skirt
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SHRUG, _SEEN_SHRUG = 0.18, 0.35  # of a raised arm; and the share of it that shows in the keypoints
+_SHRUG, _SEEN_SHRUG = 0.16, 0.55  # of a raised arm; and the share of it that shows in the keypoints
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 _SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
 

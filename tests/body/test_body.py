@@ -31,7 +31,7 @@ JACKET = np.array([226, 96, 52])
 
 
 def test_the_rest_pose_gives_the_picture_back(source):
-    picture = next(animate(source, source.subject.pose, Staging(retarget=False)).pictures())
+    picture = next(animate(source, source.subject.pose, Staging(retarget=False, shadow=0)).pictures())
     inside = cv2.erode(source.subject.matte, np.ones((3, 3))) > 0.99
     assert difference(picture[inside], source.subject.picture[inside]) < 1.5
     assert difference(picture, source.subject.picture) < 0.6

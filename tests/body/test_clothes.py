@@ -54,11 +54,13 @@ def test_a_gowns_hem_has_no_notch(degrees):
 @pytest.mark.parametrize("name", ["street_man_green_workwear.jpg", "street_man_chinos.jpg"])
 def test_a_belt_goes_round_without_its_buckle(name):
     source = still(name)
-    points, labels, picture = from_behind(source)
+    points, labels, _ = from_behind(source)
     belt, hips = labels == Label.BELT, abs(points[sk.L_HIP, 0] - points[sk.R_HIP, 0])
     assert belt.any(0).sum() > hips
-    colours = picture[grow(belt, -2), :3].astype(int)
-    assert np.quantile(abs(colours - np.median(colours, 0)), 0.8) < 20
+    atlas = source.body.atlas
+    texels = atlas.colours.level(0)[np.nonzero(grow(atlas.labels == Label.BELT, -2))].astype(int)
+    unlit = texels[texels[:, 3] == 0, :3]  # what the photo does not show
+    assert np.quantile(abs(unlit - np.median(unlit, 0)), 0.8) < 16
 
 
 @pytest.mark.parametrize(
