@@ -30,8 +30,8 @@ def labels_of(source, poses, frame):
 
 
 @cache
-def still(name):
-    return Source(study(read_picture(shared(f"stills/{name}")), load_parser()))
+def still(name, folder="stills"):
+    return Source(study(read_picture(shared(f"{folder}/{name}")), load_parser()))
 
 
 def wide_step(source):

@@ -74,7 +74,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         grow(grow(left_over, -_THINNEST * TORSO), 2 * _THINNEST * TORSO) & left_over | garments.ornaments
     )
     touches = [support.touched_by(patch) for patch in patches]
-    large = [patch.sum() > _CAPE_AREA * TORSO**2 for patch in patches]
+    large = [patch.sum() > _CAPE_AREA * TORSO**2 and figure.below_hips[patch].min() < 0 for patch in patches]
     is_cape = any(
         big and not _is_sleeve(body, patch, touched)
         for big, patch, touched in zip(large, patches, touches, strict=True)

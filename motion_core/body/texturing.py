@@ -181,7 +181,7 @@ def _garments(pieces: dict[int, Piece]) -> list[dict[int, Piece]]:
 
 
 def _sole_quantile(layouts: list[Layout]) -> float:
-    """What the photo has at a sole is partly the floor: its shadow under a pale shoe, and its light beside a dark one."""
+    """A sole's pixels are partly the floor: its shadow under a pale shoe, and its light beside a dark one."""
     upper = np.vstack([layouts[foot].seen(SHOE) for foot in FEET])
     return float(np.interp(np.median(upper), *_SOLE_BY_SHOE)) if len(upper) else 0.5
 
