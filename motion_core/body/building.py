@@ -6,13 +6,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, distance_to, shelved, size_of, wrapped_blur
+from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
+from .bones import FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape, covered_shins, widest_stride
 from .figure import TORSO
@@ -23,7 +23,6 @@ from .photo import Photo
 from .seat import Seat
 from .shoulders import Shoulder
 from .skinning import Posture, Skin
-from .swatch import TOPS
 from .symmetry import lend_to_twins
 from .texturing import complete
 from .views import View, from_behind, paint_from_behind
@@ -34,7 +33,6 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
-_IN_CUFF = 0.4  # of the light
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -87,7 +85,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         correctives=correctives,
         kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
-        tone=_tone(view, labels),
+        tone=_tone(view),
         is_skin=select(labels, SKIN),
         colours=colours,
         tucked=_tucked(view),
@@ -119,7 +117,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     worn = Worn.of(swatches, torso, view.mannequin.garments)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
-    alphas = [wrapped_blur(outer_cloth(swatches[part], completed[part][1]), 1, 1) for part in Part]
+    alphas = [outer_cloth(swatches[part], completed[part][1], torso) for part in Part]
     atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
 
@@ -145,22 +143,14 @@ def _by_arms(view: View) -> Array:
     return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits + view.of_shell("cape"), np.float32)
 
 
-def _tone(view: View, labels: Array) -> Array:
+def _tone(view: View) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
-    # A long sleeve ends in a cap, which must look like its dark inside.
-    tone[_edges_between(view, view.within(*ARMS) & select(labels, TOPS), hands)[:, 1]] *= _IN_CUFF
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)
-
-
-def _edges_between(view: View, first: Array, second: Array) -> Array:
-    """[N, 2]: the template's edges from one set of vertices [V] to another."""
-    edges = np.vstack([view.mannequin.template.edges, view.mannequin.template.edges[:, ::-1]])
-    return np.asarray(edges[first[edges[:, 0]] & second[edges[:, 1]]])
 
 
 def _tucked(view: View) -> Array:

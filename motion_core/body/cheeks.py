@@ -14,6 +14,7 @@ from .template import load_template
 _BLACK = 12  # added before the logarithm
 _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
 _DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
+_LIT_CHEEK = 0.3  # of the step between them, by which both are lighter: a face is known by its lit side
 _TONE_REACH, _ASYMMETRY, _JOIN = (0.025, 0.04), 0.012, 0.014  # in torso lengths
 
 
@@ -24,7 +25,9 @@ def even_out(head: Swatch, torso: float) -> None:
     sums = wrapped_blur(np.dstack([log * weight, weight]), *np.multiply(_TONE_REACH, torso))
     tone, seen = sums[..., :3] / (sums[..., 3:] + 1e-6), sums[..., 3]
     on_both = is_skin * ramp(np.minimum(seen, seen[:, ::-1]), 0, 0.1)
-    evened = (on_both * ramp(abs(head.surface[..., 0]), 0, 0.08))[..., None] * (tone[:, ::-1] - tone) / 2
+    steps = tone[:, ::-1] - tone
+    steps = steps / 2 + _LIT_CHEEK * abs(steps.mean(2, keepdims=True))
+    evened = (on_both * ramp(abs(head.surface[..., 0]), 0, 0.08))[..., None] * steps
 
     # A highlight or a shadow is on one side only. A beard is on both.
     own = abs(log - tone).mean(2)

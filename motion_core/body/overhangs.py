@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp
+from ..common.imaging import wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -20,15 +21,17 @@ from .views import View
 _WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
 _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
-_LOOSE = (0.004, 0.022)  # from the fitted body, between which a garment comes to overhang
-_LIFT, _SINK = 0.016, 0.022
+_LOOSE = (0.008, 0.032)  # from the fitted body, between which a garment comes to overhang
+_LIFT, _SINK = 0.005, 0.021
 _SITTING = (0.9, 0.55)  # how far a thigh points down
+_EVEN = 0.025  # along a hem
 _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 
 
-def outer_cloth(swatch: Swatch, materials: Array) -> Array:
-    """[h, w] bool: what can hang over something else on a part's chart."""
-    return _can_overhang(materials, swatch.surface[..., 1])
+def outer_cloth(swatch: Swatch, materials: Array, torso: float) -> Array:
+    """[h, w]: what can hang over something else on a part's chart, without teeth. `torso` is in texels."""
+    cloth = _can_overhang(materials, swatch.surface[..., 1])
+    return ramp(wrapped_blur(cloth, _EVEN * torso, 1), 0.55, 0.85)
 
 
 def _can_overhang(labels: Array, heights: Array) -> Array:
@@ -63,10 +66,10 @@ class Overhangs:
                 lifts[:count][region, 0] += loose * _LIFT * ramp(above, _LENGTH, 0) * (above > -0.08)
                 is_clothed = labels[region & ~is_outer] == Label.TROUSERS
                 sink = loose * _SINK * (1 if is_clothed.any() else _LIMB_SINK)
-                sinks[:count][region, 0] += sink * ramp(above, _LENGTH / 2, 0) * ramp(above, -_RECOVERY, 0)
+                sinks[:count][region, 0] += sink * ramp(above, 0.7 * _LENGTH, 0.02) * ramp(above, -_RECOVERY, 0)
         sinks[view.within(*FEET)] = 0
         is_cloth = np.pad(is_outer, (0, len(lifts) - count))
-        copied = np.flatnonzero((lifts[faces, 0] > 1e-3).any(1) & is_cloth[faces].any(1))
+        copied = np.flatnonzero((lifts[faces, 0] > 3e-4).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
         at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
         on_top = lifts[:count, 0] * lb.select(labels, TOPS) * at_hips

@@ -45,7 +45,7 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
-_HEM_SHADOW = 0.2
+_HEM_SHADOW, _SKIN_FADE = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
@@ -79,6 +79,9 @@ class Projector:
         if part in (*ARMS, *LEGS):  # a rim with bites out of it looks torn
             unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
             swatch.owned *= np.maximum(unbroken, swatch.trust)
+        if part in ARMS:  # an island of the photo's skin has another tone, so it must fade out gently
+            gently = ramp(wrapped_blur(swatch.owned, *[_SKIN_FADE * TORSO * self.density] * 2), 0.45, 1)
+            swatch.owned *= np.where(swatch.materials == SKIN, gently, 1)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)

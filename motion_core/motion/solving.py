@@ -35,7 +35,9 @@ _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
 _SAME_TURN, _SAME_LOOK = 0.22, 0.4  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
-_GRIP = (0.6, 1.8, 2.5)  # radians, of each bone of a finger
+# Radians against the hand, for each bone from the index finger's first. At ease, each finger curls more than the last.
+_GRIP = np.tile((0.6, 1.8, 2.5), 4)
+_AT_EASE = np.outer((0.4, 0.8, 1.1, 1.3), (0.08, 0.26, 0.36)).ravel()
 # In doubt, these joints are before their parents. The hips are behind the neck.
 _FORWARD = {joint: 1 for side in sk.SIDES for joint in (side.elbow, side.wrist, side.knee)} | {sk.MID_HIP: -1}
 _AIMED = [bones.NECK] + [
@@ -187,8 +189,8 @@ class Motion:
                 joints[:, bone] = beside(marker, bone, CARRIERS[marker])
             hand = [side.hand, *side.fingers]
             rotations[:, hand] = from_vector(bend[:, None, None] * np.array([0, 0, 1])) @ rotations[:, hand]
-            if self.armature.grips[bones.SIDES.index(side)]:
-                rotations[:, side.fingers[3:]] = rotations[:, [side.hand]] @ _closed_fingers(bind, side)
+            curls = _GRIP if self.armature.grips[bones.SIDES.index(side)] else _AT_EASE
+            rotations[:, side.fingers[3:]] = rotations[:, [side.hand]] @ _curled_fingers(bind, side, curls)
         return rotations, joints
 
     def _joined(self, rotations: Array, joints: Array, scales: Array) -> Posture:
@@ -214,10 +216,10 @@ def _nearness(first: Array, second: Array, angle: float) -> Array:
     return np.asarray(np.exp(-((np.arccos(cosines.clip(-1, 1)) / angle) ** 2)))
 
 
-def _closed_fingers(bind: Array, side: bones.Side) -> Array:
-    """[12, 3, 3]: the four fingers' bones against the hand, round a strap."""
+def _curled_fingers(bind: Array, side: bones.Side, curls: Array) -> Array:
+    """[12, 3, 3]: the four fingers' bones against the hand."""
     across = side.sign * unit(bind[side.fingers[12]] - bind[side.fingers[3]])
-    return from_vector(np.outer(np.tile(_GRIP, 4), across))
+    return from_vector(np.outer(curls, across))
 
 
 def _steadied(rotations: Array, photo: Array) -> Array:

@@ -22,12 +22,12 @@ from .softness import feathered
 
 # In the template's units of depth.
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
-_EDGE_STEP, _OVERHANG = 0.02, 0.02
+_EDGE_STEP, _OVERHANG = 0.02, 0.01
 _OVERHANGS = 255  # their chart's number
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
-_THROUGH_FINGERS = np.float32(0.5)  # of a contact shadow on a hand, that its glow takes away
+_THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
