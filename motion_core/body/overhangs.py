@@ -22,10 +22,12 @@ _WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
 _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
 _LOOSE = (0.008, 0.032)  # from the fitted body, between which a garment comes to overhang
-_LIFT, _SINK = 0.005, 0.021
-_SITTING = (0.9, 0.55)  # how far a thigh points down
-_EVEN = 0.025  # along a hem
+_LIFT, _LEAST_LIFT = 0.005, 3e-4  # of the cloth at its hem; and below which it is not drawn again
+_PAST_HEM = 0.08  # the copied faces reach this far, for the stencil to cut
+_SINK, _SINKING = 0.021, (0.14, 0.02)  # of the body; and the heights above the hem between which that grows
 _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
+_SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses a top's hem in
+_EVEN = 0.025  # along which a hem is smoothed
 
 
 def outer_cloth(swatch: Swatch, materials: Array, torso: float) -> Array:
@@ -53,23 +55,15 @@ class Overhangs:
         """For the drawn `faces` [F, 3] and their vertices' `labels` [V]."""
         template, count = view.mannequin.template, len(view.mannequin.vertices)
         places, labels = template.vertices[0], labels[:count]
-        is_outer = _can_overhang(labels, places[:, 1])
-        ease = dot(view.vertices[:count] - view.mannequin.fit.vertices, template.normals)
         lifts, sinks = np.zeros((2, len(view.vertices), 1), np.float32)
         for region in _regions(view):
-            if len(hem := _hem(template.edges, places, labels, region)) and not view.mannequin.figure.ink:
-                distances, nearest = KDTree(places[hem]).query(places[region])
-                above = np.where(
-                    is_outer[region] | (places[region, 1] < places[hem[nearest], 1]), distances, -distances
-                )
-                loose = float(ramp(np.median(ease[hem]), *_LOOSE))
-                lifts[:count][region, 0] += loose * _LIFT * ramp(above, _LENGTH, 0) * (above > -0.08)
-                is_clothed = labels[region & ~is_outer] == Label.TROUSERS
-                sink = loose * _SINK * (1 if is_clothed.any() else _LIMB_SINK)
-                sinks[:count][region, 0] += sink * ramp(above, 0.7 * _LENGTH, 0.02) * ramp(above, -_RECOVERY, 0)
+            own = np.flatnonzero(region)
+            lift, sink = _lift_and_sink(view, labels, region)
+            lifts[own, 0] += lift
+            sinks[own, 0] += sink
         sinks[view.within(*FEET)] = 0
-        is_cloth = np.pad(is_outer, (0, len(lifts) - count))
-        copied = np.flatnonzero((lifts[faces, 0] > 3e-4).any(1) & is_cloth[faces].any(1))
+        is_cloth = np.pad(_can_overhang(labels, places[:, 1]), (0, len(lifts) - count))
+        copied = np.flatnonzero((lifts[faces, 0] > _LEAST_LIFT).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
         at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
         on_top = lifts[:count, 0] * lb.select(labels, TOPS) * at_hips
@@ -101,6 +95,24 @@ def _regions(view: View) -> list[Array]:
     regions = [template.within(arm) & (abs(x) > _SHOULDER) for arm in ARMS]
     regions += [template.within(*parts) & (y > _THIGH) for parts in zip(LEGS, FEET, strict=True)]
     return regions if view.skirt else [*regions, template.within(Part.TRUNK, *LEGS) & (y > _WAIST) & (y <= _THIGH)]
+
+
+def _lift_and_sink(view: View, labels: Array, region: Array) -> Array:
+    """[2, N] for the vertices in `region` [V]: how far the cloth stands out, and how far the body goes in."""
+    body = view.mannequin
+    places = body.template.vertices[0]
+    hem = _hem(body.template.edges, places, labels, region)
+    if not len(hem) or body.figure.ink:
+        return np.zeros((2, region.sum()))
+    is_outer = _can_overhang(labels, places[:, 1])[region]
+    distances, nearest = KDTree(places[hem]).query(places[region])
+    is_above = is_outer | (places[region, 1] < places[hem[nearest], 1])
+    above = np.where(is_above, distances, -distances)
+    ease = dot(view.vertices[hem] - body.fit.vertices[hem], body.template.normals[hem])
+    is_clothed = (labels[region][~is_outer] == Label.TROUSERS).any()
+    lift = _LIFT * ramp(above, _LENGTH, 0) * (above > -_PAST_HEM)
+    sink = _SINK * (1 if is_clothed else _LIMB_SINK) * ramp(above, *_SINKING) * ramp(above, -_RECOVERY, 0)
+    return np.asarray(ramp(np.median(ease), *_LOOSE) * np.stack([lift, sink]))
 
 
 def _hem(edges: Array, places: Array, labels: Array, region: Array) -> Array:

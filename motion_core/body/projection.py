@@ -79,18 +79,12 @@ class Projector:
         if part in (*ARMS, *LEGS):  # a rim with bites out of it looks torn
             unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
             swatch.owned *= np.maximum(unbroken, swatch.trust)
-        if part in ARMS:  # an island of the photo's skin has another tone, so it must fade out gently
-            gently = ramp(wrapped_blur(swatch.owned, *[_SKIN_FADE * TORSO * self.density] * 2), 0.45, 1)
-            swatch.owned *= np.where(swatch.materials == SKIN, gently, 1)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)
             swatch.owned, swatch.trust = swatch.owned * is_lit, swatch.trust * is_lit
-        if part in (Part.TRUNK, *ARMS):  # a bare armpit's creases and shade are the photo's pose's
-            x, y, _ = np.moveaxis(swatch.surface, -1, 0)
-            is_clear = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
-            is_clear = np.maximum(is_clear, ramp(distance_to((swatch.materials == SKIN) & (swatch.owned > 0)), 4, 10))
-            swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * is_clear
+        if part in (Part.TRUNK, *ARMS):
+            self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
         if part == Part.HEAD:
@@ -128,6 +122,18 @@ class Projector:
             swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust
             swatch.painted = np.ones_like(swatch.trust), shell.colour
         return swatch
+
+    def _fade_bare_skin(self, swatch: Swatch) -> None:
+        """An arm's skin ends gently, since what is made up has another tone. An armpit's creases do not stay."""
+        is_skin = swatch.materials == SKIN
+        if swatch.name in ARMS:
+            reach = _SKIN_FADE * TORSO * self.density
+            swatch.owned *= np.where(is_skin, ramp(wrapped_blur(swatch.owned, reach, reach), 0.45, 1), 1)
+        x, y, _ = np.moveaxis(swatch.surface, -1, 0)
+        past_armpit = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
+        is_clothed = ramp(distance_to(is_skin & (swatch.owned > 0)), 4, 10)
+        kept = np.maximum(past_armpit, is_clothed)
+        swatch.owned, swatch.trust = swatch.owned * kept, swatch.trust * kept
 
     def _drop_scraps(self, swatch: Swatch) -> None:
         """Slivers and small islands of the photo show as debris among made-up texels."""
