@@ -26,7 +26,7 @@ comfyui: .venv/comfyui-installed
 	touch $@
 
 test: comfyui
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest
 
 lint: setup
 	$(BIN)/ruff check .
