@@ -8,6 +8,7 @@ from ..common.arrays import Array, ramp, to_bytes
 from ..common.imaging import Box, resize, size_of
 
 _CELL = 0.014  # of the grid that it is worked out on
+_FINE = 3  # columns to a cell in which soles are sought, or their shadow's edge would jump by a whole cell
 _ABOVE, _BELOW, _BESIDE = 0.65, 0.18, 0.4  # the grid's reach from the floor's line, and beside the person
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
@@ -38,7 +39,9 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
         places = np.dstack([columns, rows]).astype(np.float32) - 0.5
         return np.asarray(cv2.remap(alpha, places, None, cv2.INTER_LINEAR) / np.float32(255))
 
-    ground, touch = _ground(_undersides(alpha, person, x) / size, floor / size)
+    fine_x = np.interp((np.arange(_FINE * len(x)) + 0.5) / _FINE - 0.5, np.arange(len(x)), x)
+    found = _ground(_undersides(alpha, person, fine_x) / size, floor / size)
+    ground, touch = (each.reshape(-1, _FINE).mean(1) for each in found)
     behind = ground - y[:, None] / size  # [h, w]
     heights = np.maximum(behind, 0) / _SQUASH
     cast = covered(x - _SHEAR * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
@@ -63,12 +66,14 @@ def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
     """[w] each: the y of the floor under each column, and how firmly the person touches it there."""
     lowest = undersides.max()
     jump = max(floor - _SLACK - lowest, 0)
-    shoes = maximum_filter1d(undersides, round(_SHOE / _CELL))
+    shoes = maximum_filter1d(undersides, round(_FINE * _SHOE / _CELL))
     lift = jump + (lowest - shoes) * ramp(lowest - shoes, *_BEHIND)
     is_sole = ramp(shoes - undersides, _TOE_SPRING[1], _TOE_SPRING[0]) * ramp(lowest - shoes, _BEHIND[1], _BEHIND[0])
     under_soles, ground = undersides + lift, np.full(len(undersides), max(floor - _SLACK, lowest))
     for reach in (0.25, 0.012):  # the floor runs from one sole to the other, and follows each closely
-        sums, weights = gaussian_filter1d(np.stack([is_sole * under_soles, is_sole]), reach / _CELL, mode="constant")
+        sums, weights = gaussian_filter1d(
+            np.stack([is_sole * under_soles, is_sole]), _FINE * reach / _CELL, mode="constant"
+        )
         ground = (sums + 0.02 * ground) / (weights + 0.02)
     return ground.astype(np.float32), (is_sole * np.exp(-lift / _CONTACT_FADE)).astype(np.float32)
 
