@@ -26,7 +26,7 @@ Estimator = Literal["blazepose", "openpose"]
 @dataclass(frozen=True)
 class DriverOptions:
     person: int = MOST_PROMINENT
-    hands: bool = False
+    hands: bool | None = None  # by default they are found with BlazePose, except for an actor
     estimator: Estimator = "blazepose"
     camera_angle: float = 0
     rate: Fraction | None = None  # of input that states none; other input is resampled to it
@@ -58,8 +58,9 @@ class Driver:
 
 def clip_cast(clip: Clip, options: DriverOptions, progress: Progress = silent) -> Cast:
     if options.estimator == "openpose":
-        return openpose_people(clip, options.hands, progress)
-    return track_people(clip, options.hands, progress, options.every_frame)
+        return openpose_people(clip, bool(options.hands), progress)
+    hands = not options.every_frame if options.hands is None else options.hands
+    return track_people(clip, hands, progress, options.every_frame)
 
 
 def clip_driver(clip: Clip, options: DriverOptions, progress: Progress = silent) -> Driver:

@@ -36,7 +36,9 @@ class ExtractPoses(io.ComfyNode):
             [
                 sockets.person(),
                 io.Boolean.Input(
-                    "hands", default=False, tooltip="Also find 21 points on each hand that is large enough."
+                    "hands",
+                    default=True,
+                    tooltip="Find the fingers of each hand that is large enough.",
                 ),
                 io.Combo.Input(
                     "estimator",

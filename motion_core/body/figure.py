@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, to_complex, unit
+from ..common.arrays import Array, Size, unit
 from ..common.imaging import (
     Box,
     at,
@@ -74,8 +74,8 @@ class Figure:
         in_picture = resize(in_picture, size, nearest=True) > 0
         matte = matte if is_cut_off else matte * in_picture
         face = FaceModel()(subject.picture, keypoints) if abs(torso_yaw(keypoints)) < _FACE_IN_VIEW else None
-        model, flat = HandModel(), to_complex(keypoints)
-        hands = [model.search(subject.picture, flat[side.wrist], flat[side.elbow], torso) for side in sk.SIDES]
+        model = HandModel()
+        hands = [model.search(subject.picture, keypoints, side, torso) for side in sk.SIDES]
         # The model also sees hands in pockets.
         hands = [
             hand if hand is not None and select(at(subject.labels, hand), SKIN).mean() > 0.6 else None for hand in hands

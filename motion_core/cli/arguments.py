@@ -44,7 +44,11 @@ def argument_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--people", type=Path, metavar="PICTURE", help="save a numbered preview of the driver's people"
         )
-        command.add_argument("--hands", action="store_true", help="also find 21 points on each hand")
+        command.add_argument(
+            "--hands",
+            action=argparse.BooleanOptionalAction,
+            help="find 21 points on each hand (default: with blazepose, except for reenact)",
+        )
         command.add_argument("--estimator", choices=["blazepose", "openpose"], default="blazepose")
         command.add_argument(
             "--camera-angle", type=float, default=0, metavar="DEGREES", help="round a BVH or built-in motion"

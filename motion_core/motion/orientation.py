@@ -36,6 +36,11 @@ def orient(body: Array, bind_joints: Array) -> Array:
     return rotations
 
 
+def resting_hand(body: Array, bind_joints: Array, side: bones.Side) -> Array:
+    """[T, 3, 3]: that one bone of `orient`."""
+    return _arm(body, trunk_frames(body)[1], bone_axes(bind_joints), side)[2]
+
+
 def trunk_frames(body: Array) -> tuple[Array, Array]:
     """The pelvis and the chest, [T, 3, 3] each. Hips are found less surely than shoulders, so they borrow."""
     down = unit(body[:, sk.MID_HIP] - body[:, sk.NECK])
@@ -70,9 +75,10 @@ def _swung(parents: Array, axis: Array, middle: Array, direction: Array) -> Arra
     return np.asarray(parents @ swing(middle, apply(inverse(parents), direction)) @ swing(axis, middle))
 
 
-def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
+def _arm(body: Array, chest: Array, axes: Array, side: bones.Side) -> tuple[Array, Array, Array]:
+    """The upper arm, the forearm and a hand at rest."""
     shoulder, elbow, wrist = body[:, side.joints.arm].swapaxes(0, 1)
-    chest, axis, lower = rotations[:, bones.CHEST], axes[side.upper_arm], unit(wrist - elbow)
+    axis, lower = axes[side.upper_arm], unit(wrist - elbow)
     upper = _swung(chest, axis, np.array([side.sign, 0.45, -0.35]), elbow - shoulder)
     # An elbow bends forward only, so a forearm that goes sideways has twisted the arm.
     forearm = _swung(upper, axis, _FORWARD, lower)
@@ -82,14 +88,18 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     def about_itself(angles: Array) -> Array:
         return from_vector(angles[:, None] * axis)
 
-    # Cloth twists less than the bone within it, which also keeps the photo's side of a sleeve in view.
-    rotations[:, side.clavicle], rotations[:, side.upper_arm] = chest, upper @ about_itself(0.3 * twist)
-    rotations[:, side.forearm] = forearm @ about_itself(0.6 * pronation - 0.35 * twist)
     # A hand that points at the camera is hard to read, and its depth is only a guess.
-    flatter = swing(lower, lower * (1, 1, HAND_DEPTH))
-    rotations[:, [side.hand, *side.fingers]] = (flatter @ forearm @ about_itself(pronation))[:, None]
+    hand = swing(lower, lower * (1, 1, HAND_DEPTH)) @ forearm @ about_itself(pronation)
+    # Cloth twists less than the bone within it, which also keeps the photo's side of a sleeve in view.
+    return upper @ about_itself(0.3 * twist), forearm @ about_itself(0.6 * pronation - 0.35 * twist), hand
+
+
+def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
+    rotations[:, side.clavicle] = rotations[:, bones.CHEST]
+    rotations[:, side.upper_arm], rotations[:, side.forearm], hand = _arm(body, rotations[:, bones.CHEST], axes, side)
+    rotations[:, [side.hand, *side.fingers]] = hand[:, None]
     # A bag hangs plumb, unless the forearm is under it.
-    across = rotations[:, bones.HIPS, :, 0]
+    across, lower = rotations[:, bones.HIPS, :, 0], unit(body[:, side.joints.wrist] - body[:, side.joints.elbow])
     aside = side.sign * _BAG_SWING * ramp(-lower[:, 1:2], 0.3, 0.9) * across
     rotations[:, side.hold] = frame(across, unit(np.array([0.0, 1, 0]) + aside))
 

@@ -47,9 +47,8 @@ def retarget(
     result.points[:, sk.BODY] = body
     for points, anchor in ((sk.LEFT_HAND, sk.L_WRIST), (sk.RIGHT_HAND, sk.R_WRIST), (sk.FACE, sk.NOSE)):
         ratio = ratios[sk.L_EAR if anchor == sk.NOSE else anchor]
-        result.points[:, points, :2] = body[:, [anchor], :2] + ratio * (
-            driver.points[:, points, :2] - moving[:, [anchor], :2]
-        )
+        offsets = driver.points[:, points] - moving[:, [anchor]] * (1, 1, 0)  # their depth is relative already
+        result.points[:, points] = body[:, [anchor]] * (1, 1, 0) + ratio * offsets
     # What the source shows and the driver never does stays as it stood; what the source lacks is not invented.
     scores, shown = result.scores[:, sk.BODY], source.seen[0, sk.BODY]
     scores[:, shown & ~driver.seen[:, sk.BODY].any(0)] = 1

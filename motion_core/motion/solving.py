@@ -9,7 +9,8 @@ from ..body import bones
 from ..body.armature import Armature
 from ..body.markers import CARRIERS
 from ..body.skinning import Posture
-from ..common.arrays import Array, length, lerp, ramp, to_complex, unit
+from ..body.template import bone_axes
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, dot, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
@@ -19,7 +20,8 @@ from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
 from .depth import at_length, clear_of_trunk, fully_turned, over_forearms, upright
-from .orientation import orient
+from .hands import GRIP, Gestures, Hand
+from .orientation import orient, resting_hand
 from .stride import within_skirt
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
@@ -35,9 +37,7 @@ _MEMORY[[bones.HEAD, *(side.foot for side in bones.SIDES)]] = 0.5
 _SAME_TURN, _SAME_LOOK = 0.22, 0.4  # radians
 _SLIGHT_TURN, _DOUBT = 0.4, 0.6  # radians, and the share of a turn well below that which is left out
 _MEMORY[[side.hand for side in bones.SIDES]] = 0.7
-# Radians against the hand, for each bone from the index finger's first. At ease, each finger curls more than the last.
-_GRIP = np.tile((0.6, 1.8, 2.5), 4)
-_AT_EASE = np.outer((0.4, 0.8, 1.1, 1.3), (0.08, 0.26, 0.36)).ravel()
+_TWIST_SHARES = (0.12, 0.5)  # of a wrist's twist, that the upper arm and the forearm take
 # In doubt, these joints are before their parents. The hips are behind the neck.
 _FORWARD = {joint: 1 for side in sk.SIDES for joint in (side.elbow, side.wrist, side.knee)} | {sk.MID_HIP: -1}
 _AIMED = [bones.NECK] + [
@@ -54,7 +54,7 @@ class _Track:
 
     keypoints: Array  # [T, 25, 3], complete and with their depth mended
     scales: Array  # [T]: pixels to one of the template's units
-    wrist_bends: Array  # [T, 2] radians within the picture
+    gestures: list[Gestures]  # of the left and the right hand
 
     @classmethod
     def of(cls, armature: Armature, poses: PoseSequence) -> _Track:
@@ -77,18 +77,16 @@ class _Track:
         keypoints = within_skirt(keypoints, scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
         keypoints[..., 2] += over_forearms(keypoints, scales, poses)
-        bends = np.stack([_wrist_bend(poses, keypoints, side) for side in sk.SIDES], 1)
-        return cls(keypoints, scales, soften(bends, 0.06, poses.rate, parts))
+        gestures = [
+            Gestures.held(GRIP, len(poses))
+            if grips
+            else Hand(armature.joints, side).follow(poses, resting_hand(keypoints, armature.joints, side))
+            for side, grips in zip(bones.SIDES, armature.grips, strict=True)
+        ]
+        return cls(keypoints, scales, gestures)
 
     def __getitem__(self, frames: slice) -> _Track:
-        return _Track(self.keypoints[frames], self.scales[frames], self.wrist_bends[frames])
-
-
-def _wrist_bend(poses: PoseSequence, keypoints: Array, side: sk.Side) -> Array:
-    points = [side.hand.start, side.hand.start + sk.MIDDLE_KNUCKLE]
-    wrist, knuckle = to_complex(poses.points[:, points]).T
-    forearm = to_complex(keypoints[:, side.wrist] - keypoints[:, side.elbow])
-    return np.asarray(np.angle((knuckle - wrist) * forearm.conj()).clip(-1.3, 1.3) * poses.seen[:, points].all(1))
+        return _Track(self.keypoints[frames], self.scales[frames], [each[frames] for each in self.gestures])
 
 
 class Motion:
@@ -129,12 +127,15 @@ class Motion:
         return float(head), _nearness(now[hands], then[hands], _SAME_LOOK).astype(np.float32)
 
     def _solved(self, chunk: int) -> Posture:
-        track, fitted = self._track[chunk * _CHUNK : (chunk + 1) * _CHUNK], self.armature.posture
+        frames = slice(chunk * _CHUNK, (chunk + 1) * _CHUNK)
+        track, fitted = self._track[frames], self.armature.posture
         rotations, joints = self._from_keypoints(track)
         rotations = _steadied(rotations, self._photo_rotations)
         # Near the photo's pose, each bone takes on what the fit found there.
         turned = length(to_vector(inverse(self._photo_rotations) @ rotations))
         memory = np.exp(-((turned / _MEMORY) ** 2))
+        for side, gestures in zip(bones.SIDES, track.gestures, strict=True):
+            memory[:, side.hand] *= lerp(1, self.likeness[frames], gestures.trust)
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, [side.hold for side in bones.SIDES]] = 1
@@ -175,7 +176,7 @@ class Motion:
         joints[:, bones.NECK] = on_chest(bones.NECK)
         on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
         joints[:, bones.HEAD] = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
-        for side, shrug, bend in zip(bones.SIDES, shrugs, track.wrist_bends.T, strict=True):
+        for side, shrug, gestures in zip(bones.SIDES, shrugs, track.gestures, strict=True):
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
@@ -187,10 +188,7 @@ class Motion:
             limbs = side.forearm, side.hand, side.shin, side.foot
             for bone, marker in zip(limbs, points.arm[1:] + points.leg[1:], strict=True):
                 joints[:, bone] = beside(marker, bone, CARRIERS[marker])
-            hand = [side.hand, *side.fingers]
-            rotations[:, hand] = from_vector(bend[:, None, None] * np.array([0, 0, 1])) @ rotations[:, hand]
-            curls = _GRIP if self.armature.grips[bones.SIDES.index(side)] else _AT_EASE
-            rotations[:, side.fingers[3:]] = rotations[:, [side.hand]] @ _curled_fingers(bind, side, curls)
+            _gesture(rotations, bind, side, gestures)
         return rotations, joints
 
     def _joined(self, rotations: Array, joints: Array, scales: Array) -> Posture:
@@ -216,10 +214,14 @@ def _nearness(first: Array, second: Array, angle: float) -> Array:
     return np.asarray(np.exp(-((np.arccos(cosines.clip(-1, 1)) / angle) ** 2)))
 
 
-def _curled_fingers(bind: Array, side: bones.Side, curls: Array) -> Array:
-    """[12, 3, 3]: the four fingers' bones against the hand."""
-    across = side.sign * unit(bind[side.fingers[12]] - bind[side.fingers[3]])
-    return from_vector(np.outer(curls, across))
+def _gesture(rotations: Array, bind: Array, side: bones.Side, gestures: Gestures) -> None:
+    """Turn a resting hand and its fingers, and twist the arm with them."""
+    hand, axes = Hand(bind, side), bone_axes(bind)
+    for bone, share in zip((side.upper_arm, side.forearm), _TWIST_SHARES, strict=True):
+        rotations[:, bone] = rotations[:, bone] @ from_vector(share * gestures.wrist[:, :1] * axes[bone])
+    rotations[:, side.hand] = rotations[:, side.hand] @ hand.wrist_rotation(gestures.wrist)
+    digits = [hand.digit_rotations(digit, gestures.digits[:, digit]) for digit in range(5)]
+    rotations[:, side.fingers] = rotations[:, [side.hand]] @ np.concatenate(digits, 1)
 
 
 def _steadied(rotations: Array, photo: Array) -> Array:

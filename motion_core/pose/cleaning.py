@@ -1,5 +1,6 @@
 """Making an estimated motion steady: sides repaired, glitches dropped, short gaps filled, jitter removed."""
 
+from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -26,32 +27,49 @@ def clean(poses: PoseSequence, smoothing: float = 1.0, longest_gap: float = LONG
         _repair_sides(poses, joints)
     _drop_glitches(poses)
     sizes = poses.body_sizes()
+    _carry_hands(poses, -1)  # or they would be bridged and smoothed away from their arms
     for shot in split_at(cuts(poses), len(poses)):
         part, size = poses[shot], sizes[shot][sizes[shot] > 0]  # `part` is a view
-        for point in np.flatnonzero(part.seen.any(0)):
-            known = part.scores[:, point] > 0
+        for points in _seen_together(part):
+            known = part.scores[:, points[0]] > 0
             gaps = short_gaps(known, round(longest_gap * poses.rate))
-            filled = interpolate(np.column_stack([part.points[:, point], part.scores[:, point]]), known)[gaps]
-            part.points[gaps, point], part.scores[gaps, point] = filled[:, :3], filled[:, 3]
+            for values in (part.points, part.scores):
+                values[np.ix_(gaps, points)] = interpolate(values[:, points], known)[gaps]
             for start, end in runs(known | gaps) if smoothing and len(size) else []:
-                path = part.points[start:end, point]
-                path[:] = _smoothed(path.astype(np.float64), float(np.median(size)), smoothing, poses)
+                paths = part.points[start:end, points].astype(np.float64)
+                part.points[start:end, points] = _smoothed(paths, float(np.median(size)), smoothing, poses)
+    _carry_hands(poses, 1)
     return replace(poses, steady=True).with_centres()
 
 
+def _seen_together(poses: PoseSequence) -> list[list[int]]:
+    """The points that are ever seen, in groups that are seen in the same frames."""
+    groups, seen = defaultdict(list), poses.seen
+    for point in np.flatnonzero(seen.any(0)).tolist():
+        groups[seen[:, point].tobytes()].append(point)
+    return list(groups.values())
+
+
+def _carry_hands(poses: PoseSequence, sign: int) -> None:
+    """Add each wrist's place in the picture to its hand's points, or take it away."""
+    for side in sk.SIDES:
+        if (seen := poses.seen[:, side.wrist]).any():
+            poses.points[:, side.hand, :2] += sign * interpolate(poses.points[:, [side.wrist], :2], seen)
+
+
 def _smoothed(path: Array, size: float, strength: float, poses: PoseSequence) -> Array:
-    """[T, 3]. Wide windows where the joint is nearly still, narrow ones where it really moves."""
+    """[T, N, 3]. Wide windows where the joint is nearly still, narrow ones where it really moves."""
     if poses.rate > 12 and len(path) > 2:
-        median = median_filter(path, (3, 1), mode="nearest")
-        spikes = length((path - median)[:, :2]) > 0.2 * size
+        median = median_filter(path, (3, 1, 1), mode="nearest")
+        spikes = length((path - median)[..., :2]) > 0.2 * size
         path[spikes] = median[spikes]
     whole = [slice(None)]
     result = fit_smoothly(path, 0.17 * strength, poses.rate)
     calm = fit_smoothly(path, 0.6 * strength, poses.rate)
     for calmer, tolerance in ((calm, 0.04), (soften(path, 0.5 * strength, poses.rate, whole), 0.022)):
-        strain = soften(length((result - calmer)[:, :2]), 0.1, poses.rate, whole) / (size * strength)
-        result = lerp(calmer, result, ramp(strain, tolerance / 4, tolerance)[:, None])
-    result[:, 2] = soften(path[:, 2], 0.07 * strength, poses.rate, whole)  # depth is far noisier
+        strain = soften(length((result - calmer)[..., :2]), 0.1, poses.rate, whole) / (size * strength)
+        result = lerp(calmer, result, ramp(strain, tolerance / 4, tolerance)[..., None])
+    result[..., 2] = soften(path[..., 2], 0.07 * strength, poses.rate, whole)  # depth is far noisier
     return result
 
 

@@ -51,7 +51,7 @@ def draw_pose(poses: PoseSequence, frame: int) -> Array:
                     canvas, points[hand][start].tolist(), points[hand][end].tolist(), _hue(index / 20), stroke // 2
                 )
     for part, radius, colour in (
-        (slice(sk.LEFT_HAND.start, sk.RIGHT_HAND.stop), 1, (0, 0, 255)),
+        (sk.HANDS, 1, (0, 0, 255)),
         (sk.FACE, 0.7, (255,) * 3),
     ):
         for point in points[part][seen[part]]:

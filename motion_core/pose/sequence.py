@@ -18,6 +18,7 @@ class PoseSequence:
     """One person through a clip, in the keypoint order of `skeleton`."""
 
     points: Array  # [T, 137, 3] float32: x and y in pixels; depth in pixels, growing away from the camera
+    # A hand's depth is against its own wrist, and is zero if it is unknown.
     scores: Array  # [T, 137] float32 in 0–1
     canvas: Size
     rate: Fraction

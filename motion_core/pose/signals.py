@@ -30,9 +30,10 @@ def soften(values: Array, seconds: float, rate: Fraction, shots: list[slice]) ->
 
 
 def interpolate(values: Array, known: Array) -> Array:
-    """[T, D] with the frames that are not `known` bridged linearly, and held at the ends."""
+    """[T, ...] with the frames that are not `known` bridged linearly, and held at the ends."""
     frames = np.arange(len(values))
-    return np.stack([np.interp(frames, frames[known], column[known]) for column in values.T], -1)
+    columns = values.reshape(len(values), -1).T
+    return np.stack([np.interp(frames, frames[known], column[known]) for column in columns], -1).reshape(values.shape)
 
 
 def short_gaps(known: Array, longest: int) -> Array:

@@ -13,6 +13,7 @@ L_BIG_TOE, L_SMALL_TOE, L_HEEL, R_BIG_TOE, R_SMALL_TOE, R_HEEL = range(19, 25)
 
 BODY_POINTS, HAND_POINTS, POINTS = 25, 21, 137
 BODY, LEFT_HAND, RIGHT_HAND, FACE = slice(0, 25), slice(25, 46), slice(46, 67), slice(67, 137)
+HANDS = slice(LEFT_HAND.start, RIGHT_HAND.stop)
 MIDDLE_KNUCKLE = 9  # within a hand
 
 

@@ -17,6 +17,7 @@ from ..common.resampling import graded
 from ..compositing.blending import over
 from ..errors import MotionError
 from ..media.frames import Frame, FrameMaps, FrameStream
+from ..pose import skeleton as sk
 from ..pose.sequence import PoseSequence
 from ..rendering.correction import Correction, border_fade, corrected, placed
 from ..rendering.cropping import Crop
@@ -136,6 +137,7 @@ def _cues(
 ) -> Iterator[tuple[Cue, Rendering | None] | None]:
     """These depend on no state, so they are made ahead, side by side."""
     motion, seen, present = dynamics(poses) / np.repeat(actor.typical, 2).astype(np.float32), poses.seen, poses.present
+    seen[:, sk.BODY_POINTS :] = False  # footage is tracked without hands and face, so their planes are untrained
     keyframes = KeyframeRenderer(actor.keyframes, poses, device) if actor.networks.config.on_rig else None
 
     def cue(frame: int) -> tuple[Cue, Rendering | None] | None:

@@ -78,7 +78,7 @@ def test_hands_are_an_option():
     for side in sk.SIDES:
         found = poses.seen[:, side.hand.start]
         gaps = length(poses.points[found, side.hand.start, :2] - poses.points[found, side.wrist, :2])
-        assert found.any() and gaps.max() < 0.25 * poses.body_sizes().mean()
+        assert found.sum() >= 3 and gaps.max() < 0.25 * poses.body_sizes().mean()
 
 
 @pytest.mark.parametrize(

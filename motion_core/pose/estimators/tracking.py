@@ -27,11 +27,12 @@ _LEAP_TRAVEL = 0.07  # statures that a joint should move in a leap
 _JUMP = 0.22  # statures; if one moves that far, the leap is taken back
 _SURE = 0.998  # presence; below it the joints tremble, and need every frame to be averaged
 _SEARCHES = 4  # a second, for newcomers
+_HAND_LOOKS = 10  # a second, at most
 
 
 class _Tracker:
     def __init__(self, rate: float, hands: bool, every_frame: bool) -> None:
-        self.rate, self.every_frame = rate, every_frame or hands  # fingers are too quick to leap over
+        self.rate, self.every_frame = rate, every_frame
         self.model = BlazePose()
         self.hands = HandModel() if hands else None
         self.tracks: list[Track] = []
@@ -146,8 +147,9 @@ class _Tracker:
             self._record(track, earlier, frame, person)
 
     def _record(self, track: Track, index: int, frame: Array, person: Sighting) -> None:
-        row = np.column_stack([person.points, person.scores])
-        track.rows[index] = np.concatenate([row, *(self.hands(frame, person) if self.hands else ())], dtype=np.float32)
+        track.rows[index] = np.column_stack([person.points, person.scores]).astype(np.float32)
+        if self.hands and abs(index - next(reversed(track.hands), -np.inf)) >= round(self.rate / _HAND_LOOKS):
+            track.hands[index] = np.concatenate([*self.hands(frame, person)], dtype=np.float32)
         clothes = clothes_of(frame, person)
         blended = track.clothes + (clothes - track.clothes) * max(
             1 / len(track.rows), 0.3 * (index - self.looked) / self.rate
@@ -159,7 +161,7 @@ class _Tracker:
 
 def track_people(clip: Clip, hands: bool = False, progress: Progress = silent, every_frame: bool = False) -> Cast:
     tracker = _Tracker(float(clip.rate), hands, every_frame)
-    frames = ahead(clip.frames(None if hands else _WORKING_SIDE))
+    frames = ahead(clip.frames(_WORKING_SIDE))
     for count, frame in enumerate(reported(frames, "poses", clip.frame_count, progress), 1):
         tracker.see(frame, count == clip.frame_count)
     tracks = joined(tracker.tracks, tracker.rate)

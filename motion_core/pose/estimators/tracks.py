@@ -38,7 +38,8 @@ class Track:
     clothes: Array
     portrait: Array
     best_view: float = 0.0
-    rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25 or 67, (x, y, z, score)]
+    rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25, (x, y, z, score)]
+    hands: dict[int, Array] = field(default_factory=dict)  # frame -> [42, (x, y, z, score)]
     leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
 
     def frames(self) -> set[int]:
@@ -58,10 +59,9 @@ class Track:
         frames, rows = looked, np.array([self.rows[frame] for frame in looked])
         if self.leapt:  # Akima's curve is local, so a cut does not ring
             frames, rows = looked + self.leapt, np.concatenate([rows, Akima1DInterpolator(looked, rows)(self.leapt)])
-        poses.points[frames, : rows.shape[1]], poses.scores[frames, : rows.shape[1]] = (
-            rows[..., :3],
-            rows[..., 3].clip(0, 1),
-        )
+        poses.points[frames, sk.BODY], poses.scores[frames, sk.BODY] = rows[..., :3], rows[..., 3].clip(0, 1)
+        for frame, row in self.hands.items():
+            poses.points[frame, sk.HANDS], poses.scores[frame, sk.HANDS] = row[:, :3], row[:, 3]
 
     def unlikeness(self, clothes: Array) -> float:
         distances = length(clothes - self.clothes)
@@ -77,6 +77,7 @@ def joined(tracks: list[Track], rate: float) -> list[Track]:
             continue
         own = person.frames()
         person.rows |= {frame: row for frame, row in track.rows.items() if frame not in own}
+        person.hands |= {frame: row for frame, row in track.hands.items() if frame not in own}
         person.leapt += [frame for frame in track.leapt if frame not in own]
     return people
 

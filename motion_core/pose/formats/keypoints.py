@@ -19,7 +19,7 @@ from ..sequence import SEEN, PoseSequence
 from .linking import link_people
 
 Keypoints = list[dict[str, Any]]
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _OURS = "motionformer"  # the key, in a frame and in a person, for what the format lacks
 _ALL = np.arange(sk.POINTS)
 _EXTRAS = {
@@ -51,7 +51,7 @@ def to_keypoints(poses: PoseSequence, openpose: bool = False) -> Keypoints:
         }
         person[_OURS] = {"scores": np.trim_zeros(scores, "b").tolist()}
         if poses.has_depth:
-            person[_OURS]["depth"] = points[sk.BODY, 2].tolist()
+            person[_OURS]["depth"] = points[: sk.HANDS.stop if scores[sk.HANDS].any() else sk.BODY_POINTS, 2].tolist()
         frame = {
             "people": [person] if scores.any() else [],
             "canvas_width": poses.canvas[0],
@@ -133,7 +133,8 @@ def _read_person(person: dict[str, Any], canvas: Size) -> Array:
         return row
     scores = np.array(ours["scores"], np.float32)
     row[: len(scores), 3] = np.where((row[: len(scores), 3] > 0) & (scores > 0), scores, row[: len(scores), 3])
-    row[sk.BODY, 2] = np.nan_to_num(np.array(ours.get("depth", 0), np.float32))
+    depths = np.nan_to_num(np.array(ours.get("depth", []), np.float32))
+    row[: len(depths), 2] = depths
     return row
 
 
