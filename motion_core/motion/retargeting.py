@@ -9,6 +9,7 @@ from ..pose import skeleton as sk
 from ..pose.facing import with_depth
 from ..pose.proportions import bones, completed, from_bones, head_centre, scale_against, seen_bones, still, true_length
 from ..pose.sequence import PoseSequence
+from .footing import planted_ankles, steady_size
 from .framing import Placement, fitting, in_view, overshoot
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
@@ -28,7 +29,8 @@ def retarget(
     """
     driver, source = with_depth(driver), still(source)
     rest = completed(source)[0]
-    moving = completed(driver, rest)
+    filmed = completed(driver, rest)
+    moving = steady_size(filmed, driver) if source.seen[0, _ANKLES].any() else filmed
     ratios = _ratios(rest, source, moving, driver)
     body = from_bones(bones(moving) * ratios[:, None], np.zeros(3))
     necks = head_centre(moving) - moving[:, sk.NECK]
@@ -47,7 +49,7 @@ def retarget(
     result.points[:, sk.BODY] = body
     for points, anchor in ((sk.LEFT_HAND, sk.L_WRIST), (sk.RIGHT_HAND, sk.R_WRIST), (sk.FACE, sk.NOSE)):
         ratio = ratios[sk.L_EAR if anchor == sk.NOSE else anchor]
-        offsets = driver.points[:, points] - moving[:, [anchor]] * (1, 1, 0)  # their depth is relative already
+        offsets = driver.points[:, points] - filmed[:, [anchor]] * (1, 1, 0)  # their depth is relative already
         result.points[:, points] = body[:, [anchor]] * (1, 1, 0) + ratio * offsets
     # What the source shows and the driver never does stays as it stood; what the source lacks is not invented.
     scores, shown = result.scores[:, sk.BODY], source.seen[0, sk.BODY]
@@ -91,7 +93,7 @@ def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver
         body += (rest[sk.NECK] + travel)[:, None]
         return
     if standing.sum() > 0.3 * present.sum():
-        ankles, stride = moving[:, _ANKLES], ratios[_KNEES + _ANKLES].mean()
+        ankles, stride = planted_ankles(moving, driver), ratios[_KNEES + _ANKLES].mean()
         targets = _ground(rest[None, _ANKLES]) + stride * (ankles - _ground(ankles[standing]))
         # Short legs on wide hips would cross.
         targets += max(ratios[sk.L_HIP] - _WIDE_HIPS * stride, 0) * bones(moving)[:, [sk.L_HIP, sk.R_HIP]]

@@ -8,6 +8,7 @@ import numpy as np
 from ..body import bones
 from ..body.armature import Armature
 from ..body.markers import CARRIERS
+from ..body.shoes import ANKLE_HEIGHT
 from ..body.skinning import Posture
 from ..body.template import bone_axes
 from ..common.arrays import Array, length, lerp, ramp, unit
@@ -105,8 +106,8 @@ class Motion:
 
         self.likeness = np.exp(-((length(shape(self._track) - shape(photo)).mean(1) / _SAME_POSE) ** 2))
         # The floor is where the lower foot has lately been, so that a jump leaves it.
-        lowest = self._track.keypoints[:, sk.LEFT.foot + sk.RIGHT.foot, 1].max(1)
-        floor = np.maximum(lowest, soften(lowest, 0.35, poses.rate, shots(poses))) + 0.04 * self.scales
+        ankles = self._track.keypoints[:, [sk.L_ANKLE, sk.R_ANKLE], 1].max(1)
+        floor = np.maximum(ankles, soften(ankles, 0.35, poses.rate, shots(poses))) + ANKLE_HEIGHT * self.scales
         self.floor = floor if armature.has_feet else np.full(len(poses), np.nan)
 
     def posture(self, frame: int) -> Posture:
@@ -175,7 +176,10 @@ class Motion:
             joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), on_chest(bone), share)
         joints[:, bones.NECK] = on_chest(bones.NECK)
         on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
-        joints[:, bones.HEAD] = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
+        head = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
+        # From the side and from behind, shoulders are found too high, which would crush the neck.
+        sunk, turned = dot(head - on_neck, down).clip(0), ramp(rotations[:, bones.CHEST, 2, 2], 0.9, 0.4)
+        joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (0.4 * turned * sunk)[:, None] * down
         for side, shrug, gestures in zip(bones.SIDES, shrugs, track.gestures, strict=True):
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
