@@ -117,7 +117,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     worn = Worn.of(swatches, torso, view.mannequin.garments)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
-    alphas = [outer_cloth(swatches[part], completed[part][1], torso) for part in Part]
+    alphas = [outer_cloth(view, swatches[part], completed[part][1], torso) for part in Part]
     atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
 

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest
+from ..common.imaging import at, between, blur, from_nearest, large_patches
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from . import bones
 from .bones import Part
 from .figure import TORSO
@@ -23,8 +24,11 @@ _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.075  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _RIB = 0.042  # a lower one lies flat, and is part of the top
+_FLAT = 0.03  # of a shirt's that lies open
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
+_THROAT = 0.25  # round the neck
+_POINT, _OPENING = 0.04, 0.125  # this far above its end, a shirt's opening is narrower than that
 _TUCK = -0.09  # as `Shell.tucked`
 
 
@@ -36,12 +40,13 @@ def collar(body: Mannequin) -> Shell | None:
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
-    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
+    if garments.creature_head.any() or clothed.sum() < 3:
         return None
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
 
-    if top < _RIB:
+    if top < _RIB and not _opens_in_a_point(body):
         return None
+    top = max(top, _FLAT)
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     top = lerp(top, min(top, _NAPE), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
@@ -58,6 +63,15 @@ def collar(body: Mannequin) -> Shell | None:
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+
+
+def _opens_in_a_point(body: Mannequin) -> bool:
+    """A neckline that lies close to the neck and ends in a point is an open shirt's, and not a round rib."""
+    figure = body.figure
+    skin = (body.garments.labels == lb.Label.FACE) & figure.person & figure.around([sk.NECK, sk.NOSE], _THROAT)
+    widths = large_patches(skin, 0.5).sum(1)
+    end = np.flatnonzero(widths).max(initial=0)
+    return bool(0 < widths[max(end - round(_POINT * TORSO), 0)] < _OPENING * TORSO)
 
 
 def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:

@@ -10,12 +10,15 @@ from ..parsing.labels import SKIN, Label, select
 from . import bones
 from .bones import ARMS, HANDS, LEGS, Part
 from .fitting import Fit
+from .hems import top_hem
 from .template import Template, bone_axes
 from .trousers import hung
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
+_CUFF, _CUFF_LENGTH = 0.02, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
+_JACKET = 0.01  # a top that ends below this height has open sleeves
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
 _SHOWN_EASE = 0.65  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline
 _BAGGY = (0.022, 0.032, 0.028)  # between these shown eases, a top comes to stand off the flanks by that much more
@@ -35,6 +38,7 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     is_sleeve, is_unseen = _sleeves(template, fit, is_top)
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
+    swelling = swelling if top_hem(template, labels) > _JACKET else _with_cuffs(template, swelling)
     crumpled = _stubby_legs(template, fit)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
     eased = _as_tubes(template, fit.vertices + swelling, crumpled * template.within(*LEGS))
@@ -153,6 +157,16 @@ def _flanks(template: Template) -> Array:
     return np.asarray(
         template.within(Part.TRUNK) * sideways * ramp(y, _BUST - 0.2, _BUST) * ramp(y, 0.02, _WAIST + 0.05)
     )
+
+
+def _with_cuffs(template: Template, swelling: Array) -> Array:
+    """A wide sleeve is gathered at the wrist."""
+    side, places = bones.SIDES[0], template.vertices[0]
+    to_wrist = (template.joints[0, side.hand] - np.column_stack([abs(places[:, 0]), places[:, 1:]])) @ bone_axes(
+        template.joints[0]
+    )[side.forearm]
+    excess = np.maximum(dot(swelling, template.normals) - _CUFF, 0) * template.within(*ARMS)
+    return np.asarray(swelling - (excess * ramp(to_wrist, *_CUFF_LENGTH))[:, None] * template.normals)
 
 
 def _with_sleeves(template: Template, swelling: Array, is_sleeve: Array, is_unseen: Array, looseness: float) -> Array:

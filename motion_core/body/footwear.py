@@ -11,6 +11,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
+_SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
@@ -35,7 +36,10 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
     # Beside the ankle the photo is too slanted to overrule that.
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
-    if not _has_straps(swatch):
+    if _has_straps(swatch):  # beside a bare ankle, the photo has the heel's rim and the ground
+        is_clear = 1 - ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(swatch.facing, *_SLANTED)
+        swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * is_clear
+    else:
         materials = _with_even_opening(swatch, materials)
     is_sole = _above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
@@ -100,18 +104,28 @@ def in_register(swatch: Swatch, materials: Array) -> Array:
     return np.asarray((materials == swatch.materials) * ramp(_above_sole(swatch), 0, SOLE_HEIGHT / 3))
 
 
-def strapped(swatch: Swatch, made_up: Array) -> Array:
+def strapped(swatch: Swatch, materials: Array, made_up: Array) -> Array:
     """Colours [h, w, 3] in which a strap that is seen right across the ankle goes round it."""
     seen = grow(swatch.trust > 0.5, -2)
     skin = seen & (swatch.materials == SKIN)
     if not _has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)
-    is_strap = seen & (abs(swatch.colours - np.median(swatch.colours[skin], 0)).max(2) > _STRAP_CONTRAST)
-    counts = is_strap.sum(1, keepdims=True)
-    colours = (swatch.colours * is_strap[..., None]).sum(1, keepdims=True) / counts.clip(1)[..., None]
-    goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
-    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None])
+    bare = np.median(swatch.colours[skin], 0)
+    contrasts = abs(swatch.colours - bare).max(2)
+    if not (is_strap := seen & (contrasts > _STRAP_CONTRAST)).any():
+        return made_up
+    # A thin strap's pixels are mostly mixed with skin.
+    leather = np.median(swatch.colours[is_strap & (contrasts >= np.median(contrasts[is_strap]))], 0)
+    is_strap &= contrasts > abs(leather - bare).max() / 2
+    shares = is_strap.sum(1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1])
+    goes_round = wrapped_blur(np.broadcast_to(shares > 0.55, seen.shape), 1, 0.6)
+    is_open = (materials == SHOE) * ramp(height - np.interp(forward, *_TOPLINE), 0, 0.005)
+    return lerp(
+        lerp(made_up, bare, is_open[..., None]),
+        leather,
+        (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None],
+    )
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

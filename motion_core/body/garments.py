@@ -13,6 +13,7 @@ from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
 from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
 from .strays import strays
+from .tresses import waviness
 
 _WIDEST_HEAD = 0.7  # torso lengths
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
@@ -28,6 +29,7 @@ class Garments:
     is_coat: bool  # the skirt may stand open, over other clothes
     is_gown: bool  # it hides the ankles
     long_hair: Array
+    waves: float  # in it, from 0 to 1
     thin_locks: Array  # the clothes show through them
     covered_ears: list[bool]  # the left and the right, by hair or a hat
     hat: Array
@@ -58,6 +60,7 @@ class Garments:
             is_coat,
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             hair & ~ornaments & is_long,
+            waviness(figure, hair & ~ornaments & is_long),
             thin_locks(figure) & is_long,
             _covered_ears(figure),
             hat,

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing
+from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, maximum_filter1d
 
 from ..common.arrays import Array, lerp, ramp, unit
 from ..common.imaging import between, between_ends, blur, grow, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose.estimators import face
 from . import bones
 from .bones import ARMS, Part
 from .brims import Brimmed
@@ -16,7 +17,10 @@ from .figure import TORSO, area_of
 from .headwear import ON_HEAD, domed_levels, domed_spans
 from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
 from .mannequin import Mannequin
+from .relabelling import colour_step
 from .surface import Hanging, Shell
+from .swatch import TOPS
+from .tresses import WAVELENGTH, wave_phases
 
 _RINGS = 48
 _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
@@ -28,6 +32,9 @@ _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies
 _GAP = 0.001  # squared
 _NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
+_WAVE = 0.012  # half the height of one
+_BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
+_ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
@@ -78,7 +85,8 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
     is_full = ramp(levels, head.chin, head.chin + _RESTS * TORSO) * ramp(levels, end, end - 2 * _RESTS * TORSO)
     rings[..., 2] += 0.6 * _LOCK * TORSO * np.outer(is_full, ramp(-np.cos(ANGLES), 0.3, 0.9))  # on the back
-    lasting = head.upright.in_figure(_with_round_crown(head, head.upright.local(rings), levels)).reshape(-1, 3)
+    lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
+    lasting = head.upright.in_figure(lasting).reshape(-1, 3)
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
@@ -159,6 +167,14 @@ def _with_round_crown(head: _Head, rings: Array, levels: Array) -> Array:
     return np.dstack([lerp(edges[0], edges[1], across), rings[..., 1:]])
 
 
+def _with_waves(head: _Head, rings: Array, waves: float) -> Array:
+    """Beside and behind the head, where the photo has no outline of them."""
+    heights = rings[..., 1]
+    swell = np.cos(2 * np.pi * (heights - head.crown) / (WAVELENGTH * TORSO) + wave_phases(ANGLES + np.pi)) + 0.6
+    swell *= ramp(heights, head.brow - 0.05 * TORSO, head.brow + 0.15 * TORSO) * ramp(np.cos(ANGLES), 0.5, 0)
+    return np.asarray(rings + (_WAVE * TORSO * waves * swell)[..., None] * unit(rings - rings.mean(1, keepdims=True)))
+
+
 def _hanging(body: Mannequin, head: _Head, rings: Array, levels: Array) -> tuple[Array, Hanging]:
     """Skin weights [R, C, B]. Hair leaves the head at the cheeks in front, and at the skull's widest behind."""
     leaves_at = lerp(head.chin - 0.13 * TORSO, head.brow + 0.04 * TORSO, ramp(np.cos(ANGLES), 0.4, -0.7))
@@ -183,8 +199,16 @@ def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
     is_hair |= (
         (blur(fallen, 0.02 * TORSO) > 0.55) & grow(garments.thin_locks, 0.1 * TORSO) & ~body.figure.showing(*lb.SKIN)
     )
+    is_hair |= _lost_on_cloth(body)
     hair = ramp(blur(is_hair & grow(body.figure.person, 4) & ~body.face_below_brows, 1.5), 0.45, 0.9)
     return np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
+
+
+def _lost_on_cloth(body: Mannequin) -> Array:
+    """[H, W] bool: under hair that ends on cloth of its own colour, where no parser can follow it."""
+    figure, hair, reach = body.figure, body.garments.long_hair, round(_ON_SHOULDER * TORSO)
+    under = maximum_filter1d(hair, reach, 0, origin=(reach - 1) // 2) & figure.showing(*TOPS)
+    return np.asarray(under & (under.any() and colour_step(figure, hair, under) < _SAME_TONE))
 
 
 def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
@@ -209,7 +233,18 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     # It parts over each shoulder, so that no arm passes through it.
     parted = 0.7 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
     alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1)
+    alpha = alpha * (1 - _before_the_face(body, places))
     return lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
+
+
+def _before_the_face(body: Mannequin, places: Array) -> Array:
+    """[h, w] in 0–1. Hair that is just beside a turned face in the photo would hide an eye from elsewhere."""
+    fit = body.fit
+    offsets = (places - fit.posture.joints[bones.HEAD]) @ fit.posture.rotations[bones.HEAD] / fit.posture.scale
+    eye, chin = fit.landmarks[[face.LEFT_EYE[0], face.CHIN]] - fit.joints[bones.HEAD]
+    _, y, z = np.moveaxis(offsets - eye, -1, 0)
+    beside = ramp(y, -0.1, -0.02) * ramp(y, chin[1] - eye[1], 0.04)
+    return np.asarray(beside * ramp(z - _BEHIND_EYE * beside, 0.02, -0.02))
 
 
 def _frayed(alpha: Array) -> Array:

@@ -6,7 +6,9 @@ from scipy.ndimage import gaussian_filter1d
 from ..common.arrays import Array, ramp
 from ..common.imaging import distance_to
 from ..parsing.labels import Label
+from .bones import Part
 from .swatch import Swatch
+from .template import Template
 
 # On the template.
 _USUAL = 0.11  # its height
@@ -14,6 +16,12 @@ _LOWEST = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, a
 # In torso lengths.
 _EVEN, _MEETING = 0.2, 0.14  # along which it is smoothed, and over which it leaves the photo's
 _BELOW = 0.3  # above the hem, from which the rows move with it
+
+
+def top_hem(template: Template, labels: Array) -> float:
+    """The height at which a top ends on the trunk, by the photo's `labels` [V]; −1 if there is none."""
+    heights = template.vertices[0, (labels == Label.UPPER_CLOTHES) & template.within(Part.TRUNK), 1]
+    return float(np.quantile(heights, 0.97)) if len(heights) else -1
 
 
 def above_the_seat(materials: Array, swatch: Swatch) -> None:

@@ -12,7 +12,8 @@ from .views import View
 
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
-_ARM_RADIUS = 0.1  # in the template's units
+_ARM_RADIUS, _GIVE = 0.1, 0.1  # in the template's units; hair is pressed together within the second
+_UNTUCKED = 0.8  # the share of its lead in depth that a lock on the chest gives up, or it would show through the arm
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Locks:
     vertices: Array  # [N]
     shares: Array  # [N, 1]: 1 at that place, and 0 from the shoulders down
     roots: Array  # [2, N, 3]: that place from the head's joint and from the chest's, each in its own bind pose
+    on_chest: Array  # [N] in 0–1
     raised: list[float]  # how far each arm pushes the hair aside in the photo
 
     @classmethod
@@ -31,7 +33,9 @@ class Locks:
                 posture, (hangs, roots, shares) = view.mannequin.fit.posture, shell.hanging
                 offsets = (roots[hangs] - posture.joints[_BONES, None]) / posture.scale
                 roots = apply(inverse(posture.rotations[_BONES, None]), offsets)
-                return cls(np.flatnonzero(view.pieces == number)[hangs], shares[hangs, None], roots, _raised(posture))
+                vertices = np.flatnonzero(view.pieces == number)[hangs]
+                on_chest = ramp(view.vertices[vertices, 2], 0, -0.1) * ramp(shares[hangs], 0.5, 0.1)
+                return cls(vertices, shares[hangs, None], roots, on_chest, _raised(posture))
         return None
 
     def apply(self, points: Array, posture: Posture) -> None:
@@ -42,10 +46,16 @@ class Locks:
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]
             room = max((posture.joints[side.upper_arm] - neck) @ outward, 0) + 1e-6
-            beyond = np.maximum((hair - neck) @ outward - room + 1.1 * _ARM_RADIUS * posture.scale, 0)
-            squeezed = beyond - _ARM_RADIUS * posture.scale * np.tanh(beyond / (_ARM_RADIUS * posture.scale))
+            beyond = np.maximum((hair - neck) @ outward - room + (_ARM_RADIUS + _GIVE) * posture.scale, 0)
+            squeezed = beyond - _GIVE * posture.scale * np.tanh(beyond / (_GIVE * posture.scale))
             hair -= max(now - then, 0) * ramp(self.shares, 1, 0.5) * np.outer(squeezed, outward)
         points[self.vertices] = hair
+
+    def tucked(self, tucked: Array, posture: Posture) -> Array:
+        """The body's `tucked` [V] in that posture."""
+        tucked = tucked.copy()
+        tucked[self.vertices] *= 1 - _UNTUCKED * max(_raised(posture)) * self.on_chest
+        return tucked
 
 
 def _raised(posture: Posture) -> list[float]:

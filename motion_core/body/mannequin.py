@@ -19,8 +19,10 @@ from .bones import ARMS, HANDS, Part
 from .figure import TORSO, Figure
 from .fitting import Fit
 from .garments import Garments
+from .hems import top_hem
 from .strays import strays
 from .template import Template
+from .trousers import TrouserHem, trouser_hem
 
 _BLACK = 12  # added before the logarithm
 _DRAWN_SHADE = 0.25  # a drawing's colours stay nearly flat
@@ -95,9 +97,11 @@ class Mannequin:
     @property
     def hem(self) -> float:
         """The height on the template at which a top ends, if the body's own surface is that top."""
-        is_top = at(self.garments.labels, self.vertices) == lb.Label.UPPER_CLOTHES
-        heights = self.template.vertices[0, is_top & self.template.within(Part.TRUNK), 1]
-        return float(np.quantile(heights, 0.97)) if len(heights) and not self.garments.skirt.any() else -1
+        return -1 if self.garments.skirt.any() else top_hem(self.template, at(self.garments.labels, self.vertices))
+
+    @cached_property
+    def trouser_hem(self) -> TrouserHem | None:
+        return trouser_hem(self.figure, self.garments.labels, self.fit, self.template)
 
     @property
     def head_down(self) -> Array:
@@ -119,11 +123,11 @@ class Mannequin:
         is_low = ramp(
             at(self.figure.below_hips, places) - at(self.figure.below_hips, self.figure.keypoints[sk.NOSE]), -0.1, 0
         )
-        is_clear = ramp(at(distance_to(self._at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
+        is_clear = ramp(at(distance_to(self.at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
         return np.asarray(is_clear * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
 
     @cached_property
-    def _at_ears(self) -> Array:
+    def at_ears(self) -> Array:
         """[H, W] bool: where an ear or an earring may show through long hair."""
         figure, hair = self.figure, self.garments.long_hair
         ears = figure.keypoints[[sk.L_EAR, sk.R_EAR]]

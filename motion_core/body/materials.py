@@ -42,11 +42,13 @@ class Worn(NamedTuple):
     """What the other charts say of this one."""
 
     has_hair: bool
+    has_long_hair: bool
     collar: Label | None
     skirt: Label | None
     has_coat: bool
     is_gown: bool
     is_sleeveless: bool
+    waves: float  # of long hair
 
     @classmethod
     def of(cls, swatches: list[Swatch], torso: float, garments: Garments) -> Worn:
@@ -56,10 +58,12 @@ class Worn(NamedTuple):
         shoulders = np.concatenate([swatches[arm].materials[tops][swatches[arm].trust[tops] > 0.3] for arm in ARMS])
         return cls(
             has_hair=hair > 0.001 * torso**2,
+            has_long_hair="hair" in shells,
             collar=shells.get("collar"),
             skirt=None if garments.is_coat else shells.get("skirt"),
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
+            waves=garments.waves,
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from .bones import ARMS, FEET, LEGS, Part
+from .bones import ARMS, FEET, LEGS, SIDES, Part
 from .skinning import Posture
 from .swatch import TOPS, Swatch
 from .views import View
@@ -27,17 +27,25 @@ _PAST_HEM = 0.08  # the copied faces reach this far, for the stencil to cut
 _SINK, _SINKING = 0.021, (0.14, 0.02)  # of the body; and the heights above the hem between which that grows
 _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses a top's hem in
+_GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
+_BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
+_STRAIGHT, _MOST_LIFT = 0.4, 0.05  # of a trouser leg: its length that does not taper, and how far it stands off
+_OVAL, _OVER_INSTEP = (1, 1, 1.2), 0.1  # its section; and how far above its hem its middle is found
+_RING = 40  # vertices that go round a leg
+_TURNING_IN = (-0.04, 0.08)  # above a gathered hem
+_PAST_MEASURE = 0.02  # the error of a hem's measured height
 _EVEN = 0.025  # along which a hem is smoothed
 
 
-def outer_cloth(swatch: Swatch, materials: Array, torso: float) -> Array:
+def outer_cloth(view: View, swatch: Swatch, materials: Array, torso: float) -> Array:
     """[h, w]: what can hang over something else on a part's chart, without teeth. `torso` is in texels."""
-    cloth = _can_overhang(materials, swatch.surface[..., 1])
+    cloth = _can_overhang(view, materials, swatch.surface[..., 1])
     return ramp(wrapped_blur(cloth, _EVEN * torso, 1), 0.55, 0.85)
 
 
-def _can_overhang(labels: Array, heights: Array) -> Array:
-    return np.asarray(lb.select(labels, TOPS) | (labels == Label.TROUSERS) & (heights > _THIGH))
+def _can_overhang(view: View, labels: Array, heights: Array) -> Array:
+    end = hem.height + _PAST_MEASURE if (hem := view.mannequin.trouser_hem) else np.inf
+    return np.asarray(lb.select(labels, TOPS) | (labels == Label.TROUSERS) & (heights > _THIGH) & (heights < end))
 
 
 @dataclass(frozen=True)
@@ -56,13 +64,14 @@ class Overhangs:
         template, count = view.mannequin.template, len(view.mannequin.vertices)
         places, labels = template.vertices[0], labels[:count]
         lifts, sinks = np.zeros((2, len(view.vertices), 1), np.float32)
+        is_outer = _can_overhang(view, labels, places[:, 1])
         for region in _regions(view):
             own = np.flatnonzero(region)
-            lift, sink = _lift_and_sink(view, labels, region)
+            lift, sink = _lift_and_sink(view, labels, is_outer, region)
             lifts[own, 0] += lift
             sinks[own, 0] += sink
         sinks[view.within(*FEET)] = 0
-        is_cloth = np.pad(_can_overhang(labels, places[:, 1]), (0, len(lifts) - count))
+        is_cloth = np.pad(is_outer, (0, len(lifts) - count))
         copied = np.flatnonzero((lifts[faces, 0] > _LEAST_LIFT).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
         at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
@@ -97,28 +106,45 @@ def _regions(view: View) -> list[Array]:
     return regions if view.skirt else [*regions, template.within(Part.TRUNK, *LEGS) & (y > _WAIST) & (y <= _THIGH)]
 
 
-def _lift_and_sink(view: View, labels: Array, region: Array) -> Array:
+def _lift_and_sink(view: View, labels: Array, is_outer: Array, region: Array) -> Array:
     """[2, N] for the vertices in `region` [V]: how far the cloth stands out, and how far the body goes in."""
     body = view.mannequin
     places = body.template.vertices[0]
-    hem = _hem(body.template.edges, places, labels, region)
+    hem = _hem(body.template.edges, places, labels, is_outer, region)
     if not len(hem) or body.figure.ink:
         return np.zeros((2, region.sum()))
-    is_outer = _can_overhang(labels, places[:, 1])[region]
     distances, nearest = KDTree(places[hem]).query(places[region])
-    is_above = is_outer | (places[region, 1] < places[hem[nearest], 1])
+    is_above = is_outer[region] | (places[region, 1] < places[hem[nearest], 1])
     above = np.where(is_above, distances, -distances)
     ease = dot(view.vertices[hem] - body.fit.vertices[hem], body.template.normals[hem])
-    is_clothed = (labels[region][~is_outer] == Label.TROUSERS).any()
+    is_clothed = (labels[region & ~is_outer] == Label.TROUSERS).any()
     lift = _LIFT * ramp(above, _LENGTH, 0) * (above > -_PAST_HEM)
     sink = _SINK * (1 if is_clothed else _LIMB_SINK) * ramp(above, *_SINKING) * ramp(above, -_RECOVERY, 0)
-    return np.asarray(ramp(np.median(ease), *_LOOSE) * np.stack([lift, sink]))
+    looseness = ramp(np.median(ease), *_LOOSE)
+    if body.template.within(Part.TRUNK)[hem].all() and np.median(places[hem, 1]) < _GATHERED:
+        return np.stack([0 * lift, looseness * _BLOUSING * ramp(above, *_BAND) * ramp(above, -_RECOVERY, 0)])
+    if body.trouser_hem and (labels[hem] == Label.TROUSERS).all():
+        tube = _to_tube(view, region, hem, body.trouser_hem.radius) * ramp(above, _STRAIGHT, 0) * (above > -_PAST_HEM)
+        tube *= lerp(1, ramp(above, *_TURNING_IN), body.trouser_hem.is_gathered)
+        return np.stack([np.maximum(looseness * lift, tube), looseness * sink])
+    return np.asarray(looseness * np.stack([lift, sink]))
 
 
-def _hem(edges: Array, places: Array, labels: Array, region: Array) -> Array:
+def _to_tube(view: View, region: Array, hem: Array, radius: float) -> Array:
+    """[N]: how far a leg's `region` lies inside a tube of that radius, since the body clings to an ankle."""
+    vertices, joints = view.vertices[: len(region)], view.mannequin.fit.joints
+    side = SIDES[int(vertices[hem, 0].mean() < 0)]
+    along = unit(joints[side.foot] - joints[side.thigh])
+    level = np.median(vertices[hem, 1])
+    ring = vertices[region][np.argsort(abs(vertices[region, 1] - level + _OVER_INSTEP))[:_RING]]
+    offsets = vertices[region] - (ring.min(0) + ring.max(0)) / 2
+    offsets -= np.outer(offsets @ along, along)
+    return np.asarray((radius - length(offsets / _OVAL)).clip(0, _MOST_LIFT))
+
+
+def _hem(edges: Array, places: Array, labels: Array, is_outer: Array, region: Array) -> Array:
     """[N]: the vertices of a garment that have something else below them. A top is tucked into a belt."""
     edges = edges[region[edges].all(1)]
     upper, lower = np.take_along_axis(edges, places[edges, 1].argsort(1), 1).T
-    is_outer = _can_overhang(labels, places[:, 1])
     hem = np.unique(upper[is_outer[upper] & ~is_outer[lower] & (labels[lower] != Label.BELT)])
     return hem if len(hem) > (labels[region] == Label.BELT).sum() / 4 else hem[:0]

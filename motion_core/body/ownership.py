@@ -52,7 +52,7 @@ class Ownership:
             under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
             pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
-            pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
+            pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2) | self.body.at_ears, 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):

@@ -15,9 +15,9 @@ from ..rendering.raster import FAR, rasterise
 from . import bones
 from .bags import gripper, held_bag, holder, worn_bag
 from .bones import ARMS, FEET, HANDS, Part
-from .figure import TORSO, Figure
+from .figure import TORSO
 from .mannequin import Mannequin
-from .relabelling import off_hue
+from .relabelling import colour_step, off_hue
 from .surface import Chart, Shell
 
 _MOST_CELLS = 1500
@@ -97,7 +97,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
 def _is_sleeve(body: Mannequin, patch: Array, touched: Array) -> bool:
     arms = body.arms_shown & body.figure.person
     is_on_arm = arms.any() and touched[list(ARMS)].sum() >= 0.9 * touched.sum()
-    return bool(is_on_arm and _colour_step(body.figure, patch, arms) < _OTHER_CLOTH)
+    return bool(is_on_arm and colour_step(body.figure, patch, arms) < _OTHER_CLOTH)
 
 
 def _patches(mask: Array) -> list[Array]:
@@ -153,7 +153,7 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     back = body.depths(Part.TRUNK)[1]
     depth = np.maximum.accumulate(blur(from_nearest(back, back > -FAR), 0.08 * TORSO), 0) + 0.05 * TORSO
     # Unless it is more of the hair, it has a label of its own, so that it is not filled with the clothes before it.
-    is_hair = hair.any() and _colour_step(figure, hair, pixels) < _SHADED and off_hue(figure, hair)[pixels].mean() < 0.5
+    is_hair = hair.any() and colour_step(figure, hair, pixels) < _SHADED and off_hue(figure, hair)[pixels].mean() < 0.5
     label = Label.HAIR if is_hair else Label.SCARF
     weights = np.eye(bones.COUNT)[bones.CHEST]
     shell = pillow("cape", label, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
@@ -173,11 +173,6 @@ def _as_locks(body: Mannequin, shell: Shell, depth: Array) -> Shell:
     to_tip = np.cumsum(shell.alpha[::-1], 0)[::-1]
     alpha = (shell.alpha * ramp(to_tip - wisps, -8, 0)).astype(np.float32)
     return replace(shell, lasting=lasting, alpha=alpha, tucked=_OVER_BACK)
-
-
-def _colour_step(figure: Figure, first: Array, second: Array) -> float:
-    """Between the usual colours of two masks, in levels of 255."""
-    return float(abs(np.median(figure.colours[first], 0) - np.median(figure.colours[second], 0)).max())
 
 
 def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:

@@ -46,6 +46,11 @@ def coloured_like(figure: Figure, sample: Array, others: Array, odds: float = 1)
     return np.asarray(in_sample > np.maximum(odds * in_others, _RARE * usual))
 
 
+def colour_step(figure: Figure, first: Array, second: Array) -> float:
+    """Between the usual colours of two masks, in levels of 255."""
+    return float(abs(np.median(figure.colours[first], 0) - np.median(figure.colours[second], 0)).max())
+
+
 def off_hue(figure: Figure, sample: Array, margin: float = 0.16) -> Array:
     """[H, W] bool: no light or shade would give the colour of the pixels `sample` that hue, within `margin` in log."""
     log = np.log(blur(figure.colours, 1) + _BLACK)

@@ -7,12 +7,13 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
+from .materials import Worn
 from .swatch import SKIN, Swatch
 from .tones import BLACK
+from .tresses import tresses
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
 _SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
-_LONG = ((0.0014, 0.05, 0.7), (0.004, 0.08, 0.5), (0.014, 0.1, 0.35), (0.05, 0.035, 0.4))
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
 _WAVE = 0.005, 0.05  # its height and its length
@@ -25,26 +26,34 @@ _CLIPPED, _STUBBLE = (0.1, 0.25), 0.3  # shares of the way to the skin's colour:
 _SHEEN = 0.3  # in log colour, from the crown to the nape
 
 
-def strands(swatch: Swatch, torso: float, seen: Array, is_long: bool) -> Array:
+def strands(swatch: Swatch, torso: float, seen: Array, worn: Worn) -> Array:
     """[h, w, 1] of detail, with the contrast of the log colours `seen` [N, 3]."""
+    if worn.has_long_hair:
+        field = tresses(swatch.trust.shape, torso, worn.waves * (swatch.name == "hair"))
+    else:
+        shade = _SHEEN * (ramp(np.arange(len(swatch.trust))[:, None] / torso, 0.15, 0.6) - 0.5)
+        field = _tufts(swatch, torso) - shade / _MOST_CONTRAST
+    dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
+    contrast = min(0.5 * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
+    return np.asarray(contrast * field, np.float32)[..., None]
+
+
+def _tufts(swatch: Swatch, torso: float) -> Array:
+    """[h, w] of unit contrast, for short hair."""
     random, (height, width) = np.random.default_rng(0), swatch.trust.shape
 
     def noise(across: float, along: float) -> Array:
         field = wrapped_blur(random.standard_normal((height, width), np.float32), across * torso, along * torso)
         return np.asarray(field / (field.std() + 1e-9))
 
-    field = np.sum([share * noise(across, along) for across, along, share in (_LONG if is_long else _SHORT)], 0)
+    field = np.sum([share * noise(across, along) for across, along, share in _SHORT], 0)
     y, x = np.indices((height, width), float)
-    shade = _SHEEN * ramp(y, 0.15 * torso, 0.6 * torso) - _SHEEN / 2
-    if swatch.surface.size and not is_long:  # it is combed back from the forehead
+    if swatch.surface.size:  # it is combed back from the forehead
         across, along, deep = np.moveaxis((swatch.surface - _SKULL) @ frame(np.eye(3)[0], _COMB), -1, 0)
         x = width * (np.arctan2(across, -deep) / (2 * np.pi) + 0.5)
         y = height * np.arctan2(np.hypot(across, deep), -along) / np.pi
     x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
-    field = cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-    dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
-    contrast = min(0.5 * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
-    return np.asarray(contrast * (field - shade / _MOST_CONTRAST), np.float32)[..., None]
+    return cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
 
 def clipped(head: Swatch, swatch: Swatch, base: Array, detail: Array, is_hair: Array) -> tuple[Array, Array]:

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import from_nearest
 from ..parsing.labels import Label
-from .bones import FEET, Part
+from .bones import FEET, SIDES, Part
 from .cheeks import even_out, smooth_over
 from .swatch import SKIN, Swatch
 
 _STRAPS, _BUST = (0.06, 0.12), (-0.6, -0.68)  # on the template: distances from the middle, and heights
+_WAIST, _PANEL = -0.35, 0.2  # its height; and how far above its hem a jacket is drawn aside
+_PUSHED_UP, _LEAST_BARED = 0.12, 0.012  # torso lengths, and their square
 _TURNED = 0.2  # by which one shoulder faces the camera more than the other
 
 
@@ -25,6 +27,9 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     _lend(head, head, ~is_hair | is_hair[:, ::-1])
     smooth_over(head, np.where(own_trust < 0.05, own_trust[:, ::-1], own_trust), torso)
     _mirror_straps(swatches[Part.TRUNK])
+    for side in SIDES:
+        if not swatches[side.hand_part].trust.any():
+            _let_down(swatches[Part.TRUNK], side.sign, torso)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):
@@ -43,6 +48,22 @@ def _mirror_straps(trunk: Swatch) -> None:
         far = shoulders * (x * turn < 0)
         trunk.owned, trunk.trust = (np.asarray(each * (1 - far), np.float32) for each in (trunk.owned, trunk.trust))
         trunk.take(trunk.mirrored(), far)
+
+
+def _let_down(trunk: Swatch, sign: int, torso: float) -> None:
+    """A hand in a pocket pushes a jacket up. Once the hand is out, that side hangs as the other does."""
+    x, y, _ = np.moveaxis(trunk.surface, -1, 0)
+    is_top, seen = trunk.materials == Label.UPPER_CLOTHES, trunk.trust > 0.3
+    bared = (sign * x > 0) & (y > _WAIST) & seen & ~is_top & (seen & is_top)[:, ::-1]
+    if (heights := bared.sum(0)).max() < _PUSHED_UP * torso or heights.sum() < _LEAST_BARED * torso**2:
+        return
+    top = np.quantile(y[bared], 0.05)
+    share = (sign * x > 0) * ramp(y, top - _PANEL, top - _PANEL / 2)
+    other = trunk.mirrored()
+    trunk.colours = lerp(trunk.colours, other.colours, share[..., None]).astype(np.float32)
+    trunk.materials = np.where(share > 0.5, other.materials, trunk.materials)
+    trunk.trust = lerp(trunk.trust, other.trust, share).astype(np.float32)
+    trunk.owned = (trunk.owned * (1 - share)).astype(np.float32)
 
 
 def _lend(borrower: Swatch, lender: Swatch, wanted: Array | float) -> None:

@@ -36,7 +36,7 @@ def complete(
 
     `torso` is its length in texels, and `shading` is the strength of made-up folds and strands.
     """
-    is_long = any(each.name == "hair" for each in swatches)
+    is_long = worn.has_long_hair
     layouts = [
         Layout(each, carried_round(each, torso, worn), np.log(each.colours.clip(0) + BLACK), each.trust)
         for each in swatches
@@ -52,7 +52,7 @@ def complete(
     for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso, shading)
-    details = _details(layouts, bases, twins, torso, is_long, shading)
+    details = _details(layouts, bases, twins, torso, worn, shading)
     level(layouts, bases, details, seams, torso)
 
     contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * np.interp(means[:, 1], *_FOLDS_BY_TONE)
@@ -84,7 +84,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         colours = rolled(swatch, colours)
     if swatch.name in _PATCHED:
         return _patched(layout, colours, _PATCHED[swatch.name] * torso)
-    return strapped(swatch, colours) if swatch.name in FEET else colours
+    return strapped(swatch, layout.materials, colours) if swatch.name in FEET else colours
 
 
 def _gathered(layout: Layout, values: Array, weights: Array, across: float, along: float) -> tuple[Array, Array]:
@@ -129,7 +129,7 @@ def _with_photo(layout: Layout, made_up: Array) -> Array:
 
 
 def _details(
-    layouts: list[Layout], bases: list[Array], twins: list[int], torso: float, is_long: bool, shading: float
+    layouts: list[Layout], bases: list[Array], twins: list[int], torso: float, worn: Worn, shading: float
 ) -> list[Array]:
     """[h, w, 3] for each chart."""
     details, present = [np.zeros_like(base) for base in bases], [layout.present() for layout in layouts]
@@ -138,9 +138,7 @@ def _details(
         if material == Label.HAIR:
             seen = np.vstack([layout.seen(material) for layout in layouts])
             made = {
-                index: shading * strands(each.swatch, torso, seen, is_long)
-                for index, each in users.items()
-                if len(seen)
+                index: shading * strands(each.swatch, torso, seen, worn) for index, each in users.items() if len(seen)
             }
         elif material in (SHOE, SOLE):
             plain = _plain(material, users, bases, _sole_quantile(layouts)) if material == SOLE else {}

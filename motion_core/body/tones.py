@@ -58,7 +58,7 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
     # The photo sees a shoe's shining toe, and the lit top of the hair.
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
-    means[Label.HAIR] -= shading * (0.1 + 0.35 * min(spreads[Label.HAIR], 0.8))
+    means[Label.HAIR] -= shading * (0.04 + 0.15 * min(spreads[Label.HAIR], 0.8))
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)

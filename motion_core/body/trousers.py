@@ -1,21 +1,41 @@
-"""Trousers hang across the hollows of a leg, which a picture from the front cannot show. In the template's units."""
+"""How trousers hang, and where they end. Lengths are in the template's units."""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp
+from ..common.imaging import places_of
 from ..common.meshes import smoothed
 from ..common.rotations import dot
-from .bones import LEGS, Part
+from ..parsing.labels import Label
+from .bones import LEGS, SIDES, Part
+from .figure import Figure
+from .fitting import Fit
 from .template import Template
 
 _LEVELS = np.arange(-0.1, 1.85, 0.05)  # heights, from the hips to the ankles
 _LOOSE = (-0.005, 0.015)  # from the fitted leg, between which leggings give way to trousers
 _SHARE = 0.7  # of a hollow, that they fill
+_SHORTEST, _SLICE = 0.45, 0.02  # the height from which their width is measured, and the step at which it is
+_NARROWEST = 0.08  # less is a scrap of the label
+_SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
+
+
+class TrouserHem(NamedTuple):
+    height: float  # on the template
+    radius: float
+    is_gathered: float  # 1 if it turns in to a cuff or a sock
 
 
 def hung(template: Template, fitted: Array, vertices: Array, is_trousers: Array) -> Array:
-    """Bind-pose `vertices` [V, 3] that have swollen from the `fitted` ones, changed in depth only."""
+    """Bind-pose `vertices` [V, 3] that have swollen from the `fitted` ones, with the hollows of the legs bridged.
+
+    They change in depth only, which a picture from the front cannot show.
+    """
     is_worn = is_trousers & template.within(*LEGS)
     if not is_worn.any():
         return vertices
@@ -41,3 +61,28 @@ def _bridged(values: Array) -> Array:
     start, place, end = np.ogrid[: len(values), : len(values), : len(values)]
     lines = lerp(values[start], values[end], (place - start) / np.maximum(end - start, 1))
     return np.asarray(np.where((start <= place) & (place <= end), lines, -np.inf).max((0, 2)))
+
+
+def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> TrouserHem | None:
+    """From the photo's pixels. None if it shows neither leg's."""
+    pixels = places_of((labels == Label.TROUSERS) & figure.person & figure.in_picture)
+    chains = np.array([[side.thigh, side.shin, side.foot] for side in SIDES])
+    joints, heights = fit.posture.joints[chains, :2], template.joints[0, chains[0], 1]
+    levels = np.arange(_SHORTEST, heights[-1] + 0.1, _SLICE)
+    axes = make_interp_spline(heights, joints, 1, axis=1)(levels)  # [2, L, 2]
+    leg, level = np.divmod(KDTree(axes.reshape(-1, 2)).query(pixels)[1], len(levels))
+    hems = []
+    for index, axis in enumerate(axes):
+        areas = np.bincount(level[leg == index], minlength=len(levels)) / length(np.gradient(axis, axis=0))
+        widths = gaussian_filter1d(areas[1:-1] / fit.posture.scale, 0.7, mode="nearest")
+        if (last := np.flatnonzero(widths > _NARROWEST).max(initial=0)) > 1:
+            end = _end(widths, last)
+            hems.append((levels[1 + end], widths[max(end - 5, 0) : end].max() / 2, end < last))
+    return TrouserHem(*np.mean(hems, 0)) if hems else None
+
+
+def _end(widths: Array, last: int) -> int:
+    """The slice at which a leg's cloth narrows at once to a sock or a cuff that shares its label, or its `last`."""
+    slices = np.arange(max(last - round(_SOCK / _SLICE), 2), last - 3)
+    steps = widths[slices + 2] / np.maximum(widths[slices - 2], 1e-6)
+    return int(slices[steps.argmin()] if steps.min(initial=1) < _STEP else last)

@@ -94,7 +94,7 @@ class Renderer:
         box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3 + _OVERHANG * scale).inside(canvas)
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
-        points[:, 2] += _TUCK * scale * body.tucked
+        points[:, 2] += _TUCK * scale * (body.locks.tucked(body.tucked, posture) if body.locks else body.tucked)
         drawn = body.overhangs.placed(points, normals, posture, 1 - likeness)
         stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
