@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
@@ -132,11 +131,11 @@ def _calmed(detail: Array, contrast: Array, copied: Array, of: _Character, torso
 
 
 def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool) -> Array:
-    """The weave and the folds of plain cloth, without its pockets, seams and buttons. A back's folds are upright."""
+    """The weave and the folds of plain cloth, without its pockets, seams and buttons. A back has other folds."""
     detail = detail * copied[..., None]
     weave, loudness = _weave(detail, torso)
     usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied])
-    folds = cv2.GaussianBlur(detail - weave, (0, 0), 0.004 * torso, sigmaY=(0.05 if is_upright else 0.004) * torso)
+    folds = blur(detail - weave, 0.004 * torso) * (not is_upright)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
 
 

@@ -5,13 +5,25 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import from_nearest
-from .bones import Part
+from .bones import LEGS, Part
 from .template import Template
 
 _CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.55  # heights on the template
+_SEAT, _ANKLES = 0.05, (1.7, 1.4)
+_TROUSER_EASE = 0.015
 _MOST_TRIM = 0.06  # from hips that bulge where an arm hid them
 _ROWS, _COLUMNS = 16, 24
 _OPENING = (0.3, 0.9)  # radians from the front, between which the cloth comes to stand off
+
+
+def slim_under_coat(vertices: Array, template: Template, fitted: Array) -> Array:
+    """Bind-pose vertices [V, 3], the template's first. The outline that its hips and legs swelled to is the coat's."""
+    own = slice(len(fitted))
+    share = template.within(Part.TRUNK, *LEGS) * ramp(template.vertices[0, :, 1], _WAIST, _SEAT)
+    share *= ramp(template.vertices[0, :, 1], *_ANKLES)
+    vertices = vertices.copy()
+    vertices[own] = lerp(vertices[own], fitted + _TROUSER_EASE * template.normals, share[:, None])
+    return vertices
 
 
 def without_waist(vertices: Array, template: Template, coat_count: int) -> Array:
@@ -30,7 +42,7 @@ def without_waist(vertices: Array, template: Template, coat_count: int) -> Array
     radii = gaussian_filter(from_nearest(radii, radii > 0), 0.7, mode=("nearest", "wrap"))
     hollow = lerp(radii[0], radii[-1], np.linspace(0, 1, _ROWS)[:, None]) - radii
     lift = map_coordinates(hollow, [rows, columns], order=1, mode="grid-wrap") * ramp(abs(angles), *_OPENING)
-    lift = np.maximum(lift, -_MOST_TRIM * ramp(heights[moved], _WAIST, _WAIST + 0.25) * is_coat[moved])
+    lift = np.maximum(lift, -_MOST_TRIM * ramp(heights[moved], _CHEST, _WAIST))
     lift *= np.where(is_coat[moved], 1, ramp(heights[moved], _WAIST + 0.2, _WAIST))  # the trousers stay where they are
     vertices = vertices.copy()
     vertices[moved] += lift[:, None] * unit(offsets)

@@ -24,7 +24,7 @@ _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.075  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FLAT = 0.03  # of a shirt's that lies open
+_FLAT = 0.045  # the least behind
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _THROAT = 0.25  # round the neck
@@ -46,9 +46,8 @@ def collar(body: Mannequin) -> Shell | None:
 
     if top < _RIB and not _opens_in_a_point(body):
         return None
-    top = max(top, _FLAT)
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    top = lerp(top, min(top, _NAPE), behind)
+    top = lerp(top, np.clip(top, _FLAT, _NAPE), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))

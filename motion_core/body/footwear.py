@@ -1,6 +1,7 @@
 """What is on a foot where the photo does not show it. A foot's rows are rings, as a sock's are, so straps go round."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import distance_to, grow, wrapped_blur
@@ -36,16 +37,21 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
     # Beside the ankle the photo is too slanted to overrule that.
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
-    if _has_straps(swatch):  # beside a bare ankle, the photo has the heel's rim and the ground
-        is_clear = 1 - ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(swatch.facing, *_SLANTED)
-        swatch.owned, swatch.trust = swatch.owned * is_clear, swatch.trust * is_clear
-    else:
+    swatch.owned *= _clear_of_heel(swatch)
+    if not _has_straps(swatch):
         materials = _with_even_opening(swatch, materials)
     is_sole = _above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
     swatch.owned *= ramp(wrapped_blur(is_toe, 1.5, 1.5), 0.3, 0)
     return np.where(is_sole, SOLE, materials).astype(np.uint8)
+
+
+def _clear_of_heel(swatch: Swatch) -> Array:
+    """[h, w] in 0–1. Beside a bare ankle, a photo from the front has the heel's rim and the ground."""
+    across, _, forward = on_shoe(swatch.surface)
+    beside = ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(abs(across), 0.03, 0.05)
+    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * _has_straps(swatch))
 
 
 def _like_skin(swatch: Swatch) -> Array:
@@ -101,7 +107,9 @@ def _has_straps(swatch: Swatch) -> bool:
 
 def in_register(swatch: Swatch, materials: Array) -> Array:
     """[h, w]: how far the photo fits a foot's `materials`. Its sole never lies just on the template's."""
-    return np.asarray((materials == swatch.materials) * ramp(_above_sole(swatch), 0, SOLE_HEIGHT / 3))
+    return np.asarray(
+        (materials == swatch.materials) * _clear_of_heel(swatch) * ramp(_above_sole(swatch), 0, SOLE_HEIGHT / 3)
+    )
 
 
 def strapped(swatch: Swatch, materials: Array, made_up: Array) -> Array:
@@ -119,13 +127,10 @@ def strapped(swatch: Swatch, materials: Array, made_up: Array) -> Array:
     leather = np.median(swatch.colours[is_strap & (contrasts >= np.median(contrasts[is_strap]))], 0)
     is_strap &= contrasts > abs(leather - bare).max() / 2
     shares = is_strap.sum(1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1])
-    goes_round = wrapped_blur(np.broadcast_to(shares > 0.55, seen.shape), 1, 0.6)
+    goes_round = wrapped_blur(np.broadcast_to(median_filter(shares, (5, 1)) > 0.5, seen.shape), 1, 0.6)
     is_open = (materials == SHOE) * ramp(height - np.interp(forward, *_TOPLINE), 0, 0.005)
-    return lerp(
-        lerp(made_up, bare, is_open[..., None]),
-        leather,
-        (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None],
-    )
+    goes_round *= ramp(height - np.interp(forward, *_CUP), 0, 0.015)
+    return lerp(lerp(made_up, bare, is_open[..., None]), leather, goes_round[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

@@ -34,6 +34,7 @@ _NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _WAVE = 0.012  # half the height of one
 _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
+_FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
@@ -243,8 +244,8 @@ def _before_the_face(body: Mannequin, places: Array) -> Array:
     offsets = (places - fit.posture.joints[bones.HEAD]) @ fit.posture.rotations[bones.HEAD] / fit.posture.scale
     eye, chin = fit.landmarks[[face.LEFT_EYE[0], face.CHIN]] - fit.joints[bones.HEAD]
     _, y, z = np.moveaxis(offsets - eye, -1, 0)
-    beside = ramp(y, -0.1, -0.02) * ramp(y, chin[1] - eye[1], 0.04)
-    return np.asarray(beside * ramp(z - _BEHIND_EYE * beside, 0.02, -0.02))
+    edge = _BEHIND_EYE - _FRINGE * np.minimum(y - 0.02, 0) ** 2
+    return np.asarray(ramp(z - edge, 0.015, -0.015) * ramp(y, chin[1] - eye[1], 0.04))
 
 
 def _frayed(alpha: Array) -> Array:

@@ -23,6 +23,7 @@ _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
 _BROWS, _ARMPITS, _HIPS, _SEAT = -1.52, -0.8, -0.2, 0.05  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
+_COAT_FRONT = 0.3  # and that within which a coat may stand open
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _UNDER_COLLAR = (0.8, -0.1, 0.025)  # from this angle round the neck, and between these heights
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
@@ -101,7 +102,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials = _tucked_in(swatch, materials, torso, worn.skirt)
     if swatch.name == Part.TRUNK and worn.has_coat:  # its shell hides the hips, or stands open over trousers
         x, y, z = np.moveaxis(swatch.surface, -1, 0)
-        is_hidden = (y > np.where((abs(x) < _NECK) & (z < 0), _HIPS, _SEAT)) & (materials == Label.UPPER_CLOTHES)
+        is_hidden = (y > np.where((abs(x) < _COAT_FRONT) & (z < 0), _HIPS, _SEAT)) & (materials == Label.UPPER_CLOTHES)
         materials[is_hidden], swatch.trust[is_hidden], swatch.owned[is_hidden] = Label.TROUSERS, 0, 0
     return shod(swatch, known, materials) if swatch.name in FEET else materials
 

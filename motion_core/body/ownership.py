@@ -16,6 +16,7 @@ from .blemishes import armpit_creases, fringe, glare, wall_in_hair
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
+from .relabelling import coloured_like
 from .strays import strays
 from .surface import Shell
 from .swatch import MATERIALS, SHOE, SKIN, TOPS
@@ -52,7 +53,9 @@ class Ownership:
             under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
             pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
-            pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2) | self.body.at_ears, 2)
+            pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
+            ears = self.body.at_ears & coloured_like(figure, figure.showing(Label.FACE), shell.pixels)
+            pixels &= ~grow(ears & shell.pixels, RIM)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):

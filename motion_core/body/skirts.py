@@ -93,7 +93,19 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     is_front = ramp(abs(rings[..., :1]), *_FRONT) * (offsets[..., 2:] < 0)
     moves = soft(moves * (1 - is_front * (1, 0, 0)), 2.5)
     rings = rings + hanging * (moves - offsets * (0, body.garments.is_gown, 0))
-    return skin.pose(rings.reshape(-1, 3), posture)
+    return skin.pose(_levelled(rings, shell.alpha).reshape(-1, 3), posture)
+
+
+def _levelled(rings: Array, alpha: Array) -> Array:
+    """A camera that looks down on a hem sees it dip in front. From the side, that would be an arch."""
+    ends = np.argmax(np.cumsum(alpha[:, ::FINE] > 0.5, 0), 0) / FINE  # [C] rings
+    hem = np.array(
+        [np.interp(end, np.arange(_RINGS), column) for end, column in zip(ends, rings[..., 1].T, strict=True)]
+    )
+    is_hem = ends >= 0.75 * ends.max()  # not a slit
+    tilts = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), np.cos(2 * ANGLES)])
+    found = np.linalg.lstsq(tilts[is_hem], (hem - np.median(hem[is_hem]))[is_hem])[0]
+    return np.asarray(rings - np.outer(np.linspace(0, 1, _RINGS) ** 2, tilts @ found)[..., None] * (0, 1, 0))
 
 
 def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:

@@ -17,14 +17,17 @@ from .sleeves import hemmed
 from .strands import clipped, strands, thinned
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
-from .tailoring import tailoring
+from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, is_other_cloth, level
 from .typicality import typical
 
-_FOLDS = (0.045, 0.08)  # the least and the greatest contrast of made-up folds
+_GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
+_TAILORED = (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood")
+_FOLDS = (0.065, 0.12)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
+_CORSET = 0.15  # torso lengths: a wider belt is more than a strap and its buckle
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -55,11 +58,11 @@ def complete(
     details = _details(layouts, bases, twins, torso, worn, shading)
     level(layouts, bases, details, seams, torso)
 
-    contrasts = _fold_contrasts(layouts, bases, torso).clip(*_FOLDS) * np.interp(means[:, 1], *_FOLDS_BY_TONE)
+    fabrics = _fabrics(layouts, bases, means, torso, shading)
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
-        if layout.swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood"):
-            detail += tailoring(layout.swatch, layout.materials, torso, shading * contrasts, worn)
+        if layout.swatch.name in _TAILORED:
+            detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
@@ -147,7 +150,7 @@ def _details(
                 index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
                 for index, each in feet.items()
             }
-        elif material == Label.BELT:
+        elif material == Label.BELT and (layouts[Part.TRUNK].materials[:, 0] == material).sum() < _CORSET * torso:
             made = _plain(material, users, bases)
         else:
             clothed = [index for index in users if index not in (Part.HEAD, Part.NECK)]
@@ -199,12 +202,14 @@ def _borrow_materials(layout: Layout, twin: Layout) -> None:
     layout.materials[hidden] = np.where(layout.swatch.trust > 0.3, layout.materials, twin.materials[:, ::-1])[hidden]
 
 
-def _fold_contrasts(layouts: list[Layout], bases: list[Array], torso: float) -> Array:
-    """[256]: how far each material's brightness usually is from its local mean, without its weave."""
+def _fabrics(layouts: list[Layout], bases: list[Array], means: Array, torso: float, shading: float) -> Fabrics:
+    """From how far each material's brightness usually is from its local mean, without its weave."""
     sums, counts = np.zeros(256), np.full(256, 1e-6)
     for layout, base in zip(layouts, bases, strict=True):
-        seen = layout.typical > 0.5
-        folds = blur((layout.log[..., 1] - base[..., 1]) * seen, 0.006 * torso)
-        sums += np.bincount(layout.materials[seen], abs(folds[seen]), 256)
-        counts += np.bincount(layout.materials[seen], minlength=256)
-    return np.asarray(sums / counts, np.float32)
+        if layout.swatch.name in _TAILORED:
+            seen = layout.swatch.trust > 0.5
+            shades = blur((layout.log[..., 1] - base[..., 1]) * seen, 0.006 * torso)[seen]
+            sums += np.bincount(layout.materials[seen], abs(shades) * (abs(shades) < _STEP), 256)
+            counts += np.bincount(layout.materials[seen], minlength=256)
+    contrasts = shading * (sums / counts).clip(*_FOLDS) * np.interp(means[:, 1], *_FOLDS_BY_TONE)
+    return Fabrics(contrasts.astype(np.float32), np.interp(means[:, 1], *_GLOSS_BY_TONE).astype(np.float32))

@@ -28,7 +28,7 @@ _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width agai
 class TrouserHem(NamedTuple):
     height: float  # on the template
     radius: float
-    is_gathered: float  # 1 if it turns in to a cuff or a sock
+    is_gathered: bool  # it turns in to a cuff or a sock
 
 
 def hung(template: Template, fitted: Array, vertices: Array, is_trousers: Array) -> Array:
@@ -78,7 +78,10 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
         if (last := np.flatnonzero(widths > _NARROWEST).max(initial=0)) > 1:
             end = _end(widths, last)
             hems.append((levels[1 + end], widths[max(end - 5, 0) : end].max() / 2, end < last))
-    return TrouserHem(*np.mean(hems, 0)) if hems else None
+    if not hems:
+        return None
+    ends, radii, are_gathered = zip(*hems, strict=True)
+    return TrouserHem(float(np.mean(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
 
 
 def _end(widths: Array, last: int) -> int:

@@ -15,7 +15,7 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from .bones import ARMS, LEGS, TWINS, Part
 from .brims import Brimmed
-from .coats import without_waist
+from .coats import slim_under_coat, without_waist
 from .collars import collar
 from .cuffs import cuffs
 from .earrings import earrings
@@ -84,7 +84,7 @@ class View:
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":
-            vertices = without_waist(vertices, template, len(shapes[0]))
+            vertices = without_waist(slim_under_coat(vertices, template, fitted.vertices), template, len(shapes[0]))
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, grey_opening, maximum_filter1d
 
 from ..common.arrays import Array, ramp, to_bytes
 from ..common.imaging import Box, resize, size_of
@@ -13,6 +13,7 @@ _ABOVE, _BELOW, _BESIDE = 0.65, 0.18, 0.4  # the grid's reach from the floor's l
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
 _SHOE, _TOE_SPRING = 0.3, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its sole ends
+_WIDEST_FOOT = 0.4
 _CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.028, 0.016), 0.12  # darkness, blur in x and y, and the lift it lasts
 _POOL, _POOL_BLUR = 0.5, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
 _CAST, _CAST_BLUR, _CAST_FADE = 0.22, (0.05, 0.025), 0.75  # of a soft light before and above the person
@@ -69,6 +70,9 @@ def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
     shoes = maximum_filter1d(undersides, round(_FINE * _SHOE / _CELL))
     lift = jump + (lowest - shoes) * ramp(lowest - shoes, *_BEHIND)
     is_sole = ramp(shoes - undersides, _TOE_SPRING[1], _TOE_SPRING[0]) * ramp(lowest - shoes, _BEHIND[1], _BEHIND[0])
+    # Above the lowest sole, only what juts down is another. A hem between the feet does not.
+    jutting = undersides - grey_opening(undersides, round(_FINE * _WIDEST_FOOT / _CELL))
+    is_sole *= np.maximum(ramp(jutting, *_TOE_SPRING), ramp(lowest - shoes, _TOE_SPRING[1], _TOE_SPRING[0]))
     under_soles, ground = undersides + lift, np.full(len(undersides), max(floor - _SLACK, lowest))
     for reach in (0.25, 0.012):  # the floor runs from one sole to the other, and follows each closely
         sums, weights = gaussian_filter1d(
