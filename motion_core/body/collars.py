@@ -47,7 +47,7 @@ def collar(body: Mannequin) -> Shell | None:
     if top < _RIB and not _opens_in_a_point(body):
         return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    top = lerp(top, np.clip(top, _FLAT, _NAPE), behind)
+    top = np.maximum(lerp(top, min(top, _NAPE), behind), _FLAT * ramp(np.cos(ANGLES), 0.3, -0.7))
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))

@@ -234,8 +234,8 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     # It parts over each shoulder, so that no arm passes through it.
     parted = 0.7 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
     alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1)
-    alpha = alpha * (1 - _before_the_face(body, places))
-    return lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
+    alpha = lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
+    return np.asarray(alpha * (1 - _before_the_face(body, places)))
 
 
 def _before_the_face(body: Mannequin, places: Array) -> Array:

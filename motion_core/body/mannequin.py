@@ -123,11 +123,11 @@ class Mannequin:
         is_low = ramp(
             at(self.figure.below_hips, places) - at(self.figure.below_hips, self.figure.keypoints[sk.NOSE]), -0.1, 0
         )
-        is_clear = ramp(at(distance_to(self.at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
+        is_clear = ramp(at(distance_to(self._at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
         return np.asarray(is_clear * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
 
     @cached_property
-    def at_ears(self) -> Array:
+    def _at_ears(self) -> Array:
         """[H, W] bool: where an ear or an earring may show through long hair."""
         figure, hair = self.figure, self.garments.long_hair
         ears = figure.keypoints[[sk.L_EAR, sk.R_EAR]]

@@ -12,7 +12,7 @@ _KNOWN = 0.35  # the trust at which a texel says what is there, and little of it
 _DELTOID = (0.5, -1.0, 0.06)  # on the template: its place and its radius
 # In torso lengths.
 _CUFF_SLANT = 0.07
-_GLIMPSE = 0.02  # squared: of a bare arm
+_GLIMPSE = 0.04  # squared: of a bare arm
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
 _WRIST = (0.06, 0.09)  # from the end of a long sleeve
 _BARE_WRIST = (0, 0.16)  # and from the hand
@@ -61,7 +61,7 @@ def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Arr
         is_cloth = arm.materials != SKIN
         # An arm that hardly shows below the other's hem ends its sleeve there too.
         if hem is None and other is not None and (own != SKIN).any():
-            is_longer = (arm.trust * is_cloth * (rows > other + _CUFF_SLANT * torso)).sum() > 0.2 * _GLIMPSE * torso**2
+            is_longer = (arm.trust * is_cloth * (rows > other + _CUFF_SLANT * torso)).sum() > 0.1 * _GLIMPSE * torso**2
             hem = None if is_longer else other[::-1]
         if hem is None:
             results.append(_to_the_wrist(arm, own, torso) if (own != SKIN).mean() > 0.5 else own)

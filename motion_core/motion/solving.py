@@ -20,9 +20,10 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from .depth import at_length, clear_of_trunk, fully_turned, over_forearms, upright
+from .depth import at_length, fully_turned, upright
 from .hands import GRIP, Gestures, Hand
 from .orientation import orient, resting_hand
+from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import within_skirt
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
@@ -76,7 +77,8 @@ class _Track:
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
         keypoints = within_skirt(keypoints, scales, armature)
-        keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, armature), 0.06, poses.rate, parts)
+        keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, poses, armature), 0.06, poses.rate, parts)
+        keypoints[..., 2] += soften(clear_of_head(keypoints, scales, poses), 0.06, poses.rate, parts)
         keypoints[..., 2] += over_forearms(keypoints, scales, poses)
         gestures = [
             Gestures.held(GRIP, len(poses))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from motion_core.common.arrays import length, lerp
-from motion_core.motion.depth import over_forearms
+from motion_core.motion.passing import over_forearms
 from motion_core.pose import skeleton as sk
 from motion_core.pose.sequence import PoseSequence
 

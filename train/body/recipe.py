@@ -19,7 +19,7 @@ from .landmarks import face_landmarks
 from .mannequin import anny_figures, dressed, openness, sealed, straightened, with_broad_wrists
 from .remeshing import collapse_short_edges, flip_slivers, split_long_edges
 from .shoes import shod
-from .tone import skin_tone
+from .tone import back_of_hand, skin_tone
 
 _FINE = [bones.HEAD, *bones.HAND_BONES]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
@@ -63,6 +63,7 @@ class BakeBody:
         )
 
         figures = np.stack([with_broad_wrists(*each, weights) for each in zip(figures, joints, strict=True)])
+        figures = _with_smooth_palms(figures, joints[0], faces, weights)
         figures = _with_swept_cheeks(figures, weights)
         figures = _with_lean_throat(figures, faces, face_parts)
         weights = _loosened(weights, figures[0], faces, parts)
@@ -106,6 +107,14 @@ def _remeshed(figures: Array, faces: Array, weights: Array, sky: Array) -> tuple
     values, faces = collapse_short_edges(values, faces, lambda values: limit(values, _SHORTEST))
     figures = np.stack(np.split(values[:, :first_weight], len(figures), 1))
     return figures, faces.astype(np.int32), values[:, first_weight:-1], values[:, -1]
+
+
+def _with_smooth_palms(figures: Array, joints: Array, faces: Array, weights: Array) -> Array:
+    """Figures [N, V, 3]. Shaded by vertex, the lumps of a palm look like dirt."""
+    normals, share = vertex_normals(figures[0], faces), np.zeros(len(weights))
+    for side in bones.SIDES:
+        share += ramp(weights[:, side.hand], 0.15, 0.6) * ramp(normals @ back_of_hand(joints, side), 0, -0.5)
+    return np.stack([smoothed(edges_of(faces), figure, 0.5 * share, 12) for figure in figures])
 
 
 def _with_swept_cheeks(figures: Array, weights: Array) -> Array:

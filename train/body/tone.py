@@ -15,8 +15,8 @@ from .mannequin import openness
 # Factors on red, and on green and blue.
 _HOLLOW, _SHADE = (0.84, 0.8), (0.73, 0.67)
 _CONTOUR = (0.92, 0.89)
-_HAND = (1.03, 1.03)  # makes up for the creases
-_CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.95, 0.89), (1.1, 1.14), (1.1, 1.06)
+_HAND = (1.01, 1.01)  # makes up for the creases
+_CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.95, 0.89), (1.1, 1.14), (1.06, 1.02)
 _JAW_SHADOW = (0.17, 0.05)  # torso lengths from the jaw, where it begins and where it is full
 
 
@@ -31,11 +31,10 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     for side in bones.SIDES:
         hand = ramp(weights[:, [side.hand, *side.fingers]].sum(1), 0.5, 1)
         mark(hand, _HAND)
-        index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
-        back = unit(side.sign * np.cross(little, index))
+        back = back_of_hand(joints, side)
         backward = normals @ back
         palm = hand * ramp(backward, 0, -0.6)
-        creased += hand - 0.9 * palm  # shade on a palm looks like dirt
+        creased += hand - 0.8 * palm  # shade on a palm looks like dirt
         mark(palm, _PALM)
         nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
         mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
@@ -59,6 +58,12 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     shade = np.minimum(1.5 * (1 - sky) + np.maximum(0.7 * ramp(normals[:, 1], 0.25, 0.8), 0.75 * below_jaw), 1)
     mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 5)[:, 0], _SHADE)
     return tone
+
+
+def back_of_hand(joints: Array, side: bones.Side) -> Array:
+    """[3]: its normal."""
+    index, little = joints[[side.fingers[3], side.fingers[12]]] - joints[side.hand]
+    return unit(side.sign * np.cross(index, little))
 
 
 def _under_cheekbone(vertices: Array, landmarks: Array) -> Array:
