@@ -25,7 +25,8 @@ _BROWS, _ARMPITS, _HIPS, _SEAT = -1.52, -0.8, -0.2, 0.05  # heights
 _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COAT_FRONT = 0.3  # and that within which a coat may stand open
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
-_UNDER_COLLAR = (0.8, -0.1, 0.025)  # from this angle round the neck, and between these heights
+_COLLAR_FOOT = -0.1  # above the neckline
+_UNDER_COLLAR = (0.75, 0.8, 1.4, 2), (_COLLAR_FOOT, -0.03, -0.02, 0.025)  # angles round the neck, and its top there
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
@@ -89,9 +90,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
-        materials[(abs(angles) > _UNDER_COLLAR[0]) & (heights < _UNDER_COLLAR[2]) & (heights > _UNDER_COLLAR[1])] = (
-            worn.collar
-        )
+        is_under = (heights < np.interp(abs(angles), *_UNDER_COLLAR)) & (heights > _COLLAR_FOOT)
+        materials[is_under] = worn.collar
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
         above_the_seat(materials, swatch)

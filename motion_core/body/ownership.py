@@ -14,9 +14,8 @@ from ..pose.estimators import face
 from . import bones
 from .blemishes import armpit_creases, fringe, glare, wall_in_hair
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .figure import TORSO, area_of
+from .figure import TORSO
 from .mannequin import Mannequin
-from .relabelling import coloured_like
 from .strays import strays
 from .surface import Shell
 from .swatch import MATERIALS, SHOE, SKIN, TOPS
@@ -29,8 +28,7 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 _CHEST, _WAIST = -0.7, -0.45  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
 _NECKLINE = 0.24  # round the neck
-_EAR = 0.085
-_SPECK, _GLIMPSE_OF_EAR = 0.005, 0.001  # squared
+_SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
 
 
@@ -55,7 +53,6 @@ class Ownership:
             pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
             pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
-            pixels &= ~self._ears_in_hair()
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):
@@ -77,15 +74,6 @@ class Ownership:
         at_neck = self.figure.around([sk.NECK, sk.NOSE], _NECKLINE)
         locks = np.where(at_neck, grow(locks, -(2 * RIM if part == Part.NECK else 1.3 * RIM)), grow(locks, RIM / 2))
         return self._foreign_to_core(part, self._props | locks | grow(garments.bag, 1.5 * RIM))
-
-    def _ears_in_hair(self) -> Array:
-        """Round an ear that is labelled as hair. It would come away from the face as the head turns."""
-        figure, hair = self.figure, self.garments.long_hair
-        is_like, found = hair & coloured_like(figure, figure.showing(Label.FACE), hair), np.zeros_like(hair)
-        for side, is_covered in zip(sk.SIDES, self.garments.covered_ears, strict=True):
-            ear = figure.around([side.ear] * 2, _EAR)
-            found |= ear & (is_covered and area_of(ear & is_like) > _GLIMPSE_OF_EAR)
-        return found
 
     def _foreign_to_head(self) -> Array:
         figure, garments = self.figure, self.garments

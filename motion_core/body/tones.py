@@ -23,6 +23,7 @@ _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go roun
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
 _COLOURFUL = 10  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
+_LONG_HAIR = 0.5  # the share of it that the photo sees from above
 _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 _OTHER_GARMENT = 0.75
@@ -58,7 +59,8 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
     # The photo sees a shoe's shining toe, and the lit top of the hair.
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
-    means[Label.HAIR] -= shading * (0.04 + 0.15 * min(spreads[Label.HAIR], 0.8))
+    on_top = _LONG_HAIR if any(layout.swatch.name == "hair" for layout in layouts) else 1
+    means[Label.HAIR] -= shading * on_top * (0.1 + 0.35 * min(spreads[Label.HAIR], 0.8))
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)

@@ -33,6 +33,7 @@ from .outline import Outline
 from .projection import Projector
 from .props import props
 from .retouching import without_spill, without_wisps
+from .rims import dim_rim
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
@@ -133,7 +134,11 @@ class View:
         for leg in LEGS:
             keep_off_leg(parts[leg])
         paint_arms(parts[Part.HEAD], self.mannequin)
-        return parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
+        swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
+        for swatch in swatches:
+            if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt") and not self.mannequin.figure.ink:
+                dim_rim(swatch, density * TORSO)
+        return swatches
 
     @property
     def seams(self) -> list[Seam]:

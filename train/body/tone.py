@@ -13,7 +13,7 @@ from motion_core.pose.estimators import face
 from .mannequin import openness
 
 # Factors on red, and on green and blue.
-_HOLLOW, _SHADE = (0.84, 0.8), (0.73, 0.67)
+_HOLLOW, _SHADE = (0.95, 0.93), (0.73, 0.67)
 _CONTOUR = (0.92, 0.89)
 _HAND = (1.01, 1.01)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.95, 0.89), (1.1, 1.14), (1.06, 1.02)
@@ -34,7 +34,7 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
         back = back_of_hand(joints, side)
         backward = normals @ back
         palm = hand * ramp(backward, 0, -0.6)
-        creased += hand - 0.8 * palm  # shade on a palm looks like dirt
+        creased += 0.75 * hand - 0.3 * palm  # more would look like dirt
         mark(palm, _PALM)
         nearest = length(vertices[:, None] - joints[side.fingers[1:]]).min(1)
         mark(hand * ramp(backward, -0.2, 0.5) * ramp(nearest, 0.04, 0.018), _KNUCKLE)
