@@ -22,6 +22,7 @@ class Armature:
     pose: PoseSequence  # the photo's
     has_feet: bool
     grips: list[bool]  # the left and the right hand hold something
+    cuff_radius: float  # of the wider wrist, with what it wears
     stride: float  # how far a skirt lets the knees part
     covered_shins: float  # the share of them that is in a skirt
 

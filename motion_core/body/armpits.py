@@ -15,6 +15,7 @@ from .template import Template
 # In the template's units.
 _HEIGHTS = (-1.0, -0.8, -0.65, -0.2)  # where the ease begins, is whole, and has ended
 _FLANK, _SLEEVE = (0.1, 0.3), 0.62  # from the middle: where it grows, and where the upper sleeve ends
+_CREASE, _CREASE_REACH, _CHEST = (0.42, -0.87), (0.24, 0.13), (0.29, 0.35)
 _EASE = 0.05
 _WIDTHS = (0.8, 0.68)  # of a chest, between which it comes to need that
 
@@ -34,3 +35,9 @@ def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: A
     across = fit.posture.rotations[bones.CHEST, :, 0]
     is_narrow = ramp(np.ptp(vertices[band > 0.9] @ across) / TORSO, *_WIDTHS)
     return np.asarray(vertices + _EASE * TORSO * sleeved * is_narrow * outward * across)
+
+
+def in_armpit(places: Array) -> Array:
+    """0–1 for places [..., 3] on the template: where a hanging sleeve has a crease that a raised one has not."""
+    x, y, _ = np.moveaxis(places, -1, 0)
+    return np.asarray(ramp(np.hypot(abs(x) - _CREASE[0], y - _CREASE[1]), *_CREASE_REACH) * ramp(abs(x), *_CHEST))

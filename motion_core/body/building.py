@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, Label, select
@@ -15,6 +15,7 @@ from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape, covered_shins, widest_stride
+from .eyelids import Eyelids
 from .figure import TORSO
 from .locks import Locks
 from .materials import Worn
@@ -33,6 +34,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
+_CUFF = 0.15  # above the wrist
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -60,6 +62,7 @@ class Body:
     shoulders: list[Shoulder]  # the left and the right
     drape: Drape | None
     locks: Locks | None
+    eyelids: Eyelids | None
     armature: Armature
     atlas: Atlas
     photo: Photo
@@ -98,9 +101,10 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         overhangs=overhangs,
         seat=Seat.of(view.mannequin.template, bool(view.skirt)),
         throat=Crease.at_throat(view.mannequin.template),
-        shoulders=[Shoulder.of(view.mannequin.template, side, overhangs.top_hem) for side in SIDES],
+        shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
+        eyelids=Eyelids.of(view),
         armature=_armature(view),
         atlas=atlas,
         photo=Photo.of(view),
@@ -140,7 +144,10 @@ def _broad_correctives(view: View) -> Array:
 def _by_arms(view: View) -> Array:
     below_armpits = ramp(at(view.mannequin.figure.below_hips, view.posed), -0.8, -0.6)
     near = ramp(at(distance_to(view.mannequin.arms_around), view.posed), 0.25 * TORSO, 0.1 * TORSO)
-    return np.asarray(near * view.within(Part.TRUNK, *LEGS) * below_armpits + view.of_shell("cape"), np.float32)
+    return np.asarray(
+        near * (view.within(Part.TRUNK, *LEGS) | view.of_shell("skirt")) * below_armpits + view.of_shell("cape"),
+        np.float32,
+    )
 
 
 def _tone(view: View) -> Array:
@@ -182,4 +189,12 @@ def _armature(view: View) -> Armature:
     grips = [any(shell.weights[:, [side.hand, side.hold]].any(1).all() for shell in held) for side in SIDES]
     has_feet = not figure.is_cut_off
     pose, skirt = view.subject.pose, (widest_stride(view), covered_shins(view))
-    return Armature(fitted.joints, markers, girths, posture, pose, has_feet, grips, *skirt)
+    return Armature(fitted.joints, markers, girths, posture, pose, has_feet, grips, _cuff_radius(view), *skirt)
+
+
+def _cuff_radius(view: View) -> float:
+    side = SIDES[0]
+    elbow, wrist = view.mannequin.fit.joints[[side.forearm, side.hand]]
+    offsets = view.vertices[view.within(side.arm_part) | view.of_shell(f"cuff {side.sign}")] - wrist
+    along = offsets @ unit(wrist - elbow)
+    return float(np.sqrt(length(offsets) ** 2 - along**2)[along > -_CUFF].max(initial=0))

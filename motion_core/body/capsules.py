@@ -24,7 +24,7 @@ class Capsules:
         for bone in chosen:
             start, end = skin.bind_joints[[bone, bones.CHILDREN[bone]]]
             own = vertices[skin.bones[: len(vertices), 0] == bone]
-            along, offsets = _from_axis(own, start, end)
+            along, offsets = from_axis(own, start, end)
             halves = offsets[along <= np.quantile(along, 0.4)], offsets[along >= np.quantile(along, 0.7)]
             # A bone does not run down the middle of its flesh.
             middles = [(half.min(0) + half.max(0)) / 2 for half in halves]
@@ -42,12 +42,12 @@ class Capsules:
 
 def gaps_to(points: Array, capsules: Array) -> tuple[Array, Array]:
     """How far points [..., 3] lie outside each posed capsule [K, 2, 4], as [..., K]; and which way, as [..., K, 3]."""
-    along, offsets = _from_axis(points[..., None, :], capsules[:, 0, :3], capsules[:, 1, :3])
+    along, offsets = from_axis(points[..., None, :], capsules[:, 0, :3], capsules[:, 1, :3])
     distances = length(offsets) + 1e-9
     return distances - lerp(capsules[:, 0, 3], capsules[:, 1, 3], along), offsets / distances[..., None]
 
 
-def _from_axis(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
+def from_axis(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
     """The nearest place on a segment, as a share of it, and the step from there to each point."""
     along = (dot(points - start, end - start) / dot(end - start, end - start)).clip(0, 1)
     return along, points - lerp(start, end, along[..., None])

@@ -79,7 +79,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         if piece.is_trunk and character.is_patterned > 0.5:
             copied[_interrupted(piece.detail, copied, torso)] = False
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
-        is_upright = piece.is_trunk or material == SKIN
+        is_upright = piece.is_trunk or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
         level[index] = Sample(detail, distance_to(~copied), True)
         movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)

@@ -4,11 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest, large_patches
+from ..common.imaging import at, between, blur, from_nearest
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..pose import skeleton as sk
 from . import bones
 from .bones import Part
 from .figure import TORSO
@@ -21,15 +20,11 @@ from .swatch import TOPS, Swatch
 _RINGS = 10
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
-_OVER = 0.012  # its top, over that of the cloth that is seen on the neck
-_HEIGHTS = (-0.02, 0.13)  # above the neckline: the least and the most
+_HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.075  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FLAT = 0.065  # the least behind
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
-_THROAT = 0.25  # round the neck
-_POINT, _OPENING = 0.04, 0.125  # this far above its end, a shirt's opening is narrower than that
 _TUCK = -0.09  # as `Shell.tucked`
 
 
@@ -41,14 +36,14 @@ def collar(body: Mannequin) -> Shell | None:
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
-    if garments.creature_head.any() or clothed.sum() < 3:
+    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
         return None
-    top = np.clip(np.quantile(heights[clothed], 0.93) + _OVER, *_HEIGHTS)
+    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
 
-    if top < _RIB and not _opens_in_a_point(body):
+    if top < _RIB:
         return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    top = np.maximum(lerp(top, min(top, _NAPE), behind), _FLAT * ramp(np.cos(ANGLES), 0.3, -0.7) + _HEIGHTS[0])
+    top = lerp(top, min(top, _NAPE), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))
@@ -61,17 +56,8 @@ def collar(body: Mannequin) -> Shell | None:
     rings, weights = np.concatenate([rings, below[0] - below[1]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None]) * ramp(top.max(), _FLAT + _HEIGHTS[0], 2 * _RIB)
+    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
-
-
-def _opens_in_a_point(body: Mannequin) -> bool:
-    """A neckline that lies close to the neck and ends in a point is an open shirt's, and not a round rib."""
-    figure = body.figure
-    skin = (body.garments.labels == lb.Label.FACE) & figure.person & figure.around([sk.NECK, sk.NOSE], _THROAT)
-    widths = large_patches(skin, 0.5).sum(1)
-    end = np.flatnonzero(widths).max(initial=0)
-    return bool(0 < widths[max(end - round(_POINT * TORSO), 0)] < _OPENING * TORSO)
 
 
 def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:

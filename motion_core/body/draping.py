@@ -91,10 +91,10 @@ class Drape:
         details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32)) for each in shapes]
         return replace(drape, details=np.stack(details))
 
-    def apply(self, points: Array, posture: Posture, nearness: float) -> None:
-        """Let the skirt fall from where skinning has put it in `points` [V, 3]. `nearness` weighs its corrective."""
+    def apply(self, points: Array, posture: Posture, nearness: Array) -> None:
+        """Let the skirt fall from where skinning has put it in `points` [V, 3]. `nearness` [V] weighs its corrective."""
         turn = self._turn(posture)
-        detail = lerp(self.details[0], self.details[1], nearness) @ turn.T
+        detail = lerp(self.details[0], self.details[1], nearness[self.rings, None]) @ turn.T
         fallen = self._fallen(points / np.float32(posture.scale), posture, turn) + detail
         points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
         self.tuck.apply(points, posture.scale)

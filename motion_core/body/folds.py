@@ -78,7 +78,7 @@ def folds(swatch: Swatch, torso: float, gathered_at: float | None) -> Array:
         down = np.linspace(0, 1, height)[:, None]
         relief *= ramp(down, 0, _FADE) * ramp(down, 1, 1 - _FADE)
     across = (np.roll(relief, -1, 1) - np.roll(relief, 1, 1)) / 2
-    slope = _TOWARDS_LIGHT[0] * across + _TOWARDS_LIGHT[1] * np.gradient(relief, axis=0)
+    slope = _TOWARDS_LIGHT[0] * across + _TOWARDS_LIGHT[1] * np.asarray(np.gradient(relief, axis=0))
     hollow = (wrapped_blur(relief, *[_HOLLOW_REACH * torso] * 2) - relief) / torso
     return np.asarray(2.5 * np.tanh((slope - _HOLLOW * hollow) / _USUAL_SLOPE / 2.5), np.float32)
 

@@ -12,7 +12,7 @@ from .views import View
 
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
-_ARM_RADIUS, _GIVE = 0.1, 0.1  # in the template's units; hair is pressed together within the second
+_ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
 _UNTUCKED = 0.8  # the share of its lead in depth that a lock on the chest gives up, or it would show through the arm
 
 
@@ -46,9 +46,9 @@ class Locks:
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]
             room = max((posture.joints[side.upper_arm] - neck) @ outward, 0) + 1e-6
-            beyond = np.maximum((hair - neck) @ outward - room + (_ARM_RADIUS + _GIVE) * posture.scale, 0)
-            squeezed = beyond - _GIVE * posture.scale * np.tanh(beyond / (_GIVE * posture.scale))
-            hair -= max(now - then, 0) * ramp(self.shares, 1, 0.5) * np.outer(squeezed, outward)
+            aside = np.maximum((hair - neck) @ outward, 0)
+            excess = max(1 - max(room - _ARM_RADIUS * posture.scale, 0) / (aside.max() + 1e-6), 0)
+            hair -= max(now - then, 0) * ramp(self.shares, 1, 0.2) * np.outer(excess * aside, outward)
         points[self.vertices] = hair
 
     def tucked(self, tucked: Array, posture: Posture) -> Array:

@@ -19,6 +19,7 @@ from .swatch import TOPS, Swatch
 from .views import View
 
 _WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
+_KNEE = 1.1
 _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
 _LOOSE = (0.008, 0.032)  # from the fitted body, between which a garment comes to overhang
@@ -54,7 +55,7 @@ class Overhangs:
     faces: Array  # int32 [N, 3]: their copies, whose vertices are numbered after the body's
     sources: Array  # [M]: the vertex that each of those copies
     lifts: Array  # float32 [M, 1]
-    at_hips: Array  # bool [M, 1]
+    on_lap: Array  # bool [M, 1]
     sinks: Array  # float32 [V, 1]
     top_hem: float | None  # the height on the template at which a top ends, if it overhangs
 
@@ -77,8 +78,9 @@ class Overhangs:
         at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
         on_top = lifts[:count, 0] * lb.select(labels, TOPS) * at_hips
         top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
+        on_lap = template.within(Part.TRUNK, *LEGS) & (places[:, 1] < _KNEE)
         copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
-        return cls(copied, copies, sources, lifts[sources], at_hips[sources, None], sinks, top_hem)
+        return cls(copied, copies, sources, lifts[sources], on_lap[sources, None], sinks, top_hem)
 
     def for_faces(self, values: Array) -> Array:
         """Values [F, ...] of the body's faces -> [F + N, ...]."""
@@ -90,10 +92,10 @@ class Overhangs:
 
     def placed(self, points: Array, normals: Array, posture: Posture, share: float) -> Array:
         """The posed `points` [V, 3] -> [V + M, 3], by that share of the way."""
-        # Raised thighs press a top's hem against the body.
+        # Raised thighs press a top's hem against the body, and calves that of shorts.
         pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
         scale = np.float32(share * posture.scale)
-        copies = points[self.sources] + scale * (1 - pressed * self.at_hips) * self.lifts * normals[self.sources]
+        copies = points[self.sources] + scale * (1 - pressed * self.on_lap) * self.lifts * normals[self.sources]
         return np.concatenate([points - scale * self.sinks * normals, copies])
 
 

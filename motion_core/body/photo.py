@@ -12,7 +12,8 @@ from ..rendering.ink import Ink
 from ..rendering.light import Light
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
-from .bones import HANDS, Part
+from .armpits import in_armpit
+from .bones import ARMS, HANDS, SIDES, Part
 from .figure import cropped
 from .projection import ROUND_PARTS, most_facing
 from .views import View
@@ -30,6 +31,7 @@ class Photo:
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
     on_hands: Array  # float32 [2, V]: the left and the right
+    in_armpits: Array  # float32 [2, V]
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
     light: Light
@@ -49,6 +51,8 @@ class Photo:
         facing[view.pieces == 0] *= (1 - view.mannequin.far_cheek) * (1 - view.mannequin.template.ears)
         if (is_hair := view.of_shell("hair")).any():
             facing[is_hair] *= view.mannequin.hair_lasting(view.posed[is_hair])
+        places, shells = body.template.vertices[0], (0, int(np.count_nonzero(view.pieces)))
+        armpits = in_armpit(places) * body.template.within(Part.TRUNK, *ARMS)
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],
@@ -56,7 +60,10 @@ class Photo:
             most_facing=facing,
             veiled=veiled,
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
-            under_jaw=np.pad(view.mannequin.under_jaw, (0, int(np.count_nonzero(view.pieces)))),
+            in_armpits=np.array(
+                [np.pad(armpits * (side.sign * places[:, 0] > 0), shells) for side in SIDES], np.float32
+            ),
+            under_jaw=np.pad(view.mannequin.under_jaw, shells),
             softness=edge_softness(subject.picture, subject.matte),
             light=view.mannequin.light,
             ink=figure.ink,

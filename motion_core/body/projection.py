@@ -24,6 +24,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
+from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
@@ -76,9 +77,8 @@ class Projector:
         owned = visible * ramp(clearance, 0, 5 if part in (Part.TRUNK, *ARMS, *LEGS) else 2)
         swatch = self._swatch(part, texels, owned, self._default(part))
         swatch.trust *= covered * self._lasting(part, texels)
-        if part in (*ARMS, *LEGS):  # a rim with bites out of it looks torn
-            unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
-            swatch.owned *= np.maximum(unbroken, swatch.trust)
+        if part in (*ARMS, *LEGS):
+            self._even_rim(swatch)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)
@@ -87,6 +87,8 @@ class Projector:
             self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
+        if part in (Part.TRUNK, *ARMS):
+            swatch.trust *= 1 - in_armpit(swatch.surface)
         if part == Part.HEAD:
             swatch.trust *= 1 - texels[..., _FAR_CHEEK] * (swatch.trust * (swatch.materials == SKIN))[:, ::-1]
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
@@ -116,12 +118,19 @@ class Projector:
             swatch.trust *= self.body.hair_lasting(texels)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
-        if shell.name != "skirt":
+        if shell.name == "skirt":
+            self._even_rim(swatch)
+        else:
             swatch.materials[:] = shell.label
         if shell.colour is not None:
             swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust
             swatch.painted = np.ones_like(swatch.trust), shell.colour
         return swatch
+
+    def _even_rim(self, swatch: Swatch) -> None:
+        """A rim with bites out of it looks torn."""
+        unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
+        swatch.owned *= np.maximum(unbroken, swatch.trust)
 
     def _fade_bare_skin(self, swatch: Swatch) -> None:
         """An arm's skin ends gently, since what is made up has another tone. An armpit's creases do not stay."""

@@ -4,18 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, length, ramp
+from ..common.arrays import Array, length, ramp, unit
 from . import bones
 from .bones import LEGS, Part, Side
+from .capsules import from_axis
 from .creases import Crease
 from .skinning import Posture
-from .template import Template
+from .views import View
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.05, -0.06, 0])  # of the cap, towards the ear
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
-_HOLLOWING = np.array([-0.025, -0.04, 0])
-_RIDING = 0.08  # of a top's hem, on that side
+_HOLLOWING = np.array([-0.012, -0.05, 0])
+_DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; and distances from the joint
+_PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
+_MOST_SWELL = 0.05  # more would stretch the photo's folds
+_RIBS, _RIBS_REACH, _TAUT = -0.68, 0.3, 0.028  # a loose top is drawn this far out of the hollow at that height
+_RIDING = 0.11  # of a top's hem, on that side
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
 
 
@@ -27,9 +32,14 @@ class Shoulder:
     vertices: Array  # [N]
     moves: Array  # float32 [N, 3] in the bind pose, for an arm that is overhead
 
+    side: Side
+    cap: Array  # [M]: the vertices round the joint
+    radii: Array  # [M]: how far they stay from the upper arm's bone
+
     @classmethod
-    def of(cls, template: Template, side: Side, hem: float | None) -> Shoulder:
+    def of(cls, view: View, side: Side, hem: float | None) -> Shoulder:
         """`hem` is the height at which a loose top ends."""
+        template = view.mannequin.template
         mirror, (x, y, _) = np.array([side.sign, 1, 1]), template.vertices[0].T
         offsets = (template.vertices[0] - template.joints[0, side.upper_arm]) * mirror
         near = template.within(Part.TRUNK, side.arm_part)
@@ -38,11 +48,30 @@ class Shoulder:
         if hem is not None:
             drawn_up = ramp(y, _CHEST, hem) * ramp(y, hem + _SEAT, hem) * template.within(Part.TRUNK, *LEGS)
             moves[:, 1] -= _RIDING * drawn_up * ramp(side.sign * x, -0.45, 0.3)
+            flank = template.within(Part.TRUNK) * ramp(side.sign * x, 0.1, 0.3) * ramp(abs(y - _RIBS), _RIBS_REACH, 0)
+            moves[:, 0] += _TAUT * flank
         chosen = np.flatnonzero(moves.any(1))
-        return cls(Crease.at_shoulder(template, side), chosen, (moves * mirror)[chosen].astype(np.float32))
+        crease = Crease.at_shoulder(template, side)
+        return cls(crease, chosen, (moves * mirror)[chosen].astype(np.float32), side, *_cap(view, side))
 
     def apply(self, points: Array, posture: Posture, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""
         if share:
-            self.crease.apply(points, share)
             points[self.vertices] += self.moves @ (share * posture.scale * posture.rotations[bones.CHEST].T)
+            offsets = from_axis(points[self.cap], *posture.joints[[self.side.upper_arm, self.side.forearm]])[1]
+            lack = np.logaddexp(0, (self.radii - length(offsets) / posture.scale) / _BLEND) * _BLEND
+            points[self.cap] += (share * posture.scale * _MOST_SWELL * np.tanh(lack / _MOST_SWELL))[:, None] * unit(
+                offsets
+            )
+            self.crease.apply(points, share)
+
+
+def _cap(view: View, side: Side) -> tuple[Array, Array]:
+    """Skinning pinches a raised shoulder, which is really thicker than its arm."""
+    template, joints = view.mannequin.template, view.mannequin.fit.joints
+    along, offsets = from_axis(view.vertices[: len(template.parts)], *joints[[side.upper_arm, side.forearm]])
+    radius = np.median(length(offsets)[template.within(side.arm_part) & (abs(along - 0.5) < 0.15)])
+    places = template.vertices[0]
+    share = ramp(length(places - template.joints[0, side.upper_arm]), *_DELTOID_REACH)
+    share *= ramp(side.sign * places[:, 0], *_PAST_NECK) * template.within(Part.TRUNK, side.arm_part)
+    return np.flatnonzero(share), _DELTOID * radius * share[share > 0] ** 0.25

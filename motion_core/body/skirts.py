@@ -29,6 +29,7 @@ _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = 0.022  # half a fold's depth
 _CORNER = 0.15  # above a coat's hem, from which its opening goes straight down
 _FRONT = (0.9, 0.05)  # from the middle
+_LEVELLING = 0.7  # the share of a hem's dip that is put down to the camera
 _SLEEVE = 0.035  # round an arm, within which the outline may be its sleeve's
 
 
@@ -105,7 +106,9 @@ def _levelled(rings: Array, alpha: Array) -> Array:
     is_hem = ends >= 0.75 * ends.max()  # not a slit
     tilts = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), np.cos(2 * ANGLES)])
     found = np.linalg.lstsq(tilts[is_hem], (hem - np.median(hem[is_hem]))[is_hem])[0]
-    return np.asarray(rings - np.outer(np.linspace(0, 1, _RINGS) ** 2, tilts @ found)[..., None] * (0, 1, 0))
+    return np.asarray(
+        rings - np.outer(np.linspace(0, 1, _RINGS) ** 2, _LEVELLING * tilts @ found)[..., None] * (0, 1, 0)
+    )
 
 
 def _outline(body: Mannequin, upright: Upright, levels: Array, core: Array, in_front: Array) -> list[Array]:

@@ -27,7 +27,6 @@ _FOLDS = (0.065, 0.12)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
-_CORSET = 0.15  # torso lengths: a wider belt is more than a strap and its buckle
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -150,7 +149,7 @@ def _details(
                 index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
                 for index, each in feet.items()
             }
-        elif material == Label.BELT and (layouts[Part.TRUNK].materials[:, 0] == material).sum() < _CORSET * torso:
+        elif material == Label.BELT:
             made = _plain(material, users, bases)
         else:
             clothed = [index for index in users if index not in (Part.HEAD, Part.NECK)]

@@ -75,7 +75,7 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
     for index, axis in enumerate(axes):
         areas = np.bincount(level[leg == index], minlength=len(levels)) / length(np.gradient(axis, axis=0))
         widths = gaussian_filter1d(areas[1:-1] / fit.posture.scale, 0.7, mode="nearest")
-        if (last := np.flatnonzero(widths > _NARROWEST).max(initial=0)) > 1:
+        if (last := int(np.flatnonzero(widths > _NARROWEST).max(initial=0))) > 1:
             end = _end(widths, last)
             hems.append((levels[1 + end], widths[max(end - 5, 0) : end].max() / 2, end < last))
     if not hems:

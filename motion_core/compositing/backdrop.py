@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..common.arrays import Array, ramp, to_bytes
+from ..common.arrays import Array, lerp, ramp, to_bytes
 from ..common.imaging import blur, grow, resize, shrink, size_of, spread
 
 _TOLERANCE = 3.0  # 8-bit levels
+_GRAIN = (0.15, 0.5)
 
 
 def _row_means(values: Array, weight: Array) -> Array:
@@ -44,14 +45,21 @@ def plain_backdrop(picture: Array, hole: Array) -> Array | None:
 
 
 def relit(filled: Array, hole: Array, backdrop: Array) -> Array:
-    """Give a filled hole the backdrop's even light, wherever its edge is backdrop; patches would leave blotches."""
+    """Give a filled hole the backdrop's even light, wherever its edge is backdrop; patches leave blotches and lines."""
     small = resize(filled, size_of(backdrop)).astype(np.float32)
     covered = resize(hole.astype(np.float32), size_of(backdrop)) > 0
     offset = small - backdrop
     even = backdrop + spread(offset, ~covered)
     is_backdrop = (abs(offset).max(2) < 6 * _TOLERANCE) & (abs(small - blur(small, 1.0)).max(2) < _TOLERANCE)
     trust = ramp(spread(np.dstack([is_backdrop] * 3), ~covered & grow(covered, 4)), 0.6, 0.9)
-    return to_bytes(filled + resize(blur(trust * (even - small), 0.7), size_of(filled)))
+    share, smooth = (resize(blur(each, 0.7), size_of(filled)) for each in (trust, even))
+    grain = (filled - blur(filled, 1.5)).clip(-_TOLERANCE, _TOLERANCE) * _is_grainy(filled, hole)
+    return to_bytes(lerp(filled.astype(np.float32), smooth + grain, share))
+
+
+def _is_grainy(picture: Array, hole: Array) -> Array:
+    """0–1. On a backdrop without grain, what a patch has of fine detail is the steps of its compression."""
+    return ramp(np.median(abs(picture[..., 1] - blur(picture[..., 1], 1.5))[~hole]), *_GRAIN)
 
 
 def with_leftovers(picture: Array, hole: Array, backdrop: Array) -> Array:

@@ -13,7 +13,7 @@ from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import bones, scale_against
 from ..pose.sequence import PoseSequence
-from ..pose.signals import soften
+from ..pose.signals import fit_smoothly
 
 _ANKLES, _TOES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_BIG_TOE, sk.R_BIG_TOE]
 _RESTING = (2.0, 1.1)  # speeds, between which a foot comes to be carried by the camera alone
@@ -23,13 +23,14 @@ _SHORTEST_REST = 0.17  # the top of a jump is shorter
 _FIRMNESS = 3000  # of a resting foot, against that of a step's length
 _STANCE_TIME, _PLACE_TIME = 0.15, 2.0  # in which moving feet return to the driver's stance, and to its place
 _FURTHEST = 1.0  # from that place; a longer glide is meant
-_ZOOM_TIME, _MOST_ZOOM = 1.2, 0.08  # a quicker change of size is the camera's; in log size
+_ZOOM_TIME, _MOST_ZOOM = 7.0, 0.08  # a quicker change of size is the camera's; in log size
 
 
 def steady_size(body: Array, poses: PoseSequence) -> Array:
     """The `completed` body [T, 25, 3], scaled about its feet to take out a camera's quick approach and retreat."""
     sizes = np.log(scale_against(poses, body, length(bones(sk.STANDING))))
-    zoom = (soften(sizes, _ZOOM_TIME, poses.rate, shots(poses)) - sizes).clip(-_MOST_ZOOM, _MOST_ZOOM)
+    calm = np.concatenate([fit_smoothly(sizes[shot], _ZOOM_TIME, poses.rate) for shot in shots(poses)])
+    zoom = (calm - sizes).clip(-_MOST_ZOOM, _MOST_ZOOM)
     return lerp(body[:, _ANKLES].mean(1, keepdims=True), body, np.exp(zoom)[:, None, None])
 
 

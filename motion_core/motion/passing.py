@@ -25,7 +25,7 @@ def clear_of_trunk(body: Array, scales: Array, poses: PoseSequence, armature: Ar
     to_bind, shifts = inverse(blend(pelvis, chest, 0.5)), np.zeros(body.shape[:2])
     sight = to_bind[:, :, 2]
 
-    def shift(points: Array, radius: float, sign: int) -> Array:
+    def shift(points: Array, radius: float, sign: int, likely: Array | float = 0) -> Array:
         local = apply(to_bind, points - body[:, sk.MID_HIP]) / scales[:, None] + armature.markers[sk.MID_HIP]
         levels, *sizes = armature.girths.T
         half_width, front, back = (np.interp(local[:, 1], levels, each, 0, 0) for each in sizes)
@@ -37,16 +37,29 @@ def clear_of_trunk(body: Array, scales: Array, poses: PoseSequence, armature: Ar
         middle = -dot(place, step) / speed
         half = np.sqrt(np.maximum(middle**2 + (1 - dot(place, place)) / speed, 0))
         # In doubt, an arm is on the side that the person faces, and on that of its own shoulder.
-        side = np.where(middle + half * (0.6 * sight[:, 2] - 1.3 * sign * sight[:, 0]) > 0, -1, 1)
+        side = np.where(middle + half * (0.6 * sight[:, 2] - 1.3 * sign * sight[:, 0] - likely) > 0, -1, 1)
         inside = (abs(middle) < half) & (half_width > 0)
         return np.asarray(inside * (middle + side * half).clip(-0.9, 0.9) * scales)
 
+    radius = np.clip(armature.cuff_radius, _LIMB_RADIUS, 1.5 * _LIMB_RADIUS)
     for side, sign in zip(sk.SIDES, (1, -1), strict=True):
-        elbow, places = body[:, side.elbow], scales[:, None, None] * _along_arm(body, scales, poses, side)
-        along = np.stack([shift(place, _LIMB_RADIUS, sign) for place in places.swapaxes(0, 1)[1:]])
-        shifts[:, side.wrist] = np.take_along_axis(along, abs(along).argmax(0)[None], 0)[0]
-        shifts[:, side.elbow] = shift(elbow, 0.5 * _LIMB_RADIUS, sign)
+        places = scales[:, None, None] * _along_arm(body, scales, poses, side)
+        shifts[:, side.wrist] = _largest([shift(place, radius, sign) for place in places.swapaxes(0, 1)[1:]])
+        # An elbow beside the trunk comes forward too, if its forearm would cut the corner.
+        elbow, wrist = body[:, side.elbow], body[:, side.wrist] + np.outer(shifts[:, side.wrist], (0, 0, 1))
+        likely = np.tanh((wrist - body[:, sk.MID_HIP])[:, 2] / (_HEAD_RADIUS * scales))  # on its hand's side
+        shifts[:, side.elbow] = _largest(
+            [
+                shift(lerp(elbow, wrist, share), (0.5 + share) * radius, sign, 4 * share * likely) / (1 - share)
+                for share in (0, 0.2, 0.4)
+            ]
+        )
     return shifts
+
+
+def _largest(shifts: list[Array]) -> Array:
+    """[T], with its sign."""
+    return np.choose(np.abs(shifts).argmax(0), shifts)
 
 
 def clear_of_head(body: Array, scales: Array, poses: PoseSequence) -> Array:
@@ -64,14 +77,15 @@ def clear_of_head(body: Array, scales: Array, poses: PoseSequence) -> Array:
     return shifts
 
 
-def over_forearms(body: Array, scales: Array, poses: PoseSequence) -> Array:
+def over_forearms(body: Array, scales: Array, poses: PoseSequence, cuff_radius: float = 0) -> Array:
     """One forearm and its hand go before the other."""
     left, right = (_along_arm(body, scales, poses, side) for side in sk.SIDES)
     steps = left[:, :, None] - right[:, None]  # [T, N, N, 3]
-    collides = ramp(length(steps).min((1, 2)), 3 * _LIMB_RADIUS, 2.2 * _LIMB_RADIUS)
-    overlaps = ramp(length(steps[..., :2]), 2.6 * _LIMB_RADIUS, 1.9 * _LIMB_RADIUS)
+    radius = (_LIMB_RADIUS + max(cuff_radius, _LIMB_RADIUS)) / 2
+    collides = ramp(length(steps).min((1, 2)), 3 * radius, 2.2 * radius)
+    overlaps = ramp(length(steps[..., :2]), 2.6 * radius, 1.9 * radius)
     forward = [
-        (overlaps * (sign * steps[..., 2] + 2.6 * _LIMB_RADIUS) / each).max((1, 2)).clip(0, 0.7)
+        (overlaps * (sign * steps[..., 2] + 2.6 * radius) / each).max((1, 2)).clip(0, 0.7)
         for sign, each in ((1, _LEVERAGE[:, None]), (-1, _LEVERAGE))
     ]
     # The one that has less far to go does, for as long as they touch.

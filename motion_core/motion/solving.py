@@ -20,6 +20,7 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
+from .blinking import blinks
 from .depth import at_length, fully_turned, upright
 from .hands import GRIP, Gestures, Hand
 from .orientation import orient, resting_hand
@@ -79,7 +80,7 @@ class _Track:
         keypoints = within_skirt(keypoints, scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, poses, armature), 0.06, poses.rate, parts)
         keypoints[..., 2] += soften(clear_of_head(keypoints, scales, poses), 0.06, poses.rate, parts)
-        keypoints[..., 2] += over_forearms(keypoints, scales, poses)
+        keypoints[..., 2] += over_forearms(keypoints, scales, poses, armature.cuff_radius)
         gestures = [
             Gestures.held(GRIP, len(poses))
             if grips
@@ -107,6 +108,7 @@ class Motion:
             return np.asarray((flat - flat.mean(1, keepdims=True)) / track.scales[:, None, None])
 
         self.likeness = np.exp(-((length(shape(self._track) - shape(photo)).mean(1) / _SAME_POSE) ** 2))
+        self.blinks = blinks(len(poses), float(poses.rate)) * (1 - self.likeness)
         # The floor is where the lower foot has lately been, so that a jump leaves it.
         ankles = self._track.keypoints[:, [sk.L_ANKLE, sk.R_ANKLE], 1].max(1)
         floor = np.maximum(ankles, soften(ankles, 0.35, poses.rate, shots(poses))) + ANKLE_HEIGHT * self.scales
@@ -147,7 +149,9 @@ class Motion:
         shifts = np.zeros_like(joints)
         shifts[:, 0] = memory[:, :1] * misses[0]
         for bone, parent in enumerate(bones.PARENTS[1:], 1):
-            shifts[:, bone] = shifts[:, parent] + memory[:, [parent]] * (misses[bone] - misses[parent])
+            shares = np.repeat(memory[:, [parent]], 3, 1)
+            shares[:, 2] *= memory[:, bone]  # an elbow's depth depends on where its forearm goes
+            shifts[:, bone] = shifts[:, parent] + shares * (misses[bone] - misses[parent])
         return self._joined(rotations, joints + shifts * track.scales[:, None, None], track.scales)
 
     def _from_keypoints(self, track: _Track) -> tuple[Array, Array]:
@@ -188,7 +192,7 @@ class Motion:
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
             # The keypoints close in as the arms rise, but the joints under them do so less.
             raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
-            shoulder += 0.35 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
+            shoulder += 0.6 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot

@@ -13,7 +13,8 @@ _SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
 _CLOTH_GLOSS = 0.5  # against that of skin
 _BURNT = (250, 150)  # levels of colour, between which there comes to be room for it
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
-_DEEP_SHADE, _BOUNCE = np.float32(0.85), 0.55  # below that light, the body gives an arm this share of the rest back
+# For cloth and for skin: below that light, the body gives an arm this share of the rest back.
+_DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
@@ -25,6 +26,7 @@ class Relighting:
     def __init__(self, body: Body, photo_normals: Array, photo_openness: Array) -> None:
         self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
+        self._deep_shade, self._bounce = _DEEP_SHADE.take(body.is_skin), _BOUNCE.take(body.is_skin) * self._on_arms
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
         self._gloss *= np.maximum(ramp(body.colours.max(1), *_BURNT), 0.6 * body.is_skin)
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
@@ -65,7 +67,7 @@ class Relighting:
         openness = np.minimum(openness / lerp(1, self._photo_openness, as_photo * body.photo.under_jaw), 1)
         light = front * openness * (1 + _FORM * self._light.strength * (front - 0.9))
         # Under a raised arm several shades would add up to a stain.
-        light *= lerp(1, _DEEP_SHADE / np.minimum(light * rest, _DEEP_SHADE), _BOUNCE * self._on_arms)
+        light *= lerp(1, self._deep_shade / np.minimum(light * rest, self._deep_shade), self._bounce)
         light *= HEADROOM / np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
         translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
         blood = 1 + _SKIN_BLOOD * body.is_skin * (1 - openness)

@@ -31,6 +31,7 @@ _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its gl
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
+_OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -75,11 +76,13 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size, likeness: float) -> _Scene:
+    def _scene(self, posture: Posture, canvas: Size, likeness: float, blink: float = 0) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
         vertices = body.vertices + shares[:, None] * body.correctives
+        if body.eyelids and blink:
+            vertices[body.eyelids.vertices] += blink * body.eyelids.closing
         points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
         body.seat.apply(points, posture)
         head, hands = self.motion.likenesses(posture)
@@ -87,7 +90,7 @@ class Renderer:
         for shoulder, rise in zip(body.shoulders, ramp(posture.arm_rises(), *_OVERHEAD), strict=True):
             shoulder.apply(points, posture, rise * (1 - likeness))
         if body.drape:
-            body.drape.apply(points, posture, float(nearness[_LEGS].min()))
+            body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32))
         if body.locks:
             body.locks.apply(points, posture)
         x, y = (points[self._drawn, axis] for axis in range(2))
@@ -101,13 +104,14 @@ class Renderer:
         points[body.overhangs.sources] = drawn[len(points) :]
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
+        staying *= 1 - ramp(posture.arm_rises() - body.armature.posture.arm_rises(), *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
             return None
         body, posture, likeness = self.body, self.motion.posture(frame), float(self.motion.likeness[frame])
-        scene = self._scene(posture, self.canvas, likeness)
+        scene = self._scene(posture, self.canvas, likeness, float(self.motion.blinks[frame]))
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture, likeness), scene.box.size

@@ -10,6 +10,10 @@ from .lite import LiteModel, Region
 NOSE_TIP, LIPS, CHIN, FOREHEAD = 4, 13, 152, 10
 RIGHT_EYE, LEFT_EYE = [33, 133], [263, 362]  # the outer and the inner corner
 RIGHT_EAR, LEFT_EAR = 234, 454  # the face's outline, just before the ear
+LIDS = (  # of each eye, the upper and the lower rim from its outer corner
+    ([33, 246, 161, 160, 159, 158, 157, 173, 133], [33, 7, 163, 144, 145, 153, 154, 155, 133]),
+    ([263, 466, 388, 387, 386, 385, 384, 398, 362], [263, 249, 390, 373, 374, 380, 381, 382, 362]),
+)
 _SIDE = 192
 _MARGIN = 1.5  # the side of the square that the model expects, in face heights
 
