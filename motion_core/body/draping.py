@@ -92,7 +92,7 @@ class Drape:
         return replace(drape, details=np.stack(details))
 
     def apply(self, points: Array, posture: Posture, nearness: Array) -> None:
-        """Let the skirt fall from where skinning has put it in `points` [V, 3]. `nearness` [V] weighs its corrective."""
+        """Let the skirt fall from where skinning put it in `points` [V, 3]. `nearness` [V] weighs its corrective."""
         turn = self._turn(posture)
         detail = lerp(self.details[0], self.details[1], nearness[self.rings, None]) @ turn.T
         fallen = self._fallen(points / np.float32(posture.scale), posture, turn) + detail

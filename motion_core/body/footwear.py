@@ -16,7 +16,6 @@ _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, wh
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
-_INSTEP = (0.1, 0.2)
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
@@ -126,14 +125,10 @@ def strapped(swatch: Swatch, materials: Array, made_up: Array) -> Array:
         return made_up
     # A thin strap's pixels are mostly mixed with skin.
     leather = np.median(swatch.colours[is_strap & (contrasts >= np.median(contrasts[is_strap]))], 0)
-    is_strap &= (contrasts > abs(leather - bare).max() / 2) & (swatch.materials == SHOE)
     shares = is_strap.sum(1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1])
-    goes_round = wrapped_blur(np.broadcast_to(median_filter(shares, (5, 1)) > 0.5, seen.shape), 1, 0.6)
-    is_open = (materials == SHOE) * ramp(height - np.interp(forward, *_TOPLINE), 0, 0.005)
-    # Rows over the instep fan out, and a strap on one would cover the foot's whole side.
-    on_instep = abs(forward[:, [seen.shape[1] // 2]] - np.mean(_INSTEP)) < np.ptp(_INSTEP) / 2
-    goes_round *= ~on_instep * ramp(height - np.interp(forward, *_CUP), -0.015, 0)
-    return lerp(lerp(made_up, bare, is_open[..., None]), leather, goes_round[..., None])
+    goes_round = ramp(median_filter(shares, (5, 1)), 0.58, 0.68) * ramp(height - np.interp(forward, *_CUP), -0.015, 0)
+    is_upper = wrapped_blur((materials == SHOE) & (height > np.interp(forward, *_TOPLINE)), 1, 1)
+    return lerp(made_up, leather, np.maximum(goes_round, is_upper)[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

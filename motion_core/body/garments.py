@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, length
-from ..common.imaging import at, blur, grow, hull_of, patches_of, touching
+from ..common.arrays import Array, length, ramp
+from ..common.imaging import at, between_ends, blur, grow, hull_of, patches_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -15,6 +15,7 @@ from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
 from .strays import strays
 from .tresses import waviness
 
+_FLARE = (1.05, 1.35)  # a skirt's greatest width over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
@@ -26,6 +27,7 @@ class Garments:
 
     labels: Array  # the figure's, less those that contradict its pose
     skirt: Array  # or the lower part of a dress or coat
+    fullness: float  # of the skirt: 0 for a pencil, and 1 for one that hangs in folds
     is_coat: bool  # the skirt may stand open, over other clothes
     is_gown: bool  # it hides the ankles
     long_hair: Array
@@ -57,6 +59,7 @@ class Garments:
         return cls(
             labels,
             skirt,
+            _fullness(figure, skirt),
             is_coat,
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             hair & ~ornaments & is_long,
@@ -73,6 +76,12 @@ class Garments:
 def _without_specks(mask: Array) -> Array:
     patches, areas = patches_of(mask)
     return np.asarray(areas[patches] > SMALLEST * TORSO**2)
+
+
+def _fullness(figure: Figure, skirt: Array) -> float:
+    widths = between_ends(skirt & (figure.below_hips > 0)).sum(1)
+    widths = widths[widths > 0]
+    return float(ramp(widths.max() / np.median(widths[: 1 + len(widths) // 4]), *_FLARE)) if len(widths) else 0
 
 
 def _creature_head(figure: Figure) -> Array:

@@ -13,7 +13,7 @@ from .views import View
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
-_UNTUCKED = 0.8  # the share of its lead in depth that a lock on the chest gives up, or it would show through the arm
+_UNTUCKED = 0.8  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Locks:
     def tucked(self, tucked: Array, posture: Posture) -> Array:
         """The body's `tucked` [V] in that posture."""
         tucked = tucked.copy()
-        tucked[self.vertices] *= 1 - _UNTUCKED * max(_raised(posture)) * self.on_chest
+        is_sideways = ramp(abs(posture.rotations[bones.CHEST, 2, 2]), 0.9, 0.5)
+        tucked[self.vertices] *= 1 - _UNTUCKED * is_sideways * max(_raised(posture)) * self.on_chest
         return tucked
 
 

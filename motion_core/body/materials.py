@@ -47,6 +47,7 @@ class Worn(NamedTuple):
     has_long_hair: bool
     collar: Label | None
     skirt: Label | None
+    fullness: float  # of the skirt
     has_coat: bool
     is_gown: bool
     is_sleeveless: bool
@@ -63,6 +64,7 @@ class Worn(NamedTuple):
             has_long_hair="hair" in shells,
             collar=shells.get("collar"),
             skirt=None if garments.is_coat else shells.get("skirt"),
+            fullness=garments.fullness,
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
             waves=garments.waves,

@@ -24,7 +24,6 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
-from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
@@ -87,8 +86,6 @@ class Projector:
             self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
-        if part in (Part.TRUNK, *ARMS):
-            swatch.trust *= 1 - in_armpit(swatch.surface)
         if part == Part.HEAD:
             swatch.trust *= 1 - texels[..., _FAR_CHEEK] * (swatch.trust * (swatch.materials == SKIN))[:, ::-1]
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are

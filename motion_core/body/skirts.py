@@ -26,7 +26,7 @@ _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _EVEN = 0.06  # along which the outline is smoothed
-_FOLD = 0.022  # half a fold's depth
+_FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _CORNER = 0.15  # above a coat's hem, from which its opening goes straight down
 _FRONT = (0.9, 0.05)  # from the middle
 _LEVELLING = 0.7  # the share of a hem's dip that is put down to the camera
@@ -68,7 +68,7 @@ def skirt(body: Mannequin) -> Shell | None:
     rings = clear_of(upright.in_figure(rings), *body.depths(*covered))
 
     rings[..., 2] = _evened(rings[..., 2], levels)
-    rings = _folded(_close_at_the_waist(body, rings, below), below)
+    rings = _folded(_close_at_the_waist(body, rings, below), below, garments.fullness)
     # The first rings lie inside the waist, so that the shell grows out of the body.
     inward = 0.08 * ramp(np.arange(_RINGS), 0.1 * TORSO / (levels[1] - levels[0]), 0) ** 2
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
@@ -155,10 +155,10 @@ def _close_at_the_waist(body: Mannequin, rings: Array, below: Array) -> Array:
     return np.asarray(rings - (gaps.clip(0) * ramp(below, _WAIST + 0.4, _WAIST + 0.05)[:, None])[..., None] * normals)
 
 
-def _folded(rings: Array, below: Array) -> Array:
+def _folded(rings: Array, below: Array, fullness: float) -> Array:
     """The photo has folds only for the side that it shows."""
     uneven = ANGLES + 0.15 * np.sin(3 * ANGLES + 1)
-    depth = _FOLD * TORSO * ramp(below, 0, 0.9)[:, None] * ramp(np.cos(ANGLES), -0.05, -0.4)
+    depth = lerp(*_FOLD, fullness) * TORSO * np.outer(ramp(below, 0, 0.9), ramp(np.cos(ANGLES), -0.05, -0.4))
     return np.asarray(rings + unit(rings - rings.mean(1, keepdims=True)) * (depth * np.cos(_FOLDS * uneven))[..., None])
 
 

@@ -4,15 +4,20 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import signed_distance
+from ..common.imaging import grow, signed_distance
 from ..parsing import labels as lb
+from .bones import HANDS, SIDES, Side
+from .figure import TORSO, area_of
+from .mannequin import Mannequin
 from .swatch import SKIN, TOPS, Swatch
 
 _KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
+_END_ON = 0.85  # the foreshortening of a forearm
 _DELTOID = (0.5, -1.0, 0.06)  # on the template: its place and its radius
 # In torso lengths.
 _CUFF_SLANT = 0.07
 _GLIMPSE = 0.04  # squared: of a bare arm
+_BESIDE_HAND, _BARE_ELBOW = 0.03, 0.006  # the second is squared
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
 _WRIST = (0.06, 0.09)  # from the end of a long sleeve
 _BARE_WRIST = (0, 0.16)  # and from the hand
@@ -44,6 +49,18 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
             arm.owned *= ~skin
             arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
+
+
+def bare_if_end_on(arm: Swatch, body: Mannequin, side: Side) -> None:
+    """A forearm that points at the camera shows on no texel, but skin beside its hand says that it is bare."""
+    figure, parts = body.figure, body.view[1]
+    if body.fit.foreshortening[side.forearm] < _END_ON or figure.hands[SIDES.index(side)] is None:
+        return
+    skin = figure.showing(*lb.ARMS) & (parts == side.arm_part) & ~grow(np.isin(parts, HANDS), _BESIDE_HAND * TORSO)
+    if area_of(skin) > _BARE_ELBOW:
+        forearm = abs(arm.surface[..., 0]) > body.template.joints[0, SIDES[0].forearm, 0]
+        arm.materials[forearm], arm.trust[forearm] = SKIN, _KNOWN
+        arm.colours[forearm] = np.quantile(figure.colours[figure.showing(*lb.SKIN)], 0.8, 0)  # that skin is in shade
 
 
 def _has_bare_shoulder(arm: Swatch) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
@@ -13,6 +13,7 @@ from .materials import Worn
 from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
+_PENCIL = 0.3  # the share of a full skirt's folds that a straight one has
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
 _COAT_FOLDS = 0.8  # below the waist, where they are full
@@ -54,8 +55,10 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
             is_top &= heights[:, 0] < _WAIST
         if is_top.any() and heights[is_top].max() < 0 and not worn.has_coat:
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
-    if swatch.name == "skirt" and worn.has_coat:  # which is not gathered at the waist
-        fade = ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
+    if swatch.name == "skirt":
+        fade = lerp(_PENCIL, 1, worn.fullness)
+        if worn.has_coat:  # which is not gathered at the waist
+            fade = fade * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
     shading = fade * folds(swatch, torso, gathered_at)
     return np.asarray(fabrics.contrasts[materials] * np.minimum(shading, fabrics.glosses[materials] * shading))
 

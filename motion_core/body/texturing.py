@@ -6,6 +6,7 @@ import numpy as np
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
+from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import Piece, cloth_detail
@@ -51,6 +52,8 @@ def complete(
         arms, hemmed([arm.swatch for arm in arms], [arm.materials for arm in arms], torso), strict=True
     ):
         arm.materials = materials
+    for part in (Part.TRUNK, *ARMS):
+        swatches[part].trust *= 1 - in_armpit(swatches[part].surface)
     for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso, shading)

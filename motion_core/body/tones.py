@@ -69,7 +69,7 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     on_arms += 0.75 * is_alike * (means - on_arms).mean(1, keepdims=True)  # a sleeve may be seen only in shade
     is_alike[SKIN] = 0
     means += 0.5 * is_alike * (on_arms - means)  # and a chest may catch another light
-    on_arms[SKIN] = lerp(like_face, like_arms, 0.92)[SKIN]
+    on_arms[SKIN] = lerp(like_face, like_arms, 0.75)[SKIN]
     bases = [
         _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
         for layout, own, twin in zip(layouts, sums, twins, strict=True)

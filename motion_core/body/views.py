@@ -13,7 +13,7 @@ from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
 from ..subject import Subject
-from .bones import ARMS, LEGS, TWINS, Part
+from .bones import ARMS, LEGS, SIDES, TWINS, Part
 from .brims import Brimmed
 from .coats import slim_under_coat, without_waist
 from .collars import collar
@@ -37,7 +37,7 @@ from .rims import dim_rim
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
-from .sleeves import keep_to_sleeve_and_skin
+from .sleeves import bare_if_end_on, keep_to_sleeve_and_skin
 from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
@@ -131,8 +131,9 @@ class View:
         projector, sizes = Projector(self.subject, self.mannequin, self.shells, density), self._sizes(density)
         parts = [projector.part(part, self.charts[part], sizes[part]) for part in Part]
         keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
-        for leg in LEGS:
-            keep_off_leg(parts[leg])
+        for side in SIDES:
+            bare_if_end_on(parts[side.arm_part], self.mannequin, side)
+            keep_off_leg(parts[side.leg_part])
         paint_arms(parts[Part.HEAD], self.mannequin)
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
         for swatch in swatches:

@@ -59,7 +59,7 @@ def relit(filled: Array, hole: Array, backdrop: Array) -> Array:
 
 def _is_grainy(picture: Array, hole: Array) -> Array:
     """0–1. On a backdrop without grain, what a patch has of fine detail is the steps of its compression."""
-    return ramp(np.median(abs(picture[..., 1] - blur(picture[..., 1], 1.5))[~hole]), *_GRAIN)
+    return ramp(float(np.median(abs(picture[..., 1] - blur(picture[..., 1], 1.5))[~hole])), *_GRAIN)
 
 
 def with_leftovers(picture: Array, hole: Array, backdrop: Array) -> Array:

@@ -1,10 +1,10 @@
 """21 points a hand, from Google's hand landmark model."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...common.arrays import Array, to_complex
+from ...common.arrays import Array, length, to_complex
 from .. import skeleton as sk
 from .blazepose import Sighting
 from .lite import LiteModel, Region
@@ -15,23 +15,45 @@ _MARGIN = 1.4  # the side of the square in which the model finds a hand most oft
 _LIKELY, _CLEAR, _CERTAIN = 0.5, 0.7, 0.97
 
 
+_PAUSES = (0.08, 0.18, 0.28)  # seconds until the next look: at a hand that changes, that rests, and that is lost
+_RESTING = 0.25  # the furthest that its points move against its wrist between two looks, in its lengths
+
+
+@dataclass
+class HandTrack:
+    """One hand through a clip. A look costs half as much as one at the whole body, so they are spaced out."""
+
+    rows: dict[int, Array] = field(default_factory=dict)  # frame -> [21, (x, y, z, score)]
+    due: float = 0  # the frame of the next look
+    latest: Array | None = None  # [21, 2] against its wrist, if the last look found it
+    misses: int = 0  # in a row
+
+    def record(self, frame: int, row: Array | None, rate: float) -> None:
+        before, self.latest = self.latest, None if row is None else row[:, :2] - row[0, :2]
+        self.misses = self.misses + 1 if row is None else 0
+        pause = _PAUSES[2 if self.misses > 1 else 0]
+        if before is not None and self.latest is not None:
+            pause = _PAUSES[int(length(self.latest - before).max() < _RESTING * length(before).max())]
+        if row is not None:
+            self.rows[frame] = row
+        self.due = frame + pause * rate
+
+
 class HandModel:
     def __init__(self) -> None:
         self._model = LiteModel("hand_landmark_full.tflite")
 
-    def __call__(self, frame: Array, person: Sighting) -> Iterator[Array]:
-        """The left and the right hand as [21, (x, y, z, score)], zero where small or not found."""
+    def __call__(self, frame: Array, person: Sighting, side: sk.Side) -> Array | None:
+        """[21, (x, y, z, score)]. None if that hand is small or is not found."""
         torso = abs(to_complex(person.points[sk.NECK] - person.points[sk.MID_HIP]))
-        for side, (wrist, little, index) in zip(sk.SIDES, person.hand_marks, strict=True):
-            knuckles = (little + 2 * index) / 3
-            size = max(1.8 * abs(knuckles - wrist), _LENGTH * torso)
-            hand = np.zeros((sk.HAND_POINTS, 4))
-            if size >= SMALLEST_HAND and person.scores[side.wrist] > 0.5:
-                up = np.exp(1j * np.angle(knuckles - wrist))
-                found, score = self._look(frame, Region(knuckles + 0.1 * size * up, _MARGIN * size * up), side)
-                if score > _LIKELY and abs(to_complex(found[0]) - wrist) < 0.5 * size:
-                    hand[:, :3], hand[:, 3] = found, score
-            yield hand
+        wrist, little, index = person.hand_marks[sk.SIDES.index(side)]
+        knuckles = (little + 2 * index) / 3
+        size, up = max(1.8 * abs(knuckles - wrist), _LENGTH * torso), np.exp(1j * np.angle(knuckles - wrist))
+        if size < SMALLEST_HAND or person.scores[side.wrist] <= _LIKELY:
+            return None
+        found, score = self._look(frame, Region(knuckles + 0.1 * size * up, _MARGIN * size * up), side)
+        is_found = score > _LIKELY and abs(to_complex(found[0]) - wrist) < 0.5 * size
+        return np.column_stack([found, np.full(len(found), score)]).astype(np.float32) if is_found else None
 
     def search(self, picture: Array, joints: Array, side: sk.Side, torso: float) -> Array | None:
         """For a still: [21, 3] of that hand, whichever way it is bent. None if it is not clearly seen."""

@@ -27,7 +27,6 @@ _LEAP_TRAVEL = 0.07  # statures that a joint should move in a leap
 _JUMP = 0.22  # statures; if one moves that far, the leap is taken back
 _SURE = 0.998  # presence; below it the joints tremble, and need every frame to be averaged
 _SEARCHES = 4  # a second, for newcomers
-_HAND_LOOKS = 10  # a second, at most
 
 
 class _Tracker:
@@ -148,8 +147,9 @@ class _Tracker:
 
     def _record(self, track: Track, index: int, frame: Array, person: Sighting) -> None:
         track.rows[index] = np.column_stack([person.points, person.scores]).astype(np.float32)
-        if self.hands and abs(index - next(reversed(track.hands), -np.inf)) >= round(self.rate / _HAND_LOOKS):
-            track.hands[index] = np.concatenate([*self.hands(frame, person)], dtype=np.float32)
+        for side, hand in zip(sk.SIDES, track.hands, strict=True):
+            if self.hands and index >= hand.due:
+                hand.record(index, self.hands(frame, person, side), self.rate)
         clothes = clothes_of(frame, person)
         blended = track.clothes + (clothes - track.clothes) * max(
             1 / len(track.rows), 0.3 * (index - self.looked) / self.rate

@@ -12,6 +12,7 @@ from .. import skeleton as sk
 from ..sequence import PoseSequence
 from .blazepose import Sighting
 from .finding import stature
+from .hands import HandTrack
 
 OTHER_CLOTHES = 30.0  # distance in 8-bit Lab at which two sightings are not the same person
 _CLOTHES_BONES = np.array(
@@ -39,7 +40,7 @@ class Track:
     portrait: Array
     best_view: float = 0.0
     rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25, (x, y, z, score)]
-    hands: dict[int, Array] = field(default_factory=dict)  # frame -> [42, (x, y, z, score)]
+    hands: list[HandTrack] = field(default_factory=lambda: [HandTrack(), HandTrack()])
     leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
 
     def frames(self) -> set[int]:
@@ -60,8 +61,9 @@ class Track:
         if self.leapt:  # Akima's curve is local, so a cut does not ring
             frames, rows = looked + self.leapt, np.concatenate([rows, Akima1DInterpolator(looked, rows)(self.leapt)])
         poses.points[frames, sk.BODY], poses.scores[frames, sk.BODY] = rows[..., :3], rows[..., 3].clip(0, 1)
-        for frame, row in self.hands.items():
-            poses.points[frame, sk.HANDS], poses.scores[frame, sk.HANDS] = row[:, :3], row[:, 3]
+        for side, hand in zip(sk.SIDES, self.hands, strict=True):
+            for frame, row in hand.rows.items():
+                poses.points[frame, side.hand], poses.scores[frame, side.hand] = row[:, :3], row[:, 3]
 
     def unlikeness(self, clothes: Array) -> float:
         distances = length(clothes - self.clothes)
@@ -77,7 +79,8 @@ def joined(tracks: list[Track], rate: float) -> list[Track]:
             continue
         own = person.frames()
         person.rows |= {frame: row for frame, row in track.rows.items() if frame not in own}
-        person.hands |= {frame: row for frame, row in track.hands.items() if frame not in own}
+        for hand, other in zip(person.hands, track.hands, strict=True):
+            hand.rows |= {frame: row for frame, row in other.rows.items() if frame not in own}
         person.leapt += [frame for frame in track.leapt if frame not in own]
     return people
 
