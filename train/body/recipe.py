@@ -19,7 +19,7 @@ from .landmarks import face_landmarks
 from .mannequin import anny_figures, dressed, openness, sealed, straightened, with_broad_wrists
 from .remeshing import collapse_short_edges, flip_slivers, split_long_edges
 from .shoes import shod
-from .tone import back_of_hand, skin_tone
+from .tone import back_of_hand, behind_jaw, skin_tone
 
 _FINE = [bones.HEAD, *bones.HAND_BONES]
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
@@ -27,6 +27,7 @@ _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 _SHORTEST, _LONGEST = (0.008, 0.02), (0.028, 0.052)
 _CHEEK_SWEEP = 0.02
 _THROAT_LIFT = np.array([0, -0.012, 0.016])
+_JAW_HOLLOW = 0.1  # of the neck's width
 # Heights and depths from before the ear: the forehead, the temple, the sideburn, round the ear, and the nape.
 _HAIRLINE = [(-0.194, -0.09), (-0.125, -0.05), (-0.05, -0.02), (0, 0.005), (-0.045, 0.03), (-0.04, 0.09), (0.08, 0.12)]
 _HAIRLINE += [(0.122, 0.16)]
@@ -73,6 +74,7 @@ class BakeBody:
         marks = face_landmarks(vertices, faces, 0.15 + 0.85 * sky**2, parts == Part.HEAD)
         landmarks = marks + (figures - vertices)[:, KDTree(vertices).query(marks)[1]]
         ears = _ears(vertices, marks) * (parts == Part.HEAD)
+        figures = _with_jawline(figures, marks, np.isin(parts, (Part.HEAD, Part.NECK)) * (1 - ears))
         arrays = {
             "vertices": _as_changes(figures),
             "joints": _as_changes(joints),
@@ -123,6 +125,13 @@ def _with_swept_cheeks(figures: Array, weights: Array) -> Array:
     nose = z[weights[:, bones.HEAD] > 0.9].min()
     share = weights[:, bones.HEAD] * ramp(abs(x), 0.02, 0.15) * ramp(z - nose, 0.25, 0.09)
     return np.asarray(figures + np.outer(share, (0, 0, _CHEEK_SWEEP)))
+
+
+def _with_jawline(figures: Array, landmarks: Array, shares: Array) -> Array:
+    """Figures [N, V, 3]. Anny's cheek runs into its neck, so a hollow is made behind the jaw by `shares` [V]."""
+    behind, x = behind_jaw(figures[0], landmarks), figures[0, :, 0]
+    hollow = shares * ramp(behind, -0.005, 0.025) * ramp(behind, 0.11, 0.03)
+    return np.asarray(figures - np.outer(hollow * x, (_JAW_HOLLOW, 0, 0)))
 
 
 def _with_lean_throat(figures: Array, faces: Array, face_parts: Array) -> Array:

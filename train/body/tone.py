@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from motion_core.body import bones
@@ -15,8 +16,10 @@ from .mannequin import openness
 # Factors on red, and on green and blue.
 _HOLLOW, _SHADE = (0.95, 0.93), (0.73, 0.67)
 _CONTOUR = (0.92, 0.89)
+_JAWLINE = (0.86, 0.82)
 _HAND = (1.01, 1.01)  # makes up for the creases
 _CREASE, _KNUCKLE, _NAIL, _PALM = (0.8, 0.64), (0.95, 0.89), (1.1, 1.14), (1.06, 1.02)
+_LOBE, _JAW_ANGLE = (0.06, 0.045), (0.145, 0.02)  # down and back from the face's outline at the ear
 _JAW_SHADOW = (0.17, 0.05)  # torso lengths from the jaw, where it begins and where it is full
 
 
@@ -57,7 +60,21 @@ def skin_tone(vertices: Array, joints: Array, faces: Array, weights: Array, ears
     below_jaw = ramp(KDTree(jaw).query(vertices)[0], *_JAW_SHADOW) * ramp(weights[:, bones.HEAD], 0.9, 0.6)
     shade = np.minimum(1.5 * (1 - sky) + np.maximum(0.7 * ramp(normals[:, 1], 0.25, 0.8), 0.75 * below_jaw), 1)
     mark(on_head * smoothed(edges_of(faces), shade[:, None], 0.7 * on_head, 5)[:, 0], _SHADE)
+    behind = behind_jaw(vertices, landmarks)
+    mark(on_head * ramp(behind, -0.008, 0.016) * ramp(behind, 0.13, 0.025), _JAWLINE)
     return tone
+
+
+def behind_jaw(vertices: Array, landmarks: Array) -> Array:
+    """[V]: the distance, seen from the side, behind and below the jaw's edge. It is large above the ear's lobe."""
+    ear, chin = landmarks[[face.LEFT_EAR, face.CHIN], 1:]
+    corners = np.array([ear + _LOBE, ear + _JAW_ANGLE, chin])
+    edge = np.vstack([np.linspace(*pair, 20, endpoint=False) for pair in pairwise(corners)])
+    edge = gaussian_filter1d(edge, 3, axis=0, mode="nearest")
+    distances, nearest = KDTree(edge).query(vertices[:, 1:])
+    outward = np.gradient(edge, axis=0)[:, ::-1] * (-1, 1)
+    is_behind = ((vertices[:, 1:] - edge[nearest]) * outward[nearest]).sum(1) > 0
+    return np.asarray(np.where(is_behind, distances + 2 * (edge[0, 0] - vertices[:, 1]).clip(0), -distances))
 
 
 def back_of_hand(joints: Array, side: bones.Side) -> Array:
