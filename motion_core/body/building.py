@@ -81,7 +81,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     labels[view.faces] = at(atlas.labels, uv)
     colours = np.ones((len(view.vertices), 3), np.float32)
     colours[view.faces] = atlas.broad_colours(uv)
-    correctives = _broad_correctives(view)
+    template, correctives = view.mannequin.template, _broad_correctives(view)
     overhangs = Overhangs.of(view, view.faces[kept], labels)
     return Body(
         vertices=view.vertices,
@@ -99,9 +99,11 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         skin=view.skin,
         overhangs=overhangs,
-        seat=Seat.of(view.mannequin.template, bool(view.skirt)),
-        throat=Crease.at_throat(view.mannequin.template),
-        shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],
+        seat=Seat.of(template, bool(view.skirt)),
+        throat=Crease.at_throat(template),
+        shoulders=[
+            Shoulder.of(template, view.vertices, view.skin.bind_joints, side, overhangs.top_hem) for side in SIDES
+        ],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         eyelids=Eyelids.of(view),

@@ -35,5 +35,5 @@ class Seat:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
-        shares = ramp(left @ right, *_SPREADS), ramp(max(left @ down, right @ down), *_SITTING)
+        shares = ramp(left @ right, *_SPREADS), ramp(posture.thigh_drops().max(), *_SITTING)
         points[self.vertices] -= np.outer((self.rises * shares).max(1), posture.scale * down)

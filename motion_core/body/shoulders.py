@@ -10,7 +10,7 @@ from .bones import LEGS, Part, Side
 from .capsules import from_axis
 from .creases import Crease
 from .skinning import Posture
-from .views import View
+from .template import Template
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.05, -0.06, 0])  # of the cap, towards the ear
@@ -37,9 +37,8 @@ class Shoulder:
     radii: Array  # [M]: how far they stay from the upper arm's bone
 
     @classmethod
-    def of(cls, view: View, side: Side, hem: float | None) -> Shoulder:
-        """`hem` is the height at which a loose top ends."""
-        template = view.mannequin.template
+    def of(cls, template: Template, vertices: Array, joints: Array, side: Side, hem: float | None) -> Shoulder:
+        """For bind-pose `vertices` [V, 3] and `joints` [B, 3]. `hem` is the height at which a loose top ends."""
         mirror, (x, y, _) = np.array([side.sign, 1, 1]), template.vertices[0].T
         offsets = (template.vertices[0] - template.joints[0, side.upper_arm]) * mirror
         near = template.within(Part.TRUNK, side.arm_part)
@@ -52,7 +51,9 @@ class Shoulder:
             moves[:, 0] += _TAUT * flank
         chosen = np.flatnonzero(moves.any(1))
         crease = Crease.at_shoulder(template, side)
-        return cls(crease, chosen, (moves * mirror)[chosen].astype(np.float32), side, *_cap(view, side))
+        return cls(
+            crease, chosen, (moves * mirror)[chosen].astype(np.float32), side, *_cap(template, vertices, joints, side)
+        )
 
     def apply(self, points: Array, posture: Posture, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""
@@ -66,10 +67,9 @@ class Shoulder:
             self.crease.apply(points, share)
 
 
-def _cap(view: View, side: Side) -> tuple[Array, Array]:
+def _cap(template: Template, vertices: Array, joints: Array, side: Side) -> tuple[Array, Array]:
     """Skinning pinches a raised shoulder, which is really thicker than its arm."""
-    template, joints = view.mannequin.template, view.mannequin.fit.joints
-    along, offsets = from_axis(view.vertices[: len(template.parts)], *joints[[side.upper_arm, side.forearm]])
+    along, offsets = from_axis(vertices[: len(template.parts)], *joints[[side.upper_arm, side.forearm]])
     radius = np.median(length(offsets)[template.within(side.arm_part) & (abs(along - 0.5) < 0.15)])
     places = template.vertices[0]
     share = ramp(length(places - template.joints[0, side.upper_arm]), *_DELTOID_REACH)

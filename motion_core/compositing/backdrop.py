@@ -52,9 +52,8 @@ def relit(filled: Array, hole: Array, backdrop: Array) -> Array:
     even = backdrop + spread(offset, ~covered)
     is_backdrop = (abs(offset).max(2) < 6 * _TOLERANCE) & (abs(small - blur(small, 1.0)).max(2) < _TOLERANCE)
     trust = ramp(spread(np.dstack([is_backdrop] * 3), ~covered & grow(covered, 4)), 0.6, 0.9)
-    share, smooth = (resize(blur(each, 0.7), size_of(filled)) for each in (trust, even))
-    grain = (filled - blur(filled, 1.5)).clip(-_TOLERANCE, _TOLERANCE) * _is_grainy(filled, hole)
-    return to_bytes(lerp(filled.astype(np.float32), smooth + grain, share))
+    share, smooth, change = (resize(blur(each, 0.7), size_of(filled)) for each in (trust, even, trust * (even - small)))
+    return to_bytes(lerp(filled + change, smooth, share * (1 - _is_grainy(filled, hole))))
 
 
 def _is_grainy(picture: Array, hole: Array) -> Array:

@@ -13,24 +13,26 @@ from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.proportions import bones, scale_against
 from ..pose.sequence import PoseSequence
-from ..pose.signals import fit_smoothly
+from ..pose.signals import soften
 
 _ANKLES, _TOES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_BIG_TOE, sk.R_BIG_TOE]
 _RESTING = (2.0, 1.1)  # speeds, between which a foot comes to be carried by the camera alone
 _STEPPING = (0.45, 0.15)  # the same against the slower foot
 _UNDER_HIPS = (0.3, 0.6)  # heights, between which a foot comes to be able to carry the body
-_SHORTEST_REST = 0.17  # the top of a jump is shorter
+_SHORTEST_REST = 0.25  # the top of a jump is shorter
 _FIRMNESS = 3000  # of a resting foot, against that of a step's length
 _STANCE_TIME, _PLACE_TIME = 0.15, 2.0  # in which moving feet return to the driver's stance, and to its place
 _FURTHEST = 1.0  # from that place; a longer glide is meant
-_ZOOM_TIME, _MOST_ZOOM = 7.0, 0.08  # a quicker change of size is the camera's; in log size
+_ZOOM_TIME, _MOST_ZOOM = 1.8, 0.08  # a quicker change of size is the camera's; in log size
 
 
 def steady_size(body: Array, poses: PoseSequence) -> Array:
     """The `completed` body [T, 25, 3], scaled about its feet to take out a camera's quick approach and retreat."""
     sizes = np.log(scale_against(poses, body, length(bones(sk.STANDING))))
-    calm = np.concatenate([fit_smoothly(sizes[shot], _ZOOM_TIME, poses.rate) for shot in shots(poses)])
-    zoom = (calm - sizes).clip(-_MOST_ZOOM, _MOST_ZOOM)
+    zoom = (soften(sizes, _ZOOM_TIME, poses.rate, shots(poses)) - sizes).clip(-_MOST_ZOOM, _MOST_ZOOM)
+    for shot in shots(poses):  # at its ends, a steady approach would look like a swerve
+        seconds = np.arange(len(zoom[shot])) / float(poses.rate)
+        zoom[shot] *= ramp(np.minimum(seconds, seconds[::-1]), 0, _ZOOM_TIME)
     return lerp(body[:, _ANKLES].mean(1, keepdims=True), body, np.exp(zoom)[:, None, None])
 
 
@@ -58,7 +60,7 @@ def _rests(points: Array, rate: float) -> tuple[Array, Array]:
     rests *= ramp(points[1:, _ANKLES, 1] - points[1:, [sk.MID_HIP], 1], *_UNDER_HIPS)
     # A camera moves everything. Someone whose hips or hands stay is sitting or hanging.
     others = np.column_stack([all_speeds[:, sk.MID_HIP], all_speeds[:, [sk.L_WRIST, sk.R_WRIST]].max(1)])
-    is_carried = ramp(others.min(1, keepdims=True) - 0.25 * speeds, -0.08, -0.02)
+    is_carried = ramp(others.min(1, keepdims=True) - 0.5 * speeds, -0.06, -0.02)
     rests *= 1 - grey_opening(1 - is_carried, window)
     return drifts, grey_opening(rests, window)
 

@@ -53,8 +53,8 @@ def test_a_raised_arm_lifts_a_loose_hem_most_on_its_own_side(side):
     fitted, unturned = TEMPLATE.vertices[0], np.tile(np.eye(3), (bones.COUNT, 1, 1))
     posture, at_hem = Posture(unturned, TEMPLATE.joints[0], unturned), abs(fitted[:, 1]) < 0.03
     loose, tucked = fitted.copy(), fitted.copy()
-    Shoulder.of(TEMPLATE, side, 0.0).apply(loose, posture, 1)
-    Shoulder.of(TEMPLATE, side, None).apply(tucked, posture, 1)
+    Shoulder.of(TEMPLATE, fitted, TEMPLATE.joints[0], side, 0.0).apply(loose, posture, 1)
+    Shoulder.of(TEMPLATE, fitted, TEMPLATE.joints[0], side, None).apply(tucked, posture, 1)
     rise, across = (fitted - loose)[at_hem, 1], side.sign * fitted[at_hem, 0]
     assert rise[(across > 0.2) & (across < 0.45)].min() > 0.06 > 2 * rise[across < -0.2].max()
     assert np.array_equal(tucked[at_hem], fitted[at_hem])

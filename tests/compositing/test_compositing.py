@@ -37,6 +37,14 @@ def test_a_shadow_on_a_plain_wall_goes_with_the_person():
     assert abs(picture_plate(picture, PERSON) - wall).max() < 6
 
 
+def test_a_smooth_wall_is_filled_without_the_steps_of_its_compression():
+    picture = np.full((300, 300, 3), 220, np.uint8)
+    picture[:, ::37] += 2
+    matte = np.zeros((300, 300), np.float32)
+    matte[60:260, 100:200] = 1
+    assert np.ptp(picture_plate(picture, matte)[100:220, 120:180]) <= 1
+
+
 def test_the_median_counts_only_uncovered_frames():
     frames = np.uint8([10, 12, 200, 200, 200, 14]).reshape(6, 1, 1, 1) * np.ones((1, 1, 2, 3), np.uint8)
     covered = (frames[..., 0] == 200) | [False, True]

@@ -96,6 +96,17 @@ def test_a_stream_renders_the_same_each_time_and_does_not_drift(actor):
     assert np.array_equal(next(stream.pictures()), first[0]) and difference(first[36][..., 3], first[72][..., 3]) < 0.3
 
 
+def test_face_points_reach_no_untrained_plane(actor):
+    poses = actor.keyframes.frames[0].pose()
+    with_face = poses.copy()
+    with_face.points[:, sk.FACE] = poses.points[:, [sk.NOSE]] + np.random.default_rng(0).normal(0, 5, (70, 3))
+    with_face.scores[:, sk.FACE] = 1
+    plain, other = (
+        next(perform(actor, each, Direction(), torch.device("cpu")).render()) for each in (poses, with_face)
+    )
+    assert (plain.maps.structure == other.maps.structure).all()
+
+
 def test_a_drift_holds_near_its_example_and_fades_far_from_it(source):
     rest, rig = source.subject.pose, build_rig(source.subject)
     poses = replace(rest[[0] * 3], points=rest.points + np.float32([0, 2, 300])[:, None, None] * [1, 0, 0])
