@@ -18,13 +18,14 @@ _RINGS, _STRAP_COLUMNS = 20, 6
 _TUCK = -0.45  # as `Shell.tucked`: it passes before a sleeve or a skirt, not through it
 _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
+_SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
 # In torso lengths.
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest part of what it is closed on
 _ABOVE_HAND = 0.45  # what reaches higher is on a strap
-_HALF_DEPTHS = (0.06, 0.17)
+_HALF_DEPTHS = (0.09, 0.17)
 _SHORTEST_HANDLE = 0.2
 _HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of one
 
@@ -95,7 +96,7 @@ def _box(places: Array, depth: float) -> Array:
     levels = np.linspace(places[:, 1].min(), places[:, 1].max(), _RINGS)
     left, right = (soft(each, 0.8) for each in spans(places, levels))
     half_depth = np.clip(_DEPTH * np.median(right - left), *np.multiply(_HALF_DEPTHS, TORSO))
-    half_depth = half_depth * np.sqrt(ramp(np.arange(_RINGS), -5, _RINGS))
+    half_depth = half_depth * np.sqrt(ramp(np.arange(_RINGS), -9, 0.7 * _RINGS))
     ends = [0, *range(_RINGS), -1]
     half_depth = np.pad(half_depth, 1)
     return ellipses(levels[ends], left[ends], right[ends], depth - half_depth, depth + half_depth, _SQUARENESS)
@@ -103,7 +104,7 @@ def _box(places: Array, depth: float) -> Array:
 
 def _handle(mouth: Array, ends: tuple[float, float], grip: Array, half_width: float = _STRAP) -> Array:
     """Rings [R, C, 3] round a strap that rises from the ring `mouth` to the hand, and falls again."""
-    left, right = mouth[[round(each * len(mouth)) for each in ends]]
+    left, right = lerp(mouth[[round(each * len(mouth)) for each in ends]], mouth.mean(0), _SEWN_IN)
     shares = np.array([[1], [0.25], [0.04]])
     path = np.vstack([lerp(grip, left, shares), lerp(grip, right, shares[::-1])])
     angles, along = ring_angles(_STRAP_COLUMNS)[:, None], unit(np.gradient(path, axis=0))[:, None]

@@ -12,7 +12,7 @@ from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature, girths_of, markers_on
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
-from .bones import FEET, HANDS, LEGS, SIDES, Part
+from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape, covered_shins, widest_stride
 from .eyelids import Eyelids
@@ -34,6 +34,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
+_IN_CUFF = 0.6  # a factor on colour
 _CUFF = 0.15  # above the wrist
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
@@ -88,7 +89,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         correctives=correctives,
         kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
-        tone=_tone(view),
+        tone=_tone(view, labels),
         is_skin=select(labels, SKIN),
         colours=colours,
         tucked=_tucked(view),
@@ -152,11 +153,14 @@ def _by_arms(view: View) -> Array:
     )
 
 
-def _tone(view: View) -> Array:
+def _tone(view: View, labels: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
+    edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)
+    for own, other in (edges.T, edges.T[::-1]):  # it is dark inside a cuff, which would otherwise look closed
+        tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)

@@ -85,6 +85,8 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
         topline = np.full_like(topline, max(topline.max(), _TROUSER_HEM))
     beside = ramp(forward, 0.14, 0.11) * ramp(abs(across) - forward.clip(None, 0), 0.02, 0.035)
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
+    if above == Label.TROUSERS:  # and what shows under it is a sock or an ankle
+        beside = np.maximum(beside, grow((swatch.materials == above) & (height < topline), 2))
     swatch.trust *= 1 - beside
     swatch.owned *= 1 - beside
     return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)

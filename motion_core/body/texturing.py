@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .armpits import in_armpit
@@ -20,7 +20,7 @@ from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, is_other_cloth, level
-from .typicality import typical
+from .typicality import opponent, typical
 
 _GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
 _TAILORED = (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood")
@@ -28,6 +28,7 @@ _FOLDS = (0.065, 0.12)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
+_OTHER_HUE = (0.4, 0.2)
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -107,6 +108,7 @@ def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     """[h, w, 3] to add to made-up log colours, so that they meet the photo's at its edge without a step."""
     trust, steps = layout.swatch.trust, (layout.log - made_up).clip(-_STEP, _STEP)
     at_edge = trust * (distance_to(trust < 0.5) < _EDGE * torso)
+    at_edge *= ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)  # another garment under the same label
     sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
     return np.asarray(sums / (weights + 0.04))
 
