@@ -23,6 +23,7 @@ class Armature:
     has_feet: bool
     grips: list[bool]  # the left and the right hand hold something
     cuff_radius: float  # of the wider wrist, with what it wears
+    knee_radius: float  # half the width of a leg just above it, with what it wears
     stride: float  # how far a skirt lets the knees part
     covered_shins: float  # the share of them that is in a skirt
 

@@ -35,7 +35,7 @@ _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is dr
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _THIGHS = 0.55  # below the hips, as far as hands hang
 _IN_CUFF = 0.6  # a factor on colour
-_CUFF = 0.15  # above the wrist
+_CUFF, _OVER_KNEE = 0.15, 0.12  # above the wrist, and the knee
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -195,7 +195,15 @@ def _armature(view: View) -> Armature:
     grips = [any(shell.weights[:, [side.hand, side.hold]].any(1).all() for shell in held) for side in SIDES]
     has_feet = not figure.is_cut_off
     pose, skirt = view.subject.pose, (widest_stride(view), covered_shins(view))
-    return Armature(fitted.joints, markers, girths, posture, pose, has_feet, grips, _cuff_radius(view), *skirt)
+    return Armature(
+        fitted.joints, markers, girths, posture, pose, has_feet, grips, _cuff_radius(view), _knee_radius(view), *skirt
+    )
+
+
+def _knee_radius(view: View) -> float:
+    level = view.mannequin.fit.joints[SIDES[0].shin, 1] - _OVER_KNEE
+    leg = view.vertices[view.within(SIDES[0].leg_part)]
+    return float(np.ptp(leg[np.argsort(abs(leg[:, 1] - level))[: len(leg) // 16], 0]) / 2)
 
 
 def _cuff_radius(view: View) -> float:

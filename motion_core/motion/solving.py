@@ -25,7 +25,7 @@ from .depth import at_length, fully_turned, upright
 from .hands import GRIP, Gestures, Hand
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
-from .stride import within_skirt
+from .stride import knees_apart, within_skirt
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
@@ -77,7 +77,7 @@ class _Track:
         offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
-        keypoints = within_skirt(keypoints, scales, armature)
+        keypoints = within_skirt(knees_apart(keypoints, scales, armature), scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, poses, armature), 0.06, poses.rate, parts)
         keypoints[..., 2] += soften(clear_of_head(keypoints, scales, poses), 0.06, poses.rate, parts)
         keypoints[..., 2] += over_forearms(keypoints, scales, poses, armature.cuff_radius)

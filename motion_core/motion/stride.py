@@ -1,4 +1,4 @@
-"""Keeping the legs within what a skirt allows. Keypoints are [T, 25, 3], and `scales` [T] are pixels to a unit."""
+"""What the thickness of the legs, and a skirt, leave of a motion's keypoints [T, 25, 3]."""
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from .orientation import trunk_frames
 _YIELD = 0.25  # the share of a wider spread that the cloth still gives
 _KICK = (0.1, 1.2)  # heights of one ankle over the other, between which a long skirt comes to hold it down
 _HELD = 0.6  # the share of the way to hanging straight
+_UNCROSSED = (-0.02, 0.15)  # from the right knee to the left, in the template's units
+_THICKEST = 0.135  # half the width of a knee; the rest is cloth, which gives
+_DEPTH_TRUST = 0.4
 
 
 def within_skirt(body: Array, scales: Array, armature: Armature) -> Array:
@@ -46,4 +49,19 @@ def _shins_held(body: Array, scales: Array, covered: float) -> Array:
         shin = body[:, side.ankle] - body[:, side.knee]
         held = unit(lerp(unit(shin), down, (covered * _HELD * ramp(lift, *_KICK))[:, None]))
         body[:, [side.ankle, *side.foot]] += (held * length(shin)[:, None] - shin)[:, None]
+    return body
+
+
+def knees_apart(body: Array, scales: Array, armature: Armature) -> Array:
+    """A slim driver's knees come closer than thicker ones can. Legs that cross are left to their depth."""
+    across, gap = (
+        unit(body[:, sk.L_HIP] - body[:, sk.R_HIP]),
+        (body[:, sk.L_KNEE] - body[:, sk.R_KNEE]) / scales[:, None],
+    )
+    lack = (2 * min(armature.knee_radius, _THICKEST) - length(gap * (1, 1, _DEPTH_TRUST))).clip(0) * ramp(
+        dot(gap, across), *_UNCROSSED
+    )
+    body, step = body.copy(), (lack * scales / 2)[:, None] * across
+    body[:, sk.L_KNEE] += step
+    body[:, sk.R_KNEE] -= step
     return body

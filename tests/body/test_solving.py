@@ -51,6 +51,14 @@ def test_a_hand_over_the_belly_is_before_it(source):
     assert posture.joints[bones.SIDES[0].hand, 2] < posture.joints[bones.SPINE, 2] - 0.2 * posture.scale
 
 
+def test_knees_do_not_sink_into_each_other(source):
+    poses = source.subject.pose.copy()
+    middle, torso = poses.points[0, [sk.L_KNEE, sk.R_KNEE]].mean(0), poses.body_sizes()[0]
+    poses.points[0, [sk.L_KNEE, sk.R_KNEE]] = middle + np.outer((0.07, -0.07), (torso, 0, 0))
+    (posture,), (left, right) = postures(source, poses), bones.SIDES
+    assert posture.joints[left.shin, 0] - posture.joints[right.shin, 0] > 0.17 * torso
+
+
 def test_flat_keypoints_drive_it_too(source):
     poses = retarget(random_motion(0), source.subject.pose)
     flat = replace(poses, points=poses.points * np.float32([1, 1, 0]), has_depth=False)
