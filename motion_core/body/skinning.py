@@ -98,15 +98,22 @@ class Skin:
 
     def spread(self, values: Array) -> Array:
         """The bones' values [B] at the vertices [V]."""
-        return np.asarray(
-            (values.astype(np.float32).take(self.bones) * self.weights) @ np.ones(_INFLUENCES, np.float32)
-        )
+        return _spread(values.astype(np.float32), self.bones, self.weights)
 
     def unpose(self, posed: Array, posture: Posture) -> Array:
         """The bind-pose vertices that `pose` takes to `posed`."""
         origin, *ends = (self.pose(np.broadcast_to(point, posed.shape), posture) for point in np.eye(4, 3, -1))
         linear = np.stack([end - origin for end in ends], -1).astype(np.float64)
         return np.asarray(np.linalg.solve(linear, (posed - origin)[..., None])[..., 0], np.float32)
+
+
+@kernel
+def _spread(values: Array, influences: Array, weights: Array) -> Array:
+    result = np.zeros(len(weights), np.float32)
+    for vertex in range(len(weights)):
+        for slot in range(_INFLUENCES):
+            result[vertex] += weights[vertex, slot] * values[influences[vertex, slot]]
+    return result
 
 
 @kernel

@@ -1,8 +1,11 @@
 """Choosing a torch device, and the precision and threading that are fast on it."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
 from .streams import mapped
 
@@ -54,3 +57,15 @@ def in_batches[Result](work: Callable[[list[int]], list[Result]], count: int, de
             yield from results
     finally:
         torch.set_num_threads(threads)  # the workers' setting is also the default of later threads
+
+
+class _WithoutInitialisers(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return kwargs["tensor"] if getattr(func, "__module__", "") == "torch.nn.init" else func(*args, **(kwargs or {}))
+
+
+@contextmanager
+def without_weights() -> Iterator[None]:
+    """For building a network whose weights are then assigned. Initialising meta tensors imports for a second."""
+    with torch.device("meta"), _WithoutInitialisers():
+        yield

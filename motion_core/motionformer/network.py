@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..body.building import BODY_VERSION
+from ..common.devices import without_weights
 from ..pose.drawing import STICKS
 from ..rendering.correction import Correction, identity_grid, warp
 from ..weights.checkpoint import Checkpoint, halved, load_named
@@ -77,7 +78,7 @@ class MotionFormer(nn.Module):
         settings: dict[str, Any] = {
             key: tuple(value) if isinstance(value, list) else value for key, value in checkpoint.config.items()
         }
-        with torch.device("meta"):
+        with without_weights():
             network = cls(MotionFormerConfig(**settings))
         network.load_state_dict(checkpoint.tensors, assign=True)
         return network.float().eval()

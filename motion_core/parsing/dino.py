@@ -9,6 +9,7 @@ from einops import rearrange
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from ..common.devices import without_weights
 from ..weights.store import hub_file
 
 PATCH, WIDTH, DEPTH = 14, 384, 12
@@ -85,7 +86,7 @@ def pretrained_dino() -> Dino:
         for pattern, replacement in _OUR_NAMES.items():
             name = re.sub(pattern, replacement, name)
         weights[name] = tensor
-    with torch.device("meta"):
+    with without_weights():
         model = Dino()
     model.load_state_dict(weights, assign=True)
     return model.requires_grad_(False)

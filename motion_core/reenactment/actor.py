@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from ..common.arrays import Array, Size, to_bytes
+from ..common.devices import without_weights
 from ..common.imaging import Box, size_of
 from ..errors import MotionError
 from ..pose.sequence import PoseSequence
@@ -63,7 +64,7 @@ class Actor:
             unpacked_keyframe({name: tensors.pop(f"keyframe.{index}.{name}").numpy() for name in _KEYFRAME_PARTS})
             for index in range(config["keyframes"])
         ]
-        with torch.device("meta"):
+        with without_weights():
             networks = ActorNetworks(ActorConfig(**config["network"] | {"size": tuple(config["network"]["size"])}))
         networks.load_state_dict(tensors, assign=True)
         if networks.config.on_rig and not frames:

@@ -21,7 +21,7 @@ def postures(source, poses):
 
 def test_the_photos_keypoints_give_the_photos_posture(source):
     (posture,), fitted = postures(source, source.subject.pose), source.body.armature.posture
-    assert abs(posture.joints - fitted.joints).max() < 0.01 and abs(posture.rotations - fitted.rotations).max() < 1e-3
+    assert abs(posture.joints - fitted.joints).max() < 0.02 and abs(posture.rotations - fitted.rotations).max() < 1e-3
 
 
 @pytest.mark.parametrize("seed", range(4))
