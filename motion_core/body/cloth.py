@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 from ..common.arrays import Array, length, lerp, ramp, runs
 from ..common.imaging import blur, distance_to
 from ..parsing.labels import Label
+from .bones import ARMS
 from .quilting import Sample, quilt
 from .swatch import SKIN
 from .typicality import opponent
@@ -24,8 +25,9 @@ _FOLDS = 0.5  # the share of their strength with which folds are copied, since a
 _MOST_GAIN = 2.2  # on a weave that was copied
 _LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
 _STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
+_SQUARE = 0.72  # how squarely a pattern must face the camera to be sharp
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
-_ENOUGH = 0.1  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
+_ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
 _FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
@@ -39,6 +41,7 @@ class Piece(NamedTuple):
     own: Array
     shown: Array
     typical: Array
+    facing: Array
     is_trunk: bool
 
 
@@ -78,6 +81,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         if piece.is_trunk and character.is_patterned > 0.5:
             copied[_interrupted(piece.detail, copied, torso)] = False
+        if character.is_patterned > 0.5 and (square := copied & (piece.facing > _SQUARE)).sum() > copied.sum() / 3:
+            copied = square
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         is_upright = piece.is_trunk or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
@@ -87,11 +92,17 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
     contrast, results = character.contrast * character.folds**2, {}
+    is_enough = {index: (each.depth > 0).sum() > _ENOUGH * torso**2 for index, each in level.items()}
     weave = _even_weave(pieces, torso) if material != SKIN else 0
+    chest = [movable[index] for index, each in pieces.items() if each.is_trunk and is_enough[index]]
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
-        is_own_source = piece.is_trunk and (level[index].depth > 0).sum() > _ENOUGH * torso**2
-        sources += [movable[index]] if is_own_source else movable.values()
+        if piece.is_trunk and is_enough[index]:
+            sources.append(movable[index])
+        elif index in ARMS and chest and character.is_patterned > 0.5:  # a sleeve's own pattern is crumpled
+            sources = chest
+        else:
+            sources += movable.values()
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
         detail = _with_full_weave(detail, weave, torso) if weave else detail
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)

@@ -21,7 +21,7 @@ _RINGS = 10
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
-_NAPE = 0.075  # the most behind, where a jacket's collar does not rise as a cravat in it does
+_NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge

@@ -1,7 +1,6 @@
 """What is on a foot where the photo does not show it. A foot's rows are rings, as a sock's are, so straps go round."""
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import distance_to, grow, wrapped_blur
@@ -16,6 +15,7 @@ _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, wh
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
+_ANKLE = (0.42, 0.32)  # heights, between which a photo comes to have a high heel beside the leg
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
@@ -30,8 +30,7 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     if known.any() and is_shoe[known].mean() < _SHOD and (swatch.materials[known] == SKIN).mean() > 0.5:
         return materials
     _, height, forward = on_shoe(swatch.surface)
-    toes = known & (forward > _TOES) & (height > SOLE_HEIGHT)
-    if (swatch.materials[toes] == SKIN).sum() <= (1 - _CLOSED) * toes.sum():
+    if _has_closed_toe(swatch):
         materials = np.where(height < np.interp(forward, *_TOPLINE), SHOE, materials)
     else:  # a sandal still cups the heel
         materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
@@ -47,11 +46,17 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     return np.where(is_sole, SOLE, materials).astype(np.uint8)
 
 
+def _has_closed_toe(swatch: Swatch) -> bool:
+    _, height, forward = on_shoe(swatch.surface)
+    toes = (swatch.trust > 0.3) & (forward > _TOES) & (height > SOLE_HEIGHT)
+    return bool((swatch.materials[toes] == SKIN).sum() <= (1 - _CLOSED) * toes.sum())
+
+
 def _clear_of_heel(swatch: Swatch) -> Array:
-    """[h, w] in 0–1. Beside a bare ankle, a photo from the front has the heel's rim and the ground."""
+    """[h, w] in 0–1. Beside the ankle in a pump, a photo from the front has the heel's rim and the ground."""
     across, _, forward = on_shoe(swatch.surface)
     beside = ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(abs(across), 0.03, 0.05)
-    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * _has_straps(swatch))
+    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * (_has_straps(swatch) and _has_closed_toe(swatch)))
 
 
 def _like_skin(swatch: Swatch) -> Array:
@@ -96,7 +101,8 @@ def keep_off_leg(leg: Swatch) -> None:
     """A shoe is on a leg only where it goes right across it, as a boot does."""
     is_shoe = leg.materials == SHOE
     is_boot = (leg.owned * is_shoe).sum(1, keepdims=True) > 0.5 * leg.owned.sum(1, keepdims=True)
-    kept = ~grow(is_shoe & ~is_boot, 3)
+    is_beside_heel = ramp(on_shoe(leg.surface)[1], *_ANKLE) * ramp(leg.facing, *_SLANTED) * (leg.materials == SKIN)
+    kept = ~grow(is_shoe & ~is_boot, 3) * (1 - is_beside_heel)
     leg.owned *= kept
     leg.trust *= kept
 
@@ -114,23 +120,21 @@ def in_register(swatch: Swatch, materials: Array) -> Array:
     )
 
 
-def strapped(swatch: Swatch, materials: Array, made_up: Array) -> Array:
+def strapped(swatch: Swatch, made_up: Array) -> Array:
     """Colours [h, w, 3] in which a strap that is seen right across the ankle goes round it."""
     seen = grow(swatch.trust > 0.5, -2)
     skin = seen & (swatch.materials == SKIN)
     if not _has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)
-    bare = np.median(swatch.colours[skin], 0)
-    contrasts = abs(swatch.colours - bare).max(2)
-    if not (is_strap := seen & (contrasts > _STRAP_CONTRAST)).any():
-        return made_up
-    # A thin strap's pixels are mostly mixed with skin.
-    leather = np.median(swatch.colours[is_strap & (contrasts >= np.median(contrasts[is_strap]))], 0)
-    shares = is_strap.sum(1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1])
-    goes_round = ramp(median_filter(shares, (5, 1)), 0.58, 0.68) * ramp(height - np.interp(forward, *_CUP), -0.015, 0)
-    is_upper = wrapped_blur((materials == SHOE) & (height > np.interp(forward, *_TOPLINE)), 1, 1)
-    return lerp(made_up, leather, np.maximum(goes_round, is_upper)[..., None])
+    contrasts = abs(swatch.colours - np.median(swatch.colours[skin], 0)).max(2)
+    is_strap = seen & (contrasts > _STRAP_CONTRAST)
+    counts = is_strap.sum(1, keepdims=True)
+    # A thin strap's pixels are partly skin, so those that are least like it count most.
+    weights = (is_strap * contrasts**4)[..., None]
+    colours = (swatch.colours * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
+    goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
+    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

@@ -13,7 +13,8 @@ from .views import View
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
-_UNTUCKED = 0.8  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
+_CHEST_SLOPE = 0.8
+_UNTUCKED = 0.7  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,15 @@ class Locks:
         turned = posture.scale * self.roots @ inverse(posture.rotations[_BONES])
         on_head, on_chest = posture.joints[_BONES, None] + turned
         hair = points[self.vertices] + self.shares * (on_head - on_chest)
+        backward = posture.rotations[bones.CHEST, :, 2]
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]
             room = max((posture.joints[side.upper_arm] - neck) @ outward, 0) + 1e-6
             aside = np.maximum((hair - neck) @ outward, 0)
             excess = max(1 - max(room - _ARM_RADIUS * posture.scale, 0) / (aside.max() + 1e-6), 0)
             hair -= max(now - then, 0) * ramp(self.shares, 1, 0.2) * np.outer(excess * aside, outward)
+            # The chest stands further forward in its middle.
+            hair -= max(now - then, 0) * _CHEST_SLOPE * np.outer(self.on_chest * excess * aside, backward)
         points[self.vertices] = hair
 
     def tucked(self, tucked: Array, posture: Posture) -> Array:

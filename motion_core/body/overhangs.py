@@ -31,9 +31,9 @@ _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses 
 _GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
 _BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
 _STRAIGHT, _MOST_LIFT = 0.4, 0.05  # of a trouser leg: its length that does not taper, and how far it stands off
-_OVAL, _OVER_INSTEP = (1, 1, 1.2), 0.1  # its section; and how far above its hem its middle is found
+_OVAL, _OVER_INSTEP = (1, 1, 1.12), 0.1  # its section; and how far above its hem its middle is found
 _RING = 40  # vertices that go round a leg
-_TURNING_IN = (-0.04, 0.08)  # above a gathered hem
+_TURNING_IN = (-0.02, 0.1)  # above a gathered hem
 _PAST_MEASURE = 0.02  # the error of a hem's measured height
 _EVEN = 0.025  # along which a hem is smoothed
 

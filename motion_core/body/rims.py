@@ -1,4 +1,4 @@
-"""Taking off a chart the light that the photo has along a surface's rim. From the side it would be a pale smear."""
+"""Taking off a chart the photo's light and shade along a rim, which from the side would be stains."""
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from .tones import BLACK
 _RIM = (0.9, 0.7)  # how squarely a texel faces the camera, between which it comes to be on the rim
 _NEAR, _FAR = (0.02, 0.07), (0.08, 0.09)  # torso lengths across and along: of the rim's tone, and of that beside it
 _BRIGHTER = (0.03, 0.12)  # in log colour, between which a difference comes to be taken for light
-_MOST = 0.55
+_MOST, _SHADE = 0.55, 0.65  # in log colour; and the share of a rim's shade that goes too
 
 
-def dim_rim(swatch: Swatch, torso: float) -> None:
+def level_rim(swatch: Swatch, torso: float) -> None:
     """`torso` is in texels."""
     log, on_rim = np.log(swatch.colours.clip(0) + BLACK), ramp(swatch.facing, *_RIM)
     for material in np.unique(swatch.materials[swatch.trust > 0.5]):
@@ -22,6 +22,10 @@ def dim_rim(swatch: Swatch, torso: float) -> None:
         near = wrapped_blur(weighted, *np.multiply(_NEAR, torso))[own]
         far = wrapped_blur(weighted * (1 - on_rim[..., None]), *np.multiply(_FAR, torso))[own]
         excess = near[:, :3] / (near[:, 3:] + 1e-6) - far[:, :3] / (far[:, 3:] + 1e-6)
-        share = on_rim[own] * ramp(excess.mean(1), *_BRIGHTER) * ramp(far[:, 3], 0, 0.03)
+        share = (
+            on_rim[own]
+            * (ramp(excess.mean(1), *_BRIGHTER) + _SHADE * ramp(-excess.mean(1), *_BRIGHTER))
+            * ramp(far[:, 3], 0, 0.03)
+        )
         log[own] -= share[:, None] * excess.clip(-_MOST, _MOST)
     swatch.colours = np.exp(log) - np.float32(BLACK)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import from_nearest
+from ..common.imaging import distance_to, from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, SIDES, Part
 from .cheeks import even_out, smooth_over
@@ -11,7 +11,7 @@ from .swatch import SKIN, Swatch
 
 _STRAPS, _BUST = (0.06, 0.12), (-0.6, -0.68)  # on the template: distances from the middle, and heights
 _WAIST, _PANEL = -0.35, 0.2  # its height; and how far above its hem a jacket is drawn aside
-_PUSHED_UP, _LEAST_BARED = 0.12, 0.012  # torso lengths, and their square
+_PUSHED_UP, _UNDER_HEM, _LEAST_BARED = 0.12, 0.07, 0.012  # torso lengths; the last is squared
 _TURNED = 0.2  # by which one shoulder faces the camera more than the other
 
 
@@ -59,6 +59,7 @@ def _let_down(trunk: Swatch, sign: int, torso: float) -> None:
         return
     top = np.quantile(y[bared], 0.05)
     share = (sign * x > 0) * ramp(y, top - _PANEL, top - _PANEL / 2)
+    share *= ramp(distance_to((is_top | is_top[:, ::-1]) & seen[:, ::-1]), _UNDER_HEM * torso, 0)
     other = trunk.mirrored()
     trunk.colours = lerp(trunk.colours, other.colours, share[..., None]).astype(np.float32)
     trunk.materials = np.where(share > 0.5, other.materials, trunk.materials)

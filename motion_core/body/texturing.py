@@ -29,6 +29,7 @@ _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows 
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
 _OTHER_HUE = (0.4, 0.2)
+_WRIST = 0.25  # torso lengths over which an arm takes on its hand's tone instead
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -90,7 +91,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         colours = rolled(swatch, colours)
     if swatch.name in _PATCHED:
         return _patched(layout, colours, _PATCHED[swatch.name] * torso)
-    return strapped(swatch, layout.materials, colours) if swatch.name in FEET else colours
+    return strapped(swatch, colours) if swatch.name in FEET else colours
 
 
 def _gathered(layout: Layout, values: Array, weights: Array, across: float, along: float) -> tuple[Array, Array]:
@@ -110,7 +111,8 @@ def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     at_edge = trust * (distance_to(trust < 0.5) < _EDGE * torso)
     at_edge *= ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)  # another garment under the same label
     sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
-    return np.asarray(sums / (weights + 0.04))
+    to_wrist = np.arange(len(trust), 0, -1)[:, None, None] / torso if layout.swatch.name in ARMS else np.inf
+    return np.asarray(sums / (weights + 0.04) * ramp(to_wrist, 0, _WRIST))
 
 
 def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
@@ -118,7 +120,10 @@ def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
     swatch = layout.swatch
     sums, weights = _gathered(layout, swatch.colours, swatch.trust, reach, reach)
     share = ramp(weights, 0.02, 0.25) * (ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust))[..., None]
-    return lerp(made_up, sums / (weights + 1e-6), share)
+    around = sums / (weights + 1e-6)
+    # At a slant, a colour of another hue is the edge of another garment.
+    hues = length(opponent(np.log(around.clip(0) + BLACK) - np.log(made_up.clip(0) + BLACK))[..., 1:])
+    return lerp(made_up, around, share * np.maximum(ramp(hues, *_OTHER_HUE), ramp(swatch.facing, 0.7, 0.85))[..., None])
 
 
 def _with_photo(layout: Layout, made_up: Array) -> Array:
@@ -194,7 +199,9 @@ def _sole_quantile(layouts: list[Layout]) -> float:
 def _piece(layout: Layout, material: int, base: Array) -> Piece:
     swatch, own = layout.swatch, layout.materials == material
     shown = own & (swatch.trust > 0.5) & (swatch.materials == material) & (swatch.name not in (*HANDS, "collar"))
-    return Piece(layout.log - base, base, own, shown, shown & (layout.typical > 0.5), swatch.name == Part.TRUNK)
+    return Piece(
+        layout.log - base, base, own, shown, shown & (layout.typical > 0.5), swatch.facing, swatch.name == Part.TRUNK
+    )
 
 
 def _borrow_materials(layout: Layout, twin: Layout) -> None:

@@ -22,6 +22,7 @@ _LOOSE = (-0.005, 0.015)  # from the fitted leg, between which leggings give way
 _SHARE = 0.7  # of a hollow, that they fill
 _SHORTEST, _SLICE = 0.45, 0.02  # the height from which their width is measured, and the step at which it is
 _NARROWEST = 0.08  # less is a scrap of the label
+_TAPER = (0.3, 0.8)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
 
 
@@ -77,11 +78,13 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
         widths = gaussian_filter1d(areas[1:-1] / fit.posture.scale, 0.7, mode="nearest")
         if (last := int(np.flatnonzero(widths > _NARROWEST).max(initial=0))) > 1:
             end = _end(widths, last)
-            hems.append((levels[1 + end], widths[max(end - 5, 0) : end].max() / 2, end < last))
+            width, above = widths[max(end - 4, 0) : end].max(), widths[max(end - round(_TAPER[0] / _SLICE), 0)]
+            is_gathered = end < last or width < _TAPER[1] * above
+            hems.append((levels[1 + end], width / 2, is_gathered))
     if not hems:
         return None
     ends, radii, are_gathered = zip(*hems, strict=True)
-    return TrouserHem(float(np.mean(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
+    return TrouserHem(float(max(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
 
 
 def _end(widths: Array, last: int) -> int:

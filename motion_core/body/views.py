@@ -33,7 +33,7 @@ from .outline import Outline
 from .projection import Projector
 from .props import props
 from .retouching import without_spill, without_wisps
-from .rims import dim_rim
+from .rims import level_rim
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
@@ -138,7 +138,7 @@ class View:
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
         for swatch in swatches:
             if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt") and not self.mannequin.figure.ink:
-                dim_rim(swatch, density * TORSO)
+                level_rim(swatch, density * TORSO)
         return swatches
 
     @property
