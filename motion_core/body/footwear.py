@@ -19,8 +19,7 @@ _ANKLE = (0.42, 0.32)  # heights, between which a photo comes to have a high hee
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 _CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
-_DIP = [-0.12, -0.03, 0.07], [0.92, 0.84, 1]  # at distances forward, the share of that height which its opening has
-_TROUSER_HEM = 0.15  # its least height
+_DIP = [-0.12, -0.03, 0.07], [0.86, 0.72, 1]  # at distances forward, the share of that height which its opening has
 _STITCH = 0.0035
 
 
@@ -86,8 +85,6 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     if not len(tongue):
         return materials
     topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
-    if above == Label.TROUSERS:  # their hem hangs level
-        topline = np.full_like(topline, max(topline.max(), _TROUSER_HEM))
     beside = ramp(forward, 0.14, 0.11) * ramp(abs(across) - forward.clip(None, 0), 0.02, 0.035)
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     if above == Label.TROUSERS:  # and what shows under it is a sock or an ankle
