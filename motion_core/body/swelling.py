@@ -23,6 +23,7 @@ from .outline import Outline
 from .shoes import ANKLE_HEIGHT, on_shoe
 from .skinning import Skin
 from .template import Template, bone_axes
+from .waists import with_waist
 
 # In torso lengths.
 _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
@@ -60,6 +61,8 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     exact = _snapped(template, outline, snapped, reach, np.zeros_like(is_rigid))
     swelling = skin.unpose(snapped, fit.posture) - fit.vertices
     lasting = eased(template, fit, swelling, freedom, at(garments.labels, vertices))
+    if garments.skirt.any() and not garments.is_coat:
+        lasting = with_waist(template, figure, fit.vertices, lasting, vertices)
     return skin.pose(lasting, fit.posture), exact
 
 

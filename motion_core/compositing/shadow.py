@@ -25,7 +25,9 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     size = float(np.sqrt(cv2.sumElems(alpha)[0] / 255)) + 1
     step = _CELL * size
     left, right = person.left - _BESIDE * size, person.right + _BESIDE * size
-    box = Box(round(left), round(floor - _ABOVE * size), round(right), round(floor + _BELOW * size) + 1)
+    box = Box(
+        round(left), round(floor - _ABOVE * size), round(right), round(max(floor, person.bottom) + _BELOW * size) + 1
+    )
     shown = box.inside(size_of(picture))
     if shown.empty:
         return
