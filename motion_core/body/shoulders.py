@@ -18,6 +18,7 @@ _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
 _DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; and distances from the joint
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
+_SLOPE = 0.035
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIBS, _RIBS_REACH, _TAUT = -0.68, 0.3, 0.028  # a loose top is drawn this far out of the hollow at that height
 _RIDING = 0.11  # of a top's hem, on that side
@@ -34,6 +35,7 @@ class Shoulder:
 
     side: Side
     cap: Array  # [M]: the vertices round the joint
+    slopes: Array  # [M]: how far they sink with a lowered arm
     radii: Array  # [M]: how far they stay from the upper arm's bone
 
     @classmethod
@@ -55,6 +57,12 @@ class Shoulder:
             crease, chosen, (moves * mirror)[chosen].astype(np.float32), side, *_cap(template, vertices, joints, side)
         )
 
+    def lower(self, points: Array, posture: Posture, share: float) -> None:
+        """For an arm that hangs lower than the photo's, whose cap would stay as square as a pad."""
+        if share:
+            self.crease.apply(points, share)
+            points[self.cap] += np.outer(self.slopes, share * posture.scale * posture.rotations[bones.CHEST, :, 1])
+
     def apply(self, points: Array, posture: Posture, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""
         if share:
@@ -67,11 +75,12 @@ class Shoulder:
             self.crease.apply(points, share)
 
 
-def _cap(template: Template, vertices: Array, joints: Array, side: Side) -> tuple[Array, Array]:
+def _cap(template: Template, vertices: Array, joints: Array, side: Side) -> tuple[Array, Array, Array]:
     """Skinning pinches a raised shoulder, which is really thicker than its arm."""
     along, offsets = from_axis(vertices[: len(template.parts)], *joints[[side.upper_arm, side.forearm]])
     radius = np.median(length(offsets)[template.within(side.arm_part) & (abs(along - 0.5) < 0.15)])
     places = template.vertices[0]
     share = ramp(length(places - template.joints[0, side.upper_arm]), *_DELTOID_REACH)
     share *= ramp(side.sign * places[:, 0], *_PAST_NECK) * template.within(Part.TRUNK, side.arm_part)
-    return np.flatnonzero(share), _DELTOID * radius * share[share > 0] ** 0.25
+    slopes = _SLOPE * share * ramp(places[:, 1] - template.joints[0, side.upper_arm, 1], 0.1, -0.08)
+    return np.flatnonzero(share), slopes[share > 0], _DELTOID * radius * share[share > 0] ** 0.25

@@ -32,6 +32,7 @@ _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over f
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
+_LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -58,6 +59,7 @@ class Renderer:
         )
         self._charts[len(body.faces) :] = _OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
+        self._photo_rises = body.armature.posture.arm_rises()
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
@@ -87,8 +89,10 @@ class Renderer:
         body.seat.apply(points, posture)
         head, hands = self.motion.likenesses(posture)
         body.throat.apply(points, 1 - max(likeness, head))
-        for shoulder, rise in zip(body.shoulders, ramp(posture.arm_rises(), *_OVERHEAD), strict=True):
-            shoulder.apply(points, posture, rise * (1 - likeness))
+        rises = posture.arm_rises()
+        for shoulder, rise, then in zip(body.shoulders, rises, self._photo_rises, strict=True):
+            shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD)) * (1 - likeness))
+            shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32))
         if body.locks:
@@ -104,7 +108,7 @@ class Renderer:
         points[body.overhangs.sources] = drawn[len(points) :]
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
-        staying *= 1 - ramp(posture.arm_rises() - body.armature.posture.arm_rises(), *_OPENING) @ body.photo.in_armpits
+        staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, buffer)
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
