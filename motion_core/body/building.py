@@ -5,25 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
-from ..parsing.labels import SKIN, Label, select
+from ..parsing.labels import SKIN, select
 from ..subject import Subject
-from .armature import Armature, girths_of, markers_on
+from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
-from .draping import Drape, covered_shins, widest_stride
+from .draping import Drape
 from .eyelids import Eyelids
 from .figure import TORSO
 from .locks import Locks
 from .materials import Worn
+from .measuring import armature_of
 from .overhangs import Overhangs, outer_cloth
 from .photo import Photo
 from .seat import Seat
 from .shoulders import Shoulder
-from .skinning import Posture, Skin
+from .skinning import Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
 from .views import View, from_behind, paint_from_behind
@@ -33,9 +34,7 @@ BODY_VERSION = 2
 
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
-_THIGHS = 0.55  # below the hips, as far as hands hang
 _IN_CUFF = 0.6  # a factor on colour
-_CUFF, _OVER_KNEE = 0.15, 0.12  # above the wrist, and the knee
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -108,7 +107,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         eyelids=Eyelids.of(view),
-        armature=_armature(view),
+        armature=armature_of(view),
         atlas=atlas,
         photo=Photo.of(view),
     )
@@ -183,32 +182,3 @@ def _tucked(view: View) -> Array:
     for number, shell in enumerate(view.shells, 1):
         tucked[view.pieces == number] = shell.tucked
     return tucked
-
-
-def _armature(view: View) -> Armature:
-    fitted, figure = view.mannequin.fit, view.mannequin.figure
-    markers = markers_on(figure.keypoints, fitted.markers, fitted.joints, fitted.posture)
-    core = view.within(Part.TRUNK, *LEGS) & (view.vertices[:, 1] < _THIGHS) | (view.pieces == 1) & bool(view.skirt)
-    zoom = figure.box.size[1] / figure.size[1]
-    posture = Posture(fitted.posture.rotations, figure.in_source(fitted.posture.joints), zoom * fitted.posture.strains)
-    girths, held = girths_of(view.vertices[core]), [shell for shell in view.shells if shell.label == Label.BAG]
-    grips = [any(shell.weights[:, [side.hand, side.hold]].any(1).all() for shell in held) for side in SIDES]
-    has_feet = not figure.is_cut_off
-    pose, skirt = view.subject.pose, (widest_stride(view), covered_shins(view))
-    return Armature(
-        fitted.joints, markers, girths, posture, pose, has_feet, grips, _cuff_radius(view), _knee_radius(view), *skirt
-    )
-
-
-def _knee_radius(view: View) -> float:
-    level = view.mannequin.fit.joints[SIDES[0].shin, 1] - _OVER_KNEE
-    leg = view.vertices[view.within(SIDES[0].leg_part)]
-    return float(np.ptp(leg[np.argsort(abs(leg[:, 1] - level))[: len(leg) // 16], 0]) / 2)
-
-
-def _cuff_radius(view: View) -> float:
-    side = SIDES[0]
-    elbow, wrist = view.mannequin.fit.joints[[side.forearm, side.hand]]
-    offsets = view.vertices[view.within(side.arm_part) | view.of_shell(f"cuff {side.sign}")] - wrist
-    along = offsets @ unit(wrist - elbow)
-    return float(np.sqrt(length(offsets) ** 2 - along**2)[along > -_CUFF].max(initial=0))

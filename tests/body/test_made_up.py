@@ -6,16 +6,22 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from posing import drawn, labels_of, still, wide_step
+from support import shared
 
 from motion_core.body import bones
 from motion_core.body.template import load_template
 from motion_core.body.tresses import tresses
 from motion_core.body.views import View
 from motion_core.common.arrays import unit
+from motion_core.common.imaging import at
+from motion_core.media.reading import open_clip
 from motion_core.motion.blinking import blinks
 from motion_core.motion.hands import GRIP, Hand
-from motion_core.parsing.labels import Label
+from motion_core.parsing.labels import ARMS, Label
+from motion_core.parsing.parser import load_parser
+from motion_core.pipeline import Source
 from motion_core.pose import skeleton as sk
+from motion_core.subject import study
 
 TEMPLATE = load_template()
 
@@ -60,6 +66,22 @@ def test_the_hips_are_inside_a_coat():
             np.ptp(view.vertices[level & each, 0]) for each in (view.within(0, *bones.LEGS), view.pieces == 1)
         )
         assert body < coat - 0.05
+
+
+def test_a_gown_keeps_the_waist_that_its_sleeves_hide():
+    view = View.of(still("street_floral_gown.jpg").subject)
+    waist, hips = (
+        np.ptp(view.vertices[view.within(0) & (abs(view.vertices[:, 1] - y) < 0.04), 0]) for y in (-0.4, 0.1)
+    )
+    assert waist < 0.86 * hips
+
+
+def test_forearms_that_point_at_the_camera_stay_bare():
+    frame = next(open_clip(shared("clips/train/qigong_purple_top.mp4")).frames())
+    source = Source(study(frame, load_parser()))
+    poses = wide_step(source)
+    forearms = [poses.points[0, [side.elbow, side.wrist]].mean(0) for side in sk.SIDES]
+    assert np.isin(at(labels_of(source, poses, 0), np.array(forearms)), ARMS).all()
 
 
 @pytest.mark.parametrize("side", bones.SIDES)
