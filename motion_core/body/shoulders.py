@@ -14,6 +14,7 @@ from .template import Template
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.05, -0.06, 0])  # of the cap, towards the ear
+_TRAPEZIUS, _TRAPEZIUS_REACH, _HUNCH = np.array([-0.07, -0.15, 0]), 0.24, 0.075  # it fills the notch by the neck
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
 _DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; and distances from the joint
@@ -46,6 +47,10 @@ class Shoulder:
         near = template.within(Part.TRUNK, side.arm_part)
         moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING)
         moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
+        slope = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0) * ramp(
+            side.sign * x, *_PAST_NECK
+        )
+        moves[:, 1] -= _HUNCH * near * slope
         if hem is not None:
             drawn_up = ramp(y, _CHEST, hem) * ramp(y, hem + _SEAT, hem) * template.within(Part.TRUNK, *LEGS)
             moves[:, 1] -= _RIDING * drawn_up * ramp(side.sign * x, -0.45, 0.3)

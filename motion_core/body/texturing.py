@@ -112,7 +112,10 @@ def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     at_edge *= ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)  # another garment under the same label
     sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
     to_wrist = np.arange(len(trust), 0, -1)[:, None, None] / torso if layout.swatch.name in ARMS else np.inf
-    return np.asarray(sums / (weights + 0.04) * ramp(to_wrist, 0, _WRIST))
+    share = ramp(to_wrist, 0, _WRIST)
+    if layout.swatch.name in (Part.TRUNK, *ARMS):  # those two charts must meet each other there
+        share = share * (1 - in_armpit(layout.swatch.surface))[..., None]
+    return np.asarray(sums / (weights + 0.04) * share)
 
 
 def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
