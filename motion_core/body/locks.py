@@ -13,7 +13,7 @@ from .views import View
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
-_CHEST_SLOPE = 0.8
+_CHEST_SLOPE = 0.8  # how far a lock comes forward for each step towards the middle
 _UNTUCKED = 0.7  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
 

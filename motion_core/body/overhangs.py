@@ -19,7 +19,7 @@ from .swatch import TOPS, Swatch
 from .views import View
 
 _WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
-_KNEE = 1.1
+_KNEE = 1.1  # the height down to which a hem lies on the lap
 _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
 _LOOSE = (0.008, 0.032)  # from the fitted body, between which a garment comes to overhang

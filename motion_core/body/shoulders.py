@@ -19,7 +19,7 @@ _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
 _DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; and distances from the joint
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
-_SLOPE = 0.035
+_SLOPE = 0.035  # how far the cap sinks with a lowered arm
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIBS, _RIBS_REACH, _TAUT = -0.68, 0.3, 0.028  # a loose top is drawn this far out of the hollow at that height
 _RIDING = 0.11  # of a top's hem, on that side
@@ -47,20 +47,16 @@ class Shoulder:
         near = template.within(Part.TRUNK, side.arm_part)
         moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING)
         moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
-        slope = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0) * ramp(
-            side.sign * x, *_PAST_NECK
-        )
-        moves[:, 1] -= _HUNCH * near * slope
+        trapezius = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0)
+        moves[:, 1] -= _HUNCH * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
         if hem is not None:
             drawn_up = ramp(y, _CHEST, hem) * ramp(y, hem + _SEAT, hem) * template.within(Part.TRUNK, *LEGS)
             moves[:, 1] -= _RIDING * drawn_up * ramp(side.sign * x, -0.45, 0.3)
             flank = template.within(Part.TRUNK) * ramp(side.sign * x, 0.1, 0.3) * ramp(abs(y - _RIBS), _RIBS_REACH, 0)
             moves[:, 0] += _TAUT * flank
         chosen = np.flatnonzero(moves.any(1))
-        crease = Crease.at_shoulder(template, side)
-        return cls(
-            crease, chosen, (moves * mirror)[chosen].astype(np.float32), side, *_cap(template, vertices, joints, side)
-        )
+        moves = (moves * mirror)[chosen].astype(np.float32)
+        return cls(Crease.at_shoulder(template, side), chosen, moves, side, *_cap(template, vertices, joints, side))
 
     def lower(self, points: Array, posture: Posture, share: float) -> None:
         """For an arm that hangs lower than the photo's, whose cap would stay as square as a pad."""
@@ -74,9 +70,8 @@ class Shoulder:
             points[self.vertices] += self.moves @ (share * posture.scale * posture.rotations[bones.CHEST].T)
             offsets = from_axis(points[self.cap], *posture.joints[[self.side.upper_arm, self.side.forearm]])[1]
             lack = np.logaddexp(0, (self.radii - length(offsets) / posture.scale) / _BLEND) * _BLEND
-            points[self.cap] += (share * posture.scale * _MOST_SWELL * np.tanh(lack / _MOST_SWELL))[:, None] * unit(
-                offsets
-            )
+            swell = _MOST_SWELL * np.tanh(lack / _MOST_SWELL)
+            points[self.cap] += share * posture.scale * swell[:, None] * unit(offsets)
             self.crease.apply(points, share)
 
 

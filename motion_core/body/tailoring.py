@@ -46,7 +46,7 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
 
 
 def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: Fabrics) -> Array:
-    """[h, w]"""
+    """[h, w]: the light and shade of a part's folds, as strong as each fabric shows them."""
     gathered_at, fade = None, np.ones(1)
     if swatch.name == Part.TRUNK:
         is_top, heights = np.isin(materials[:, 0], TOPS), swatch.surface[:, :1, 1]

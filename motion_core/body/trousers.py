@@ -21,6 +21,7 @@ _LEVELS = np.arange(-0.1, 1.85, 0.05)  # heights, from the hips to the ankles
 _LOOSE = (-0.005, 0.015)  # from the fitted leg, between which leggings give way to trousers
 _SHARE = 0.7  # of a hollow, that they fill
 _SHORTEST, _SLICE = 0.45, 0.02  # the height from which their width is measured, and the step at which it is
+_END_ON = 0.25  # the least share of its length that a leg is taken to show
 _NARROWEST = 0.08  # less is a scrap of the label
 _TAPER = (0.3, 0.8)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
@@ -74,7 +75,8 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
     leg, level = np.divmod(KDTree(axes.reshape(-1, 2)).query(pixels)[1], len(levels))
     hems = []
     for index, axis in enumerate(axes):
-        areas = np.bincount(level[leg == index], minlength=len(levels)) / length(np.gradient(axis, axis=0))
+        steps = length(np.gradient(axis, axis=0)).clip(_END_ON * _SLICE * fit.posture.scale)
+        areas = np.bincount(level[leg == index], minlength=len(levels)) / steps
         widths = gaussian_filter1d(areas[1:-1] / fit.posture.scale, 0.7, mode="nearest")
         if (last := int(np.flatnonzero(widths > _NARROWEST).max(initial=0))) > 1:
             end = _end(widths, last)

@@ -15,6 +15,7 @@ from .orientation import HAND_DEPTH, trunk_frames
 
 # In the template's units.
 _LIMB_RADIUS, _HEAD_RADIUS = 0.08, 0.24
+_CLEAR_DEPTH = 0.24  # of a wrist from the hips, at which it tells the side of its elbow
 _ON_FOREARM, _ON_HAND = np.linspace(0.4, 1, 4), np.linspace(0.12, 0.36, 3)  # shares of it, and distances past it
 _LEVERAGE = np.append(_ON_FOREARM, np.ones_like(_ON_HAND))  # how far each of those places moves with the wrist
 
@@ -47,7 +48,7 @@ def clear_of_trunk(body: Array, scales: Array, poses: PoseSequence, armature: Ar
         shifts[:, side.wrist] = _largest([shift(place, radius, sign) for place in places.swapaxes(0, 1)[1:]])
         # An elbow beside the trunk comes forward too, if its forearm would cut the corner.
         elbow, wrist = body[:, side.elbow], body[:, side.wrist] + np.outer(shifts[:, side.wrist], (0, 0, 1))
-        likely = np.tanh((wrist - body[:, sk.MID_HIP])[:, 2] / (_HEAD_RADIUS * scales))  # on its hand's side
+        likely = np.tanh((wrist - body[:, sk.MID_HIP])[:, 2] / (_CLEAR_DEPTH * scales))  # on its hand's side
         shifts[:, side.elbow] = _largest(
             [
                 shift(lerp(elbow, wrist, share), (0.5 + share) * radius, sign, 4 * share * likely) / (1 - share)
