@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 from posing import still
+from scipy.spatial import Delaunay
 
 from motion_core.body import bones
 from motion_core.body.figure import TORSO, Figure
@@ -103,7 +104,7 @@ def test_a_bags_handles_join_it_to_the_hand():
     for name in ("bag 0 handle 0", "bag 0 handle 1"):
         handle = view.vertices[view.of_shell(name)]
         assert carriers(view, name) == {hold} and length(handle - grip).min() < 0.04
-        assert max(length(bag - end).min() for end in handle[[0, -1]]) < 0.02
+        assert (Delaunay(bag).find_simplex(handle[[0, -1]]) >= 0).all()  # both ends are inside the bag
 
 
 @pytest.mark.parametrize("bare", [[], [0], [1], [0, 1]], ids=["neither", "left", "right", "both"])
