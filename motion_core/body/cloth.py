@@ -146,7 +146,7 @@ def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool)
     detail = detail * copied[..., None]
     weave, loudness = _weave(detail, torso)
     usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied])
-    folds = blur(detail - weave, 0.004 * torso) * (not is_upright)
+    folds = 0 if is_upright else blur(detail - weave, 0.004 * torso)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
 
 

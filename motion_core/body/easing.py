@@ -162,9 +162,8 @@ def _flanks(template: Template) -> Array:
 def _with_cuffs(template: Template, swelling: Array) -> Array:
     """A wide sleeve is gathered at the wrist."""
     side, places = bones.SIDES[0], template.vertices[0]
-    to_wrist = (template.joints[0, side.hand] - np.column_stack([abs(places[:, 0]), places[:, 1:]])) @ bone_axes(
-        template.joints[0]
-    )[side.forearm]
+    on_left = np.column_stack([abs(places[:, 0]), places[:, 1:]])
+    to_wrist = (template.joints[0, side.hand] - on_left) @ bone_axes(template.joints[0])[side.forearm]
     excess = np.maximum(dot(swelling, template.normals) - _CUFF, 0) * template.within(*ARMS)
     return np.asarray(swelling - (excess * ramp(to_wrist, *_CUFF_LENGTH))[:, None] * template.normals)
 

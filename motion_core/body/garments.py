@@ -56,14 +56,15 @@ class Garments:
         is_long = area_of(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
         hat, ornaments = touching(showing(Label.HAT), head), _ornaments(figure, hair, ear_level)
         is_long &= not creature_head.any()
+        long_hair = hair & ~ornaments & is_long
         return cls(
             labels,
             skirt,
             _fullness(figure, skirt),
             is_coat,
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
-            hair & ~ornaments & is_long,
-            waviness(figure, hair & ~ornaments & is_long),
+            long_hair,
+            waviness(figure, long_hair),
             thin_locks(figure) & is_long,
             _covered_ears(figure),
             hat,

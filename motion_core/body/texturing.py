@@ -109,7 +109,7 @@ def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     """[h, w, 3] to add to made-up log colours, so that they meet the photo's at its edge without a step."""
     trust, steps = layout.swatch.trust, (layout.log - made_up).clip(-_STEP, _STEP)
     at_edge = trust * (distance_to(trust < 0.5) < _EDGE * torso)
-    at_edge *= ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)  # another garment under the same label
+    at_edge *= _keeps_hue(steps)  # or it is another garment under the same label
     sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
     to_wrist = np.arange(len(trust), 0, -1)[:, None, None] / torso if layout.swatch.name in ARMS else np.inf
     share = ramp(to_wrist, 0, _WRIST)
@@ -125,8 +125,13 @@ def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
     share = ramp(weights, 0.02, 0.25) * (ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust))[..., None]
     around = sums / (weights + 1e-6)
     # At a slant, a colour of another hue is the edge of another garment.
-    hues = length(opponent(np.log(around.clip(0) + BLACK) - np.log(made_up.clip(0) + BLACK))[..., 1:])
-    return lerp(made_up, around, share * np.maximum(ramp(hues, *_OTHER_HUE), ramp(swatch.facing, 0.7, 0.85))[..., None])
+    is_alike = _keeps_hue(np.log(around.clip(0) + BLACK) - np.log(made_up.clip(0) + BLACK))
+    return lerp(made_up, around, share * np.maximum(is_alike, ramp(swatch.facing, 0.7, 0.85))[..., None])
+
+
+def _keeps_hue(steps: Array) -> Array:
+    """[h, w] in 0–1, for steps [h, w, 3] in log colour."""
+    return ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)
 
 
 def _with_photo(layout: Layout, made_up: Array) -> Array:

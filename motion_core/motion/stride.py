@@ -54,13 +54,10 @@ def _shins_held(body: Array, scales: Array, covered: float) -> Array:
 
 def knees_apart(body: Array, scales: Array, armature: Armature) -> Array:
     """A slim driver's knees come closer than thicker ones can. Legs that cross are left to their depth."""
-    across, gap = (
-        unit(body[:, sk.L_HIP] - body[:, sk.R_HIP]),
-        (body[:, sk.L_KNEE] - body[:, sk.R_KNEE]) / scales[:, None],
-    )
-    lack = (2 * min(armature.knee_radius, _THICKEST) - length(gap * (1, 1, _DEPTH_TRUST))).clip(0) * ramp(
-        dot(gap, across), *_UNCROSSED
-    )
+    across = unit(body[:, sk.L_HIP] - body[:, sk.R_HIP])
+    gap = (body[:, sk.L_KNEE] - body[:, sk.R_KNEE]) / scales[:, None]
+    lack = (2 * min(armature.knee_radius, _THICKEST) - length(gap * (1, 1, _DEPTH_TRUST))).clip(0)
+    lack *= ramp(dot(gap, across), *_UNCROSSED)
     body, step = body.copy(), (lack * scales / 2)[:, None] * across
     body[:, sk.L_KNEE] += step
     body[:, sk.R_KNEE] -= step

@@ -13,8 +13,6 @@ SMALLEST_HAND = 28  # pixels from wrist to fingertip; below that the model guess
 _LENGTH = 0.33  # of a hand, in torso lengths
 _MARGIN = 1.4  # the side of the square in which the model finds a hand most often, in its lengths
 _LIKELY, _CLEAR, _CERTAIN = 0.5, 0.7, 0.97
-
-
 _PAUSES = (0.08, 0.18, 0.28)  # seconds until the next look: at a hand that changes, that rests, and that is lost
 _RESTING = 0.25  # the furthest that its points move against its wrist between two looks, in its lengths
 
