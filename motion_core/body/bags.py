@@ -27,6 +27,7 @@ _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest par
 _ABOVE_HAND = 0.45  # what reaches higher is on a strap
 _HALF_DEPTHS = (0.09, 0.17)
 _SHORTEST_HANDLE = 0.2
+_IN_FIST = (0.12, 0.24)  # from the grip, within which the fingers close over a handle
 _HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of one
 
 
@@ -67,7 +68,7 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
     hanging = plumb - plumb[0].mean(0) + grip + (0, drop, 0)
 
     def shell(name: str, in_photo: Array, lasting: Array, shown: Array) -> Shell:
-        tucked = _TUCK * ramp(length(lasting - grip), 0.03 * TORSO, 0.1 * TORSO)
+        tucked = _TUCK * ramp(length(lasting - grip), *np.multiply(_IN_FIST, TORSO))
         made = lofted(name, Label.BAG, in_photo, weights, np.ones((2, 2)), shown, tucked)
         return replace(made, lasting=lasting.reshape(-1, 3))
 
@@ -105,7 +106,7 @@ def _box(places: Array, depth: float) -> Array:
 def _handle(mouth: Array, ends: tuple[float, float], grip: Array, half_width: float = _STRAP) -> Array:
     """Rings [R, C, 3] round a strap that rises from the ring `mouth` to the hand, and falls again."""
     left, right = lerp(mouth[[round(each * len(mouth)) for each in ends]], mouth.mean(0), _SEWN_IN)
-    shares = np.array([[1], [0.25], [0.04]])
+    shares = np.array([[1], [0.6], [0.35], [0.2], [0.04]])
     path = np.vstack([lerp(grip, left, shares), lerp(grip, right, shares[::-1])])
     angles, along = ring_angles(_STRAP_COLUMNS)[:, None], unit(np.gradient(path, axis=0))[:, None]
     across = unit(np.cross(along, [0, 0, 1]))

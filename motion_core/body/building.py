@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, lerp, ramp, runs
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import SKIN, select
@@ -17,6 +17,7 @@ from .creases import Crease
 from .draping import Drape
 from .eyelids import Eyelids
 from .figure import TORSO
+from .heads import behind_ears
 from .locks import Locks
 from .materials import Worn
 from .measuring import armature_of
@@ -27,6 +28,7 @@ from .shoulders import Shoulder
 from .skinning import Skin
 from .symmetry import lend_to_twins
 from .texturing import complete
+from .trouser_hems import rings_at_hem
 from .views import View, from_behind, paint_from_behind
 
 BODY_VERSION = 2
@@ -34,7 +36,7 @@ BODY_VERSION = 2
 
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
-_IN_CUFF = 0.6  # a factor on colour
+_IN_CUFF, _UNDER_HAIR = 0.6, 0.18  # factors on colour
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -55,6 +57,7 @@ class Body:
     charts: Array  # uint8 [F]: a `Part`, or a shell's number after those
     is_solid: Array  # bool [F]: the stencil cuts no hole in it
     is_shown: Array  # bool [F]: the photo shows all of it
+    hair: range  # the faces of long hair
     skin: Skin
     overhangs: Overhangs
     seat: Seat
@@ -97,6 +100,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         charts=charts[kept],
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
+        hair=range(*next(iter(runs(view.of_shell("hair")[view.faces[kept, 0]])), (0, 0))),
         skin=view.skin,
         overhangs=overhangs,
         seat=Seat.of(template, bool(view.skirt)),
@@ -120,10 +124,10 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
     lend_to_twins(swatches, torso)
-    worn = Worn.of(swatches, torso, view.mannequin.garments)
+    worn = Worn.of(swatches, torso, view.mannequin.garments, view.mannequin.trouser_hem)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
-    alphas = [outer_cloth(view, swatches[part], completed[part][1], torso) for part in Part]
+    alphas = [outer_cloth(completed[part][1], torso) for part in Part]
     atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], boxes)
     return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
 
@@ -160,6 +164,12 @@ def _tone(view: View, labels: Array) -> Array:
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)
     for own, other in (edges.T, edges.T[::-1]):  # it is dark inside a cuff, which would otherwise look closed
         tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
+    tone[np.flatnonzero(rings_at_hem(view.mannequin.template, view.mannequin.trouser_hem)[1])] = _IN_CUFF
+    if (
+        view.mannequin.garments.long_hair.any()
+    ):  # the skull behind an ear shares its texels, and would look like another
+        is_bare = select(labels[: len(view.mannequin.vertices)], SKIN)
+        tone[view.pieces == 0] *= lerp(1, _UNDER_HAIR, is_bare * behind_ears(view.mannequin.template))[:, None]
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)

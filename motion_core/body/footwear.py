@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import distance_to, grow, wrapped_blur
+from ..common.imaging import distance_to, grow, touching, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .shoes import SOLE_HEIGHT, on_shoe, sole_rise
 from .swatch import SHOE, SKIN, SOLE, Swatch
 
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
+_TOPMOST = (0.222, 0.216)  # heights between which a sandal ends, or the chart's uneven edge would cut it
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
 _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
@@ -20,6 +21,7 @@ _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances f
 _CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
 _DIP = [-0.12, -0.03, 0.07], [0.86, 0.72, 1]  # at distances forward, the share of that height which its opening has
+_SEAM, _SEAM_REACH = 0.235, (0.07, 0.012)  # the height at which a foot meets its leg, and distances from there
 _STITCH = 0.0035
 
 
@@ -38,6 +40,11 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     swatch.owned *= _clear_of_heel(swatch)
     if not _has_straps(swatch):
         materials = _with_even_opening(swatch, materials)
+    else:
+        below_seam = ramp(height, *_TOPMOST)
+        materials = np.where(below_seam < 0.5, SKIN, materials)
+        swatch.owned *= below_seam
+        swatch.trust *= below_seam
     is_sole = _above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
@@ -75,13 +82,8 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     if above == SHOE or not all(map(len, samples)):
         return materials
     to_shoe, to_above = (length(swatch.colours - np.median(each, 0)) for each in samples)
-    tongue = height[
-        seen
-        & (swatch.materials == SHOE)
-        & (to_above > np.minimum(to_shoe / 0.7, 2 * _STRAP_CONTRAST))
-        & (abs(across) < 0.03)
-        & (forward > 0)
-    ]
+    is_shoe = (swatch.materials == SHOE) & (to_above > np.minimum(to_shoe / 0.7, 2 * _STRAP_CONTRAST))
+    tongue = height[seen & is_shoe & (abs(across) < 0.03) & (forward > 0)]
     if not len(tongue):
         return materials
     topline = np.clip(np.quantile(tongue, 0.97), *_TONGUES) * np.interp(forward, *_DIP)
@@ -89,6 +91,8 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     if above == Label.TROUSERS:  # and what shows under it is a sock or an ankle
         beside = np.maximum(beside, grow((swatch.materials == above) & (height < topline), 2))
+    is_ankle = touching((swatch.materials == SHOE) & ~is_shoe & (swatch.owned > 0), grow(swatch.materials == above, 2))
+    beside = np.maximum(beside, grow(is_ankle, 2) & (height < topline))  # which the parser takes for the shoe
     swatch.trust *= 1 - beside
     swatch.owned *= 1 - beside
     return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
@@ -117,6 +121,12 @@ def in_register(swatch: Swatch, materials: Array) -> Array:
     )
 
 
+def clear_of_ankle(swatch: Swatch, materials: Array) -> Array:
+    """[h, w] in 0–1. A leg and its foot are lit unlike each other, so a bare ankle is made up where they meet."""
+    from_seam = abs(on_shoe(swatch.surface)[1] - _SEAM)
+    return np.asarray(1 - (materials == SKIN) * ramp(from_seam, *_SEAM_REACH))
+
+
 def strapped(swatch: Swatch, made_up: Array) -> Array:
     """Colours [h, w, 3] in which a strap that is seen right across the ankle goes round it."""
     seen = grow(swatch.trust > 0.5, -2)
@@ -131,7 +141,8 @@ def strapped(swatch: Swatch, made_up: Array) -> Array:
     weights = (is_strap * contrasts**4)[..., None]
     colours = (swatch.colours * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
     goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
-    return lerp(made_up, colours, (goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015))[..., None])
+    goes_round = goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015) * ramp(height, *_TOPMOST)
+    return lerp(made_up, colours, goes_round[..., None])
 
 
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:

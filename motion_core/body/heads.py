@@ -44,6 +44,14 @@ def scalp_of(template: Template, garments: Garments) -> Array:
     return np.where(covered, np.maximum(scalp, curtain if falls else 0.1 * template.ears - 0.01), scalp)
 
 
+def behind_ears(template: Template) -> Array:
+    """[V] in 0–1, on the skull."""
+    x, y, z = template.vertices[0].T
+    side, ear_height, ear = template.landmarks[0, face.LEFT_EAR]
+    is_skull = template.within(Part.HEAD) * ramp(abs(x) - side, 0.012, 0)
+    return np.asarray(is_skull * ramp(z - ear, 0.06, 0.09) * ramp(y - ear_height, 0.14, 0.07))
+
+
 def _by_covered_ear(template: Template, garments: Garments) -> Array:
     """[V] bool: on the same side of the body as one."""
     return np.where(template.vertices[0, :, 0] > 0, *garments.covered_ears)

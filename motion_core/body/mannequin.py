@@ -22,7 +22,7 @@ from .garments import Garments
 from .hems import top_hem
 from .strays import strays
 from .template import Template
-from .trousers import TrouserHem, trouser_hem
+from .trousers import TrouserHem
 
 _BLACK = 12  # added before the logarithm
 _DRAWN_SHADE = 0.25  # a drawing's colours stay nearly flat
@@ -39,6 +39,7 @@ class Mannequin:
     fit: Fit
     vertices: Array  # [V, 3] in the figure's pixels
     lasting: Array  # [V, 3]: without what holds in the photo's pose only
+    trouser_hem: TrouserHem | None
 
     def faces_of(self, *parts: int) -> Array:
         return np.asarray(self.template.faces[np.isin(self.template.face_parts, parts)])
@@ -99,10 +100,6 @@ class Mannequin:
         """The height on the template at which a top ends, if the body's own surface is that top."""
         return -1 if self.garments.skirt.any() else top_hem(self.template, at(self.garments.labels, self.vertices))
 
-    @cached_property
-    def trouser_hem(self) -> TrouserHem | None:
-        return trouser_hem(self.figure, self.garments.labels, self.fit, self.template)
-
     @property
     def head_down(self) -> Array:
         """[2]: the direction from the crown to the chin."""
@@ -123,8 +120,11 @@ class Mannequin:
         is_low = ramp(
             at(self.figure.below_hips, places) - at(self.figure.below_hips, self.figure.keypoints[sk.NOSE]), -0.1, 0
         )
-        is_clear = ramp(at(distance_to(self._at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
-        return np.asarray(is_clear * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
+        return np.asarray(self.clear_of_ears(places) * (1 - is_low * ramp(places[..., 2] - neck, -0.06 * TORSO, 0)))
+
+    def clear_of_ears(self, places: Array) -> Array:
+        """0–1 for places [..., 3] on long hair."""
+        return ramp(at(distance_to(self._at_ears), places), 0.01 * TORSO, 0.04 * TORSO)
 
     @cached_property
     def _at_ears(self) -> Array:

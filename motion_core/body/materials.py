@@ -14,6 +14,8 @@ from .garments import Garments
 from .hems import above_the_seat, with_even_hem
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
+from .trouser_hems import hemmed_leg
+from .trousers import TrouserHem
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
@@ -52,9 +54,10 @@ class Worn(NamedTuple):
     is_gown: bool
     is_sleeveless: bool
     waves: float  # of long hair
+    trouser_hem: TrouserHem | None
 
     @classmethod
-    def of(cls, swatches: list[Swatch], torso: float, garments: Garments) -> Worn:
+    def of(cls, swatches: list[Swatch], torso: float, garments: Garments, trouser_hem: TrouserHem | None) -> Worn:
         hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
         shells = {each.name: each.default for each in swatches}
         tops = np.s_[: round(_CAP_SLEEVE * torso)]
@@ -68,6 +71,7 @@ class Worn(NamedTuple):
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
             waves=garments.waves,
+            trouser_hem=trouser_hem,
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )
 
@@ -96,6 +100,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[is_under] = worn.collar
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
+        materials = hemmed_leg(swatch, materials, worn.trouser_hem)
         above_the_seat(materials, swatch)
     if swatch.name == Part.TRUNK:  # where the photo gives out, its labels would fray an edge
         swatch.trust *= (swatch.trust > 0.85) | (swatch.materials == materials)

@@ -1,4 +1,4 @@
-"""A loose hem stands off what is under it. Lengths are in the template's units.
+"""The hem of a loose top or sleeve stands off what is under it. Lengths are in the template's units.
 
 The surface above the hem is drawn a second time, further out and cut at the hem, while the body under it sinks in.
 """
@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.arrays import Array, ramp
 from ..common.imaging import wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from .bones import ARMS, FEET, LEGS, SIDES, Part
+from .bones import ARMS, LEGS, Part
 from .skinning import Posture
-from .swatch import TOPS, Swatch
+from .swatch import TOPS
 from .views import View
 
-_WAIST, _THIGH = -0.45, 0.5  # heights below which a top, and trousers, can end
-_KNEE = 1.1  # the height down to which a hem lies on the lap
+_WAIST, _THIGH = -0.45, 0.5  # heights between which a top can end
 _SHOULDER = 0.45  # from the middle, beyond which a sleeve can
 _LENGTH, _RECOVERY = 0.2, 0.3  # above the hem, of the overhang; and below it, over which the body fills out again
 _LOOSE = (0.008, 0.032)  # from the fitted body, between which a garment comes to overhang
@@ -30,23 +29,12 @@ _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses a top's hem in
 _GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
 _BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
-_STRAIGHT, _MOST_LIFT = 0.4, 0.05  # of a trouser leg: its length that does not taper, and how far it stands off
-_OVAL, _OVER_INSTEP = (1, 1, 1.12), 0.1  # its section; and how far above its hem its middle is found
-_RING = 40  # vertices that go round a leg
-_TURNING_IN = (-0.02, 0.1)  # above a gathered hem
-_PAST_MEASURE = 0.02  # the error of a hem's measured height
 _EVEN = 0.025  # along which a hem is smoothed
 
 
-def outer_cloth(view: View, swatch: Swatch, materials: Array, torso: float) -> Array:
+def outer_cloth(materials: Array, torso: float) -> Array:
     """[h, w]: what can hang over something else on a part's chart, without teeth. `torso` is in texels."""
-    cloth = _can_overhang(view, materials, swatch.surface[..., 1])
-    return ramp(wrapped_blur(cloth, _EVEN * torso, 1), 0.55, 0.85)
-
-
-def _can_overhang(view: View, labels: Array, heights: Array) -> Array:
-    end = hem.height + _PAST_MEASURE if (hem := view.mannequin.trouser_hem) else np.inf
-    return np.asarray(lb.select(labels, TOPS) | (labels == Label.TROUSERS) & (heights > _THIGH) & (heights < end))
+    return ramp(wrapped_blur(lb.select(materials, TOPS), _EVEN * torso, 1), 0.55, 0.85)
 
 
 @dataclass(frozen=True)
@@ -65,22 +53,20 @@ class Overhangs:
         template, count = view.mannequin.template, len(view.mannequin.vertices)
         places, labels = template.vertices[0], labels[:count]
         lifts, sinks = np.zeros((2, len(view.vertices), 1), np.float32)
-        is_outer = _can_overhang(view, labels, places[:, 1])
+        is_outer = lb.select(labels, TOPS)
         for region in _regions(view):
             own = np.flatnonzero(region)
             lift, sink = _lift_and_sink(view, labels, is_outer, region)
             lifts[own, 0] += lift
             sinks[own, 0] += sink
-        sinks[view.within(*FEET)] = 0
         is_cloth = np.pad(is_outer, (0, len(lifts) - count))
         copied = np.flatnonzero((lifts[faces, 0] > _LEAST_LIFT).any(1) & is_cloth[faces].any(1))
         sources, corners = np.unique(faces[copied], return_inverse=True)
         at_hips = template.within(Part.TRUNK, *LEGS) & (places[:, 1] <= _THIGH)
-        on_top = lifts[:count, 0] * lb.select(labels, TOPS) * at_hips
+        on_top = lifts[:count, 0] * is_outer * at_hips
         top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
-        on_lap = template.within(Part.TRUNK, *LEGS) & (places[:, 1] < _KNEE)
         copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
-        return cls(copied, copies, sources, lifts[sources], on_lap[sources, None], sinks, top_hem)
+        return cls(copied, copies, sources, lifts[sources], at_hips[sources, None], sinks, top_hem)
 
     def for_faces(self, values: Array) -> Array:
         """Values [F, ...] of the body's faces -> [F + N, ...]."""
@@ -92,7 +78,7 @@ class Overhangs:
 
     def placed(self, points: Array, normals: Array, posture: Posture, share: float) -> Array:
         """The posed `points` [V, 3] -> [V + M, 3], by that share of the way."""
-        # Raised thighs press a top's hem against the body, and calves that of shorts.
+        # Raised thighs press a top's hem against the body.
         pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
         scale = np.float32(share * posture.scale)
         copies = points[self.sources] + scale * (1 - pressed * self.on_lap) * self.lifts * normals[self.sources]
@@ -104,7 +90,6 @@ def _regions(view: View) -> list[Array]:
     template = view.mannequin.template
     x, y, _ = template.vertices[0].T
     regions = [template.within(arm) & (abs(x) > _SHOULDER) for arm in ARMS]
-    regions += [template.within(*parts) & (y > _THIGH) for parts in zip(LEGS, FEET, strict=True)]
     return regions if view.skirt else [*regions, template.within(Part.TRUNK, *LEGS) & (y > _WAIST) & (y <= _THIGH)]
 
 
@@ -125,23 +110,7 @@ def _lift_and_sink(view: View, labels: Array, is_outer: Array, region: Array) ->
     looseness = ramp(np.median(ease), *_LOOSE)
     if body.template.within(Part.TRUNK)[hem].all() and np.median(places[hem, 1]) < _GATHERED:
         return np.stack([0 * lift, looseness * _BLOUSING * ramp(above, *_BAND) * ramp(above, -_RECOVERY, 0)])
-    if body.trouser_hem and (labels[hem] == Label.TROUSERS).all():
-        tube = _to_tube(view, region, hem, body.trouser_hem.radius) * ramp(above, _STRAIGHT, 0) * (above > -_PAST_HEM)
-        tube *= lerp(1, ramp(above, *_TURNING_IN), body.trouser_hem.is_gathered)
-        return np.stack([np.maximum(looseness * lift, tube), looseness * sink])
     return np.asarray(looseness * np.stack([lift, sink]))
-
-
-def _to_tube(view: View, region: Array, hem: Array, radius: float) -> Array:
-    """[N]: how far a leg's `region` lies inside a tube of that radius, since the body clings to an ankle."""
-    vertices, joints = view.vertices[: len(region)], view.mannequin.fit.joints
-    side = SIDES[int(vertices[hem, 0].mean() < 0)]
-    along = unit(joints[side.foot] - joints[side.thigh])
-    level = np.median(vertices[hem, 1])
-    ring = vertices[region][np.argsort(abs(vertices[region, 1] - level + _OVER_INSTEP))[:_RING]]
-    offsets = vertices[region] - (ring.min(0) + ring.max(0)) / 2
-    offsets -= np.outer(offsets @ along, along)
-    return np.asarray((radius - length(offsets / _OVAL)).clip(0, _MOST_LIFT))
 
 
 def _hem(edges: Array, places: Array, labels: Array, is_outer: Array, region: Array) -> Array:

@@ -32,6 +32,7 @@ from .ownership import RIM, Ownership
 from .relabelling import SMALLEST
 from .surface import Chart, Shell
 from .swatch import SHOE, SKIN, Swatch
+from .trouser_hems import levelled_surface
 
 ROUND_PARTS = (Part.TRUNK, Part.NECK, *ARMS, *LEGS)
 """Those that `most_facing` holds for."""
@@ -66,7 +67,8 @@ class Projector:
         scalp = scalp_of(body.template, body.garments)
         foreshortening = body.template.weights @ body.fit.foreshortening
         values = [body.ordered, body.normals, scalp, foreshortening, body.under_jaw, body.far_cheek]
-        self._vertex_values = np.column_stack([*values, body.template.vertices[0]]).astype(np.float32)
+        surface = levelled_surface(body.template, body.trouser_hem)
+        self._vertex_values = np.column_stack([*values, surface]).astype(np.float32)
 
     def part(self, part: Part, chart: Chart, size: Size) -> Swatch:
         body = self.body
@@ -113,6 +115,7 @@ class Projector:
         swatch = self._swatch(shell.name, texels, owned, shell.label)
         if shell.name == "hair":
             swatch.trust *= self.body.hair_lasting(texels)
+            swatch.owned *= self.body.clear_of_ears(texels)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
         if shell.name == "skirt":

@@ -6,6 +6,7 @@ from ..common.arrays import ramp
 from ..common.imaging import wrapped_blur
 from .swatch import Swatch
 from .tones import BLACK
+from .typicality import keeps_hue
 
 _RIM = (0.9, 0.7)  # how squarely a texel faces the camera, between which it comes to be on the rim
 _NEAR, _FAR = (0.02, 0.07), (0.08, 0.09)  # torso lengths across and along: of the rim's tone, and of that beside it
@@ -22,10 +23,8 @@ def level_rim(swatch: Swatch, torso: float) -> None:
         near = wrapped_blur(weighted, *np.multiply(_NEAR, torso))[own]
         far = wrapped_blur(weighted * (1 - on_rim[..., None]), *np.multiply(_FAR, torso))[own]
         excess = near[:, :3] / (near[:, 3:] + 1e-6) - far[:, :3] / (far[:, 3:] + 1e-6)
-        share = (
-            on_rim[own]
-            * (ramp(excess.mean(1), *_BRIGHTER) + _SHADE * ramp(-excess.mean(1), *_BRIGHTER))
-            * ramp(far[:, 3], 0, 0.03)
-        )
+        is_light = ramp(excess.mean(1), *_BRIGHTER) + _SHADE * ramp(-excess.mean(1), *_BRIGHTER)
+        is_light *= keeps_hue(excess)  # or it is a coat beside the jumper in it
+        share = on_rim[own] * is_light * ramp(far[:, 3], 0, 0.03)
         log[own] -= share[:, None] * excess.clip(-_MOST, _MOST)
     swatch.colours = np.exp(log) - np.float32(BLACK)

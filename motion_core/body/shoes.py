@@ -6,6 +6,7 @@ import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import at
+from ..common.meshes import beside
 from ..common.rotations import frame, from_vector
 from ..parsing import labels as lb
 from . import bones
@@ -59,11 +60,12 @@ def _with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
     if pitch < _LEAST_PITCH or not _shows_insteps(template, fit, labels):
         return fit
     slope = from_vector(np.array([min(pitch - _CAMERA_PITCH, _STEEPEST), 0, 0]))
+    underside = _underside(template)
     for side in bones.SIDES:
         foot, ankle, own = [side.foot, side.toes], fit.joints[side.foot], template.within(side.foot_part)
         offsets = vertices - ankle
         vertices += template.weights[:, foot].sum(1, keepdims=True) * (offsets @ slope.T - offsets)
-        vertices[own] = ankle + _on_heel(vertices[own] - ankle, template.vertices[0, own])
+        vertices[own] = ankle + _on_heel(vertices[own] - ankle, template.vertices[0, own], underside[own])
         rotations[foot], joints[foot] = rotations[foot] @ slope.T, ankle + (joints[foot] - ankle) @ slope.T
     return replace(fit, vertices=vertices, joints=joints, posture=replace(fit.posture, rotations=rotations))
 
@@ -76,13 +78,20 @@ def _shows_insteps(template: Template, fit: Fit, labels: Array) -> bool:
     return bool(lb.select(shown[insteps], lb.SKIN).mean() > 0.3 and lb.select(shown[feet], lb.SHOES).mean() > 0.2)
 
 
-def _on_heel(offsets: Array, mean_shape: Array) -> Array:
+def _underside(template: Template) -> Array:
+    """[V] in 0–1. None of it shares a face with the upper, whose colour it would draw down in teeth."""
+    _, height, forward = on_shoe(template.vertices[0])
+    above_sole = height - sole_rise(forward)
+    by_upper = beside(template.edges, above_sole > 0.85 * SOLE_HEIGHT)
+    return np.asarray(ramp(above_sole, 0.55 * SOLE_HEIGHT, 0.1 * SOLE_HEIGHT) * ~by_upper)
+
+
+def _on_heel(offsets: Array, mean_shape: Array, underside: Array) -> Array:
     """A sloping shoe [N, 3], from its ankle, whose toe turns up and whose heel and ball reach down to the floor."""
     (x, y, z), (_, height, forward) = offsets.T, on_shoe(mean_shape)
     floor = y.max() - _TOE_LIFT / 2
     y = y - _TOE_LIFT * ramp(forward, _BALL, _TIP)
     z = z - 0.25 * z.clip(0) * ramp(height, ANKLE_HEIGHT, 0.5 * ANKLE_HEIGHT)  # or the heel would jut out behind
-    underside = ramp(height - sole_rise(forward), 0.55 * SOLE_HEIGHT, 0.1 * SOLE_HEIGHT)
     heel = underside * ramp(forward, _HEEL_FRONT + 0.02, _HEEL_FRONT - 0.02)
     ball = underside * ramp(forward, _BALL / 2, _BALL)
     return np.column_stack([x * (1 - _TAPER * heel), lerp(y, floor, heel + ball), lerp(z, 0.03, _TAPER * heel)])

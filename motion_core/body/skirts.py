@@ -22,6 +22,7 @@ from .skinning import Skin
 from .surface import Shell
 
 _RINGS, _FOLDS = 46, 11
+_HEM_SOFTNESS, _SLIT = 14, (30, 60)  # texels of alpha: along a hem; and the depths of a notch that is a slit
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
@@ -182,7 +183,9 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     if body.garments.is_gown:
         hem = closed = lowest = np.full(len(hem), np.median(np.minimum(hem, lowest)))  # it only lies on the shoes
     is_cut = ramp(np.cos(angles), 0.2, 0.45) * (not body.garments.is_coat)
-    hem = lerp(np.minimum(closed, lowest), gaussian_filter1d(hem, 3, mode="wrap"), is_cut)
+    behind = gaussian_filter1d(np.minimum(closed, lowest), _HEM_SOFTNESS, mode="wrap")
+    is_cut = is_cut * np.maximum(ramp(np.cos(angles), 0.45, 0.8), ramp(closed - hem, *_SLIT))
+    hem = lerp(behind, gaussian_filter1d(hem, 3, mode="wrap"), is_cut)
     alpha = ramp(hem - rows, -0.5, 1.5)
     if body.garments.is_coat:
         gaps = ~cloth & between_ends(cloth) & (figure.below_hips > -0.1)

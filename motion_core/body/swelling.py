@@ -23,6 +23,8 @@ from .outline import Outline
 from .shoes import ANKLE_HEIGHT, on_shoe
 from .skinning import Skin
 from .template import Template, bone_axes
+from .trouser_hems import with_hems
+from .trousers import TrouserHem
 from .waists import with_waist
 
 # In torso lengths.
@@ -40,7 +42,9 @@ _IN_SKIRT = 0.8  # of the outline beside a covered leg, that is the skirt's
 _ROUNDS = 3
 
 
-def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outline: Outline) -> tuple[Array, Array]:
+def swell(
+    template: Template, fit: Fit, figure: Figure, garments: Garments, outline: Outline, hem: TrouserHem | None
+) -> tuple[Array, Array]:
     """Two shapes [V, 3] in the photo's pose: one that holds in any pose, and one that meets the whole outline.
 
     They differ where the outline says more of this pose than of the body: at fingers, bunched sleeves and bare limbs.
@@ -58,8 +62,10 @@ def swell(template: Template, fit: Fit, figure: Figure, garments: Garments, outl
     snapped = _snapped(template, outline, vertices, _SNAP_REACH * np.minimum(0.3 + 1.5 * freedom, 1), is_rigid)
     snapped = _without_spikes(template, snapped)
     reach = np.where(template.within(Part.HEAD, Part.NECK, Part.TRUNK), _SNAP_REACH, _POSE_REACH)
-    exact = _snapped(template, outline, snapped, reach, np.zeros_like(is_rigid))
-    swelling = skin.unpose(snapped, fit.posture) - fit.vertices
+    bind = skin.unpose(snapped, fit.posture)
+    hemmed = skin.pose(with_hems(template, fit, bind, hem), fit.posture)
+    exact = _snapped(template, outline, hemmed, reach, np.zeros_like(is_rigid))
+    swelling = bind - fit.vertices
     lasting = eased(template, fit, swelling, freedom, at(garments.labels, vertices))
     if garments.skirt.any() and not garments.is_coat:
         lasting = with_waist(template, figure, fit.vertices, lasting, vertices)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, length, lerp, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .armpits import in_armpit
@@ -11,7 +11,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import Piece, cloth_detail
 from .collars import rolled
-from .footwear import in_register, stitching, strapped
+from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .headwear import woven
 from .materials import Worn, carried_round
 from .sleeves import hemmed
@@ -20,7 +20,7 @@ from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, is_other_cloth, level
-from .typicality import opponent, typical
+from .typicality import keeps_hue, typical
 
 _GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
 _TAILORED = (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood")
@@ -28,7 +28,6 @@ _FOLDS = (0.065, 0.12)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
-_OTHER_HUE = (0.4, 0.2)
 _WRIST = 0.25  # torso lengths over which an arm takes on its hand's tone instead
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
@@ -109,7 +108,7 @@ def _meeting(layout: Layout, made_up: Array, torso: float) -> Array:
     """[h, w, 3] to add to made-up log colours, so that they meet the photo's at its edge without a step."""
     trust, steps = layout.swatch.trust, (layout.log - made_up).clip(-_STEP, _STEP)
     at_edge = trust * (distance_to(trust < 0.5) < _EDGE * torso)
-    at_edge *= _keeps_hue(steps)  # or it is another garment under the same label
+    at_edge *= keeps_hue(steps)  # or it is another garment under the same label
     sums, weights = _gathered(layout, steps, at_edge, _MEETING * torso, 0.6 * _MEETING * torso)
     to_wrist = np.arange(len(trust), 0, -1)[:, None, None] / torso if layout.swatch.name in ARMS else np.inf
     share = ramp(to_wrist, 0, _WRIST)
@@ -125,13 +124,8 @@ def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
     share = ramp(weights, 0.02, 0.25) * (ramp(swatch.facing, 0.3, 0.6) * (1 - swatch.trust))[..., None]
     around = sums / (weights + 1e-6)
     # At a slant, a colour of another hue is the edge of another garment.
-    is_alike = _keeps_hue(np.log(around.clip(0) + BLACK) - np.log(made_up.clip(0) + BLACK))
+    is_alike = keeps_hue(np.log(around.clip(0) + BLACK) - np.log(made_up.clip(0) + BLACK))
     return lerp(made_up, around, share * np.maximum(is_alike, ramp(swatch.facing, 0.7, 0.85))[..., None])
-
-
-def _keeps_hue(steps: Array) -> Array:
-    """[h, w] in 0–1, for steps [h, w, 3] in log colour."""
-    return ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)
 
 
 def _with_photo(layout: Layout, made_up: Array) -> Array:
@@ -141,6 +135,8 @@ def _with_photo(layout: Layout, made_up: Array) -> Array:
     share = swatch.trust + swatch.continued * (layout.materials == swatch.materials)
     if swatch.name in FEET:
         share = share * in_register(swatch, layout.materials)
+    if swatch.name in (*LEGS, *FEET):
+        share = share * clear_of_ankle(swatch, layout.materials)
     colours = lerp(made_up, swatch.colours, share.clip(0, 1)[..., None])
     if swatch.painted:
         mask, paint = swatch.painted

@@ -161,7 +161,7 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
             kept = lerp(0.35, 1, ramp(abs(colour - means[material]).max(2, keepdims=True), *_OTHER_TONE))
             colour = lerp(means[material], colour, kept).astype(np.float32)
             colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
-        if layout.swatch.name not in HANDS:
+        if layout.swatch.name not in HANDS and material != SHOE:  # a shoe's panels do not spread
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
             colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)
         np.copyto(base, colour, where=(layout.materials == material)[..., None])

@@ -25,12 +25,19 @@ _END_ON = 0.25  # the least share of its length that a leg is taken to show
 _NARROWEST = 0.08  # less is a scrap of the label
 _TAPER = (0.3, 0.8)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
+_LOWEST_CUT = 1.71  # the ankle's own vertices lie below
+_SLANT = 0.16  # above its end, within which a hem that is seen aslant has its whole width
 
 
 class TrouserHem(NamedTuple):
     height: float  # on the template
     radius: float
     is_gathered: bool  # it turns in to a cuff or a sock
+
+    @property
+    def cut(self) -> float:
+        """The height on the template down to which a leg's surface is cloth. A longer leg is drawn out from there."""
+        return min(self.height, _LOWEST_CUT)
 
 
 def hung(template: Template, fitted: Array, vertices: Array, is_trousers: Array) -> Array:
@@ -82,7 +89,8 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
             end = _end(widths, last)
             width, above = widths[max(end - 4, 0) : end].max(), widths[max(end - round(_TAPER[0] / _SLICE), 0)]
             is_gathered = end < last or width < _TAPER[1] * above
-            hems.append((levels[1 + end], width / 2, is_gathered))
+            widest = width if is_gathered else widths[max(end - round(_SLANT / _SLICE), 0) : end].max()
+            hems.append((levels[1 + end], widest / 2, is_gathered))
     if not hems:
         return None
     ends, radii, are_gathered = zip(*hems, strict=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..common.arrays import Array
+from ..common.arrays import Array, length, ramp
 from ..common.imaging import blur, grow
 from ..parsing.labels import Label
 from .bones import Part
@@ -12,6 +12,7 @@ from .swatch import MATERIALS, SKIN, Swatch
 _PLACKET = 0.045  # torso lengths: half the width of the strip down the front that holds buttons and zips
 _FLY = (0.1, 0.65)  # torso lengths: half its width, and its end below the waist
 _COLLAR = 0.16  # torso lengths at the top of the trunk's chart
+_OTHER_HUE = (0.4, 0.2)
 _LEAST_STEPS = (0.35, 0.05, 0.05)  # between the histograms' levels of lightness and hue
 _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and along the chart
 
@@ -19,6 +20,11 @@ _LEVELS, _BANDS_PER_TORSO = 9, 12  # of the histograms: per colour channel, and 
 def opponent(log: Array) -> Array:
     """Log RGB [..., 3] as lightness and two hues, which shade does not change."""
     return np.asarray(log @ np.array([[1 / 3, 1, 0], [1 / 3, -1, -1], [1 / 3, 0, 1]], np.float32))
+
+
+def keeps_hue(steps: Array) -> Array:
+    """[...] in 0–1: how far steps [..., 3] in log colour may be light on one cloth."""
+    return ramp(length(opponent(steps)[..., 1:]), *_OTHER_HUE)
 
 
 def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array:

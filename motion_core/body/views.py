@@ -42,7 +42,10 @@ from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
 from .template import load_template
+from .trouser_hems import keep_to_hem, unfolded, with_hems
+from .trousers import trouser_hem
 from .unwrapping import seams_of, unwrap
+from .wristbands import with_wristbands
 
 _LEAST_OVERLAP = 0.5  # the share of the fitted body that must lie on the matte
 _TRIM = 0.08  # torso lengths by which a shell is drawn in to the outline, in the photo's pose
@@ -70,8 +73,9 @@ class View:
         subject = replace(subject, colours=without_wisps(subject, figure, garments.long_hair))
         outline = Outline.of(figure, garments)
         fitted = standing(template, fit(template, figure, garments, outline), garments)
-        lasting, exact = swell(template, fitted, figure, garments, outline)
-        mannequin = Mannequin(template, figure, garments, fitted, exact, lasting)
+        hem = trouser_hem(figure, garments.labels, fitted, template)
+        lasting, exact = swell(template, fitted, figure, garments, outline, hem)
+        mannequin = Mannequin(template, figure, garments, fitted, exact, lasting, hem)
         if brimmed := Brimmed.of(mannequin):
             is_head = template.within(Part.HEAD)[:, None]
             lasting, exact = (np.where(is_head, brimmed.pressed(each), each) for each in (lasting, exact))
@@ -80,17 +84,19 @@ class View:
             raise misfit(subject)
 
         shells = _shells(mannequin)
-        weights = [eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)]
-        skin = Skin.of(np.vstack(weights), fitted.joints)
+        weights = np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)])
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
-        vertices = skin.unpose(np.vstack([lasting, *shapes]), fitted.posture)
+        vertices = Skin.of(weights, fitted.joints).unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":
             vertices = without_waist(slim_under_coat(vertices, template, fitted.vertices), template, len(shapes[0]))
+        vertices, weights = with_wristbands(template, fitted, with_hems(template, fitted, vertices, hem), weights)
+        skin = Skin.of(weights, fitted.joints)
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]
         correctives = skin.unpose(np.vstack([exact, *trimmed]), fitted.posture) - vertices
-        charts = unwrap(template, vertices, fitted.joints, fitted.posture.scale) + [shell.chart for shell in shells]
+        charts = unwrap(template, unfolded(template, vertices, hem), fitted.joints, fitted.posture.scale)
+        charts += [shell.chart for shell in shells]
         return cls(subject, mannequin, shells, skin, vertices, correctives, charts)
 
     @cached_property
@@ -134,6 +140,7 @@ class View:
         for side in SIDES:
             bare_if_end_on(parts[side.arm_part], self.mannequin, side)
             keep_off_leg(parts[side.leg_part])
+            keep_to_hem(parts[side.leg_part], self.mannequin.trouser_hem)
         paint_arms(parts[Part.HEAD], self.mannequin)
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
         for swatch in swatches:

@@ -41,6 +41,11 @@ def edges_of(faces: Array) -> Array:
     return np.stack(np.divmod(np.unique(pairs[:, 0] * count + pairs[:, 1]), count), 1)
 
 
+def beside(edges: Array, chosen: Array) -> Array:
+    """[V] bool: the `chosen` [V] vertices, and those that share an edge with one."""
+    return np.isin(np.arange(len(chosen)), edges[chosen[edges].any(1)], kind="table")
+
+
 def adjacency(edges: Array, weights: Array | float = 1.0) -> sparse.csr_array:
     """[V, V], symmetric."""
     count = int(edges.max()) + 1

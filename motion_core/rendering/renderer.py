@@ -18,11 +18,12 @@ from .maps import Maps, Rendering
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
 from .relighting import Relighting
-from .softness import feathered
+from .softness import feathered, soften_hair
 
 # In the template's units of depth.
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP, _OVERHANG = 0.02, 0.01
+_HAIR_BLUR = 0.0036
 _OVERHANGS = 255  # their chart's number
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
@@ -57,6 +58,7 @@ class Renderer:
         self._uv, self._is_solid, self._is_shown, self._charts = map(
             body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
         )
+        self._hair = np.unique(body.faces[body.hair])
         self._charts[len(body.faces) :] = _OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         self._photo_rises = body.armature.posture.arm_rises()
@@ -133,6 +135,9 @@ class Renderer:
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
         shader.shade(table, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
+        if body.hair and not body.photo.ink:
+            box = Box.around(scene.points[self._hair], 2).inside((width, height))
+            soften_hair(pixels, scene.buffer, body.hair, box, _HAIR_BLUR * posture.scale * (1 - likeness))
         if body.photo.ink:
             pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - likeness)
         return scene.box, feathered(pixels, body.photo.softness), planes
