@@ -76,13 +76,13 @@ class Overhangs:
         """Values [V, ...] of the body's vertices -> [V + M, ...]."""
         return np.concatenate([values, values[self.sources]])
 
-    def placed(self, points: Array, normals: Array, posture: Posture, share: float) -> Array:
-        """The posed `points` [V, 3] -> [V + M, 3], by that share of the way."""
+    def placed(self, points: Array, normals: Array, posture: Posture, shares: Array) -> Array:
+        """The posed `points` [V, 3] -> [V + M, 3], by `shares` [V] of the way."""
         # Raised thighs press a top's hem against the body.
         pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
-        scale = np.float32(share * posture.scale)
-        copies = points[self.sources] + scale * (1 - pressed * self.on_lap) * self.lifts * normals[self.sources]
-        return np.concatenate([points - scale * self.sinks * normals, copies])
+        steps = np.float32(posture.scale) * shares[:, None] * normals
+        copies = points[self.sources] + (1 - pressed * self.on_lap) * self.lifts * steps[self.sources]
+        return np.concatenate([points - self.sinks * steps, copies])
 
 
 def _regions(view: View) -> list[Array]:

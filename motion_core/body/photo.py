@@ -5,19 +5,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..common.arrays import Array
-from ..common.imaging import at, blur, grow
+from ..common.arrays import Array, ramp
+from ..common.imaging import at, blur, distance_to, grow
 from ..pose import skeleton as sk
 from ..rendering.ink import Ink
 from ..rendering.light import Light
+from ..rendering.raster import FAR
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from .armpits import in_armpit
-from .bones import ARMS, HANDS, SIDES, Part
-from .figure import cropped
+from .bones import ARMS, HANDS, SIDES, Part, Side
+from .figure import TORSO, cropped
 from .projection import ROUND_PARTS, most_facing
 from .views import View
 
+_BY_ARM = (0.25 * TORSO, 0.1 * TORSO)
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
 
@@ -31,6 +33,7 @@ class Photo:
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
     on_hands: Array  # float32 [2, V]: the left and the right
+    by_arms: Array  # float32 [2, V]: each arm, or a bag, lies on it or shades it
     in_armpits: Array  # float32 [2, V]
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
@@ -60,6 +63,7 @@ class Photo:
             most_facing=facing,
             veiled=veiled,
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
+            by_arms=np.array([_by_arm(view, side) for side in SIDES], np.float32),
             in_armpits=np.array(
                 [np.pad(armpits * (side.sign * places[:, 0] > 0), shells) for side in SIDES], np.float32
             ),
@@ -68,3 +72,9 @@ class Photo:
             light=view.mannequin.light,
             ink=figure.ink,
         )
+
+
+def _by_arm(view: View, side: Side) -> Array:
+    body = view.mannequin
+    arm = (body.depths(side.arm_part, side.hand_part)[0] < FAR) | body.garments.bag
+    return ramp(at(distance_to(arm), view.posed), *_BY_ARM)

@@ -47,6 +47,14 @@ class Gestures:
     def __getitem__(self, frames: slice) -> Gestures:
         return Gestures(self.wrist[frames], self.digits[frames], self.trust[frames])
 
+    def towards(self, other: Gestures, shares: Array) -> Gestures:
+        """By `shares` [T] of the way to one that rests."""
+        wrist, digits = (
+            lerp(self.wrist, other.wrist, shares[:, None]),
+            lerp(self.digits, other.digits, shares[:, None, None]),
+        )
+        return Gestures(wrist, digits, self.trust * (1 - shares))
+
     @classmethod
     def held(cls, digits: Array, frames: int) -> Gestures:
         return cls(np.zeros((frames, 3)), np.broadcast_to(digits, (frames, 5, 3)), np.zeros(frames))

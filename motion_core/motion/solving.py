@@ -23,6 +23,7 @@ from ..pose.signals import soften
 from .blinking import blinks
 from .depth import at_length, fully_turned, upright
 from .hands import GRIP, Gestures, Hand
+from .likeness import Likeness, at_photo_depth, likenesses
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import knees_apart, within_skirt
@@ -32,7 +33,6 @@ _CHUNK = 32  # frames that are solved at a time, so that memory does not grow wi
 _FOOT_LENGTH = 0.48
 _SHRUG, _SEEN_SHRUG = 0.16, 0.55  # of a raised arm; and the share of it that shows in the keypoints
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
-_SAME_POSE = 0.025  # the mean distance of the joints at which a pose stops being the photo's
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
 _MEMORY = np.full(bones.COUNT, 0.35)
@@ -89,6 +89,13 @@ class _Track:
         ]
         return cls(keypoints, scales, gestures)
 
+    def towards(self, photo: _Track, steps: Array, likeness: Array) -> _Track:
+        """With the `photo`'s depth and hands, as far as each part has its `likeness` [T, 4]."""
+        keypoints = self.keypoints.copy()
+        keypoints[..., 2] += self.scales[:, None] * at_photo_depth(steps, likeness)
+        hands = zip(self.gestures, photo.gestures, likeness[:, -2:].T, strict=True)
+        return _Track(keypoints, self.scales, [own.towards(other, share) for own, other, share in hands])
+
     def __getitem__(self, frames: slice) -> _Track:
         return _Track(self.keypoints[frames], self.scales[frames], [each[frames] for each in self.gestures])
 
@@ -98,17 +105,15 @@ class Motion:
 
     def __init__(self, armature: Armature, poses: PoseSequence) -> None:
         self.armature, self.present = armature, poses.present
-        self._track, photo = _Track.of(armature, poses), _Track.of(armature, armature.pose)
+        track, photo = _Track.of(armature, poses), _Track.of(armature, armature.pose)
+        steps = track.keypoints / track.scales[:, None, None] - photo.keypoints / photo.scales
+        self._likenesses = likenesses(armature, poses, steps, track.scales)
+        self._track = track.towards(photo, steps, self._likenesses)
         self._photo_rotations, self._photo_joints = self._from_keypoints(photo)
         self._chunk = lru_cache(maxsize=4)(self._solved)
         self.scales = self._track.scales
 
-        def shape(track: _Track) -> Array:
-            flat = track.keypoints[:, [sk.NOSE, *sk.LIMB_JOINTS], :2]
-            return np.asarray((flat - flat.mean(1, keepdims=True)) / track.scales[:, None, None])
-
-        self.likeness = np.exp(-((length(shape(self._track) - shape(photo)).mean(1) / _SAME_POSE) ** 2))
-        self.blinks = blinks(len(poses), float(poses.rate)) * (1 - self.likeness)
+        self.blinks = blinks(len(poses), float(poses.rate)) * (1 - self._likenesses.min(1))
         # The floor is where the lower foot has lately been, so that a jump leaves it.
         ankles = self._track.keypoints[:, [sk.L_ANKLE, sk.R_ANKLE], 1].max(1)
         floor = np.maximum(ankles, soften(ankles, 0.35, poses.rate, shots(poses))) + ANKLE_HEIGHT * self.scales
@@ -116,6 +121,9 @@ class Motion:
 
     def posture(self, frame: int) -> Posture:
         return self._chunk(frame // _CHUNK)[frame % _CHUNK]
+
+    def likeness(self, frame: int) -> Likeness:
+        return Likeness._make(self._likenesses[frame].tolist())
 
     def nearness(self, posture: Posture) -> Array:
         """[B]: 1 for a bone that is turned as in the photo, fading to 0."""
@@ -125,7 +133,7 @@ class Motion:
             nearness[carried] = np.minimum(nearness[carried], nearness[side.hand])
         return nearness
 
-    def likenesses(self, posture: Posture) -> tuple[float, Array]:
+    def look_and_hands(self, posture: Posture) -> tuple[float, Array]:
         """The same, but more lenient: for the head against the chest, and for the two hands."""
         now, then, hands = posture.rotations, self.armature.posture.rotations, [side.hand for side in bones.SIDES]
         head = _nearness(now[bones.CHEST].T @ now[bones.HEAD], then[bones.CHEST].T @ then[bones.HEAD], _SAME_LOOK)
@@ -140,7 +148,7 @@ class Motion:
         turned = length(to_vector(inverse(self._photo_rotations) @ rotations))
         memory = np.exp(-((turned / _MEMORY) ** 2))
         for side, gestures in zip(bones.SIDES, track.gestures, strict=True):
-            memory[:, side.hand] *= lerp(1, self.likeness[frames], gestures.trust)
+            memory[:, side.hand] *= 1 - gestures.trust
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, [side.hold for side in bones.SIDES]] = 1

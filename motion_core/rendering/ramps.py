@@ -10,7 +10,8 @@ from .textures import LEVELS
 
 # A vertex's values.
 PHOTO_X, PHOTO_Y = 0, 1  # its place in the photo
-PHOTO_SHARE = 2  # how far the photo serves here, in place of the atlas
+PHOTO_SHARE = 2  # how far the photo serves here, in place of the atlas: 1 where it shows that surface
+ALL_PHOTO = np.float32(2)  # and this share, even where it does not
 PHOTO_LIGHT, PHOTO_RED, ATLAS_LIGHT, ATLAS_RED = range(3, 7)  # factors on their green and blue, and on their red
 VALUES = 7
 
@@ -70,7 +71,7 @@ def ramps_of(
         is_sliver = (abs(bx) + abs(by) + abs(cx) + abs(cy)) * abs(per_area) > _SLIVER
         ramps[face, IS_STEEP], ramps[face, CHART] = atlas_step > _STEEP or is_sliver, charts[face]
         least_share = min(values[a, PHOTO_SHARE], values[b, PHOTO_SHARE], values[c, PHOTO_SHARE])
-        ramps[face, IS_PHOTO] = is_shown[face] and least_share > 0.995
+        ramps[face, IS_PHOTO] = least_share > (1 if is_shown[face] else ALL_PHOTO) - 0.005
     return ramps
 
 

@@ -37,7 +37,7 @@ class Relighting:
         self._assumed_front = self._light.assumed_from_front(photo_normals)
         self._photo_red, self._photo_rest = self._light.from_side(photo_normals, body.is_skin)
 
-    def __call__(self, normals: Array, openness: Array, unturned: Array, likeness: float) -> tuple[Array, ...]:
+    def __call__(self, normals: Array, openness: Array, unturned: Array, likeness: Array) -> tuple[Array, ...]:
         """Factors on the photo's green and blue, on its red, and the same for the atlas.
 
         `unturned` is the cosine of each vertex's turn since the photo, and `likeness` is 1 in the photo's pose.
@@ -52,7 +52,7 @@ class Relighting:
         form, sheen = lerp(1, form, self._gloss), sheen * openness
         return *on_photo, form * on_green + sheen * self._per_green, form * on_red + sheen * self._per_red
 
-    def _on_photo(self, front: Array, red: Array, rest: Array, openness: Array, likeness: float) -> tuple[Array, Array]:
+    def _on_photo(self, front: Array, red: Array, rest: Array, openness: Array, likeness: Array) -> tuple[Array, Array]:
         shadow = lerp(np.minimum(openness / self._shown_openness, 1), 1, likeness)
         change = shadow * np.minimum(front / self._photo_front, np.maximum(front / self._assumed_front, 1))
         change = np.minimum(change, _MOST_GAIN * self._photo_rest / rest)

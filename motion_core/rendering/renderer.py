@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..body.bones import HIPS, SIDES, Part
+from ..body.bones import COUNT, HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.skinning import Posture
 from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import Box
 from ..common.meshes import vertex_normals
+from ..motion.likeness import Likeness
 from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import ramps, shader
@@ -28,6 +29,8 @@ _OVERHANGS = 255  # their chart's number
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
+_IS_LEG = np.isin(np.arange(COUNT), [*_LEGS, *(bone for side in SIDES for bone in (side.foot, side.toes))])
+_UNTURNED = (0.15, 0.55)  # a bone's nearness
 _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
@@ -45,6 +48,7 @@ class _Scene(NamedTuple):
     normals: Array  # [V, 3]
     openness: Array  # [V]: a factor on light, for contact shadows
     staying: Array  # [V]: how far what the photo has on the throat and on the hands still holds
+    likeness: Array  # [V]: how far all that the photo has there holds
     buffer: ZBuffer
 
 
@@ -62,7 +66,7 @@ class Renderer:
         self._charts[len(body.faces) :] = _OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         self._photo_rises = body.armature.posture.arm_rises()
-        photo = self._scene(body.armature.posture, body.armature.pose.canvas, 1)
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1))
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._relighting = Relighting(body, photo.normals, photo.openness)
@@ -80,20 +84,21 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size, likeness: float, blink: float = 0) -> _Scene:
+    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, blink: float = 0) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
+        likeness = self._likeness(parts, nearness)
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
         vertices = body.vertices + shares[:, None] * body.correctives
         if body.eyelids and blink:
             vertices[body.eyelids.vertices] += blink * body.eyelids.closing
-        points = body.skin.pose(vertices + np.float32(likeness) * body.kinks, posture)
+        points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
         body.seat.apply(points, posture)
-        head, hands = self.motion.likenesses(posture)
-        body.throat.apply(points, 1 - max(likeness, head))
+        head, hands = self.motion.look_and_hands(posture)
+        body.throat.apply(points, 1 - max(parts.trunk, head))
         rises = posture.arm_rises()
-        for shoulder, rise, then in zip(body.shoulders, rises, self._photo_rises, strict=True):
-            shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD)) * (1 - likeness))
+        for shoulder, rise, then, arm in zip(body.shoulders, rises, self._photo_rises, parts.arms, strict=True):
+            shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD) * (1 - arm)))
             shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32))
@@ -111,16 +116,21 @@ class Renderer:
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
-        return _Scene(box, drawn, normals, openness, staying, buffer)
+        return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
+
+    def _likeness(self, parts: Likeness, nearness: Array) -> Array:
+        """[V], from the bones' `nearness` [B], since keypoints hardly show a slight turn."""
+        likeness = self.body.skin.spread(np.where(_IS_LEG, parts.legs, parts.trunk) * ramp(nearness, *_UNTURNED))
+        return np.asarray(likeness * (1 - (1 - parts.arms[:, None]) * self.body.photo.by_arms).min(0))
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
             return None
-        body, posture, likeness = self.body, self.motion.posture(frame), float(self.motion.likeness[frame])
+        body, posture, likeness = self.body, self.motion.posture(frame), self.motion.likeness(frame)
         scene = self._scene(posture, self.canvas, likeness, float(self.motion.blinks[frame]))
         if scene.box.empty:
             return None
-        values, (width, height) = self._vertex_values(scene, posture, likeness), scene.box.size
+        values, (width, height) = self._vertex_values(scene, posture), scene.box.size
         table = ramps.ramps_of(
             scene.points,
             self._faces,
@@ -134,12 +144,12 @@ class Renderer:
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
-        shader.shade(table, scene.buffer.keys, *textures, likeness, edge_step, pixels, planes)
+        shader.shade(table, scene.buffer.keys, *textures, edge_step, pixels, planes)
         if body.hair and not body.photo.ink:
             box = Box.around(scene.points[self._hair], 2).inside((width, height))
-            soften_hair(pixels, scene.buffer, body.hair, box, _HAIR_BLUR * posture.scale * (1 - likeness))
+            soften_hair(pixels, scene.buffer, body.hair, box, _HAIR_BLUR * posture.scale * (1 - min(likeness)))
         if body.photo.ink:
-            pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - likeness)
+            pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - min(likeness))
         return scene.box, feathered(pixels, body.photo.softness), planes
 
     def _unturned(self, scene: _Scene, posture: Posture) -> Array:
@@ -148,7 +158,7 @@ class Renderer:
         of_normals = np.einsum("vi,vi->v", scene.normals, self._photo_normals)
         return np.asarray(np.minimum(of_normals, self.body.skin.spread(of_bones)), np.float32)
 
-    def _vertex_values(self, scene: _Scene, posture: Posture, likeness: float) -> Array:
+    def _vertex_values(self, scene: _Scene, posture: Posture) -> Array:
         """[V, `ramps.VALUES`]"""
         body, values = self.body, np.empty((len(scene.normals), ramps.VALUES), np.float32)
         values[:, ramps.PHOTO_X], values[:, ramps.PHOTO_Y] = body.photo.places.T
@@ -159,7 +169,7 @@ class Renderer:
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         serves *= lerp(1, ramp(unturned, *_FROM_THE_FRONT), body.photo.veiled)
-        values[:, ramps.PHOTO_SHARE] = np.maximum(serves, likeness)
-        lights = self._relighting(scene.normals, scene.openness, unturned, likeness)
+        values[:, ramps.PHOTO_SHARE] = lerp(serves, ramps.ALL_PHOTO, scene.likeness)
+        lights = self._relighting(scene.normals, scene.openness, unturned, scene.likeness)
         values[:, ramps.PHOTO_LIGHT : ramps.VALUES] = np.column_stack(lights)
         return values

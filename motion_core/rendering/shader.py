@@ -7,6 +7,7 @@ import numpy as np
 from ..common.arrays import Array
 from ..common.kernels import inlined, pixel_kernel
 from .ramps import (
+    ALL_PHOTO,
     ATLAS_LEVEL,
     ATLAS_LIGHT,
     ATLAS_RED,
@@ -36,7 +37,6 @@ PLANES = 4
 _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
-_ONLY_PHOTO = np.float32(1e6)  # in place of a share
 _LANES, _ROUNDING = 0x00FF00FF00FF00FF, 0x0002000200020002
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
@@ -66,19 +66,18 @@ def shade(
     atlas: Texture,
     photo: Texture,
     labels: Array,
-    likeness: float,
     edge_step: int,
     pixels: Array,
     planes: Array,
 ) -> None:
     """Fill premultiplied `pixels` [h, w, 4] and, unless it is empty, `planes` [PLANES, h, w].
 
-    The atlas's alpha says where the photo shows that surface; a `likeness` of 1 says that it does everywhere.
+    The atlas's alpha says where the photo shows that surface, which a share of `ALL_PHOTO` overrules.
     If a pixel's samples lie in two charts or `edge_step` steps of depth apart, each of them is shaded.
     """
     (height, width), batch = pixels.shape[:2], _Batch.empty()
     flat = pixels.view(np.uint32).reshape(-1), planes.reshape(len(planes), height * width)
-    _shade(ramps, keys, width, atlas, photo, labels, likeness, edge_step, batch, *flat)
+    _shade(ramps, keys, width, atlas, photo, labels, edge_step, batch, *flat)
 
 
 @pixel_kernel
@@ -89,7 +88,6 @@ def _shade(
     atlas: Texture,
     photo: Texture,
     labels: Array,
-    likeness: float,
     edge_step: int,
     batch: _Batch,
     pixels: Array,
@@ -101,7 +99,7 @@ def _shade(
         if _interpolate(ramps, count, batch):
             look_up(atlas, batch.in_atlas, batch.atlas)
         look_up(photo, batch.in_photo, batch.photo)
-        _blend(batch.values, batch.photo.colours, batch.atlas.colours, np.float32(likeness), batch.results)
+        _blend(batch.values, batch.photo.colours, batch.atlas.colours, batch.results)
         _store(batch.samples, batch.results, count, pixels)
         if len(planes):
             _store_planes(ramps, batch, count, labels, planes)
@@ -153,7 +151,7 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
         values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, dx, dy)
         values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, dx, dy)
         if ramps[face, IS_PHOTO]:
-            values[PHOTO_SHARE, index], in_atlas[2, index] = _ONLY_PHOTO, 0
+            values[PHOTO_SHARE, index], in_atlas[2, index] = ALL_PHOTO, 0
             continue
         needs_atlas = True
         in_atlas[0, index], in_atlas[1, index] = (
@@ -168,12 +166,11 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
 
 
 @pixel_kernel
-def _blend(values: Array, photo: Array, atlas: Array, likeness: np.float32, results: Array) -> None:
+def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
     """Light and mix the two colours [4, N]. The photo's share in `values` becomes the one that it got."""
     for index in range(len(results)):
-        owned = likeness + (_ONE - likeness) * atlas[3, index] * np.float32(1 / 255)
-        share = min(max(values[PHOTO_SHARE, index] * owned, _ZERO), _ONE)
-        values[PHOTO_SHARE, index] = _ONE if values[PHOTO_SHARE, index] == _ONLY_PHOTO else share
+        share, owned = max(values[PHOTO_SHARE, index], _ZERO), atlas[3, index] * np.float32(1 / 255)
+        values[PHOTO_SHARE, index] = min(min(share, _ONE) * owned + max(share - _ONE, _ZERO) * (_ONE - owned), _ONE)
     for index in range(len(results)):
         share = values[PHOTO_SHARE, index]
         on_photo, on_green = share * values[PHOTO_LIGHT, index], (_ONE - share) * values[ATLAS_LIGHT, index]
