@@ -14,6 +14,7 @@ from .capsules import Capsules, gaps_to
 from .lofting import ANGLES, ring_girths
 from .settling import Backstops, Sheet, settle, spread_evenly
 from .skinning import Posture
+from .sway import AT_REST, Sway
 from .tucking import Tuck
 from .views import View
 
@@ -28,6 +29,7 @@ _UNHELD = np.float32(3)  # and how much more as it falls, since nothing holds it
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
 _RIDING = (0.6, 1.5), (0.45, 0)  # by the height of the hem
+_FREE, _PENCIL_SWAY = (0.25, 0.9), 0.35  # below the waist, where it comes to swing; and how far a straight one does
 _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
 
 
@@ -47,6 +49,7 @@ class Drape:
     allowance: Array  # [r, c]: how far those are outside it in the photo
     soles: Array  # [N]: the feet's vertices
     sweep: float  # how far below the floor the photo has the hem
+    freedom: Array  # [r, 1, 1]: the share of a sway that each ring follows
     riding: float  # the share of its length by which it rides up in a squat
     tuck: Tuck
     hips: Array  # [3, 3]: their rotation in the photo
@@ -84,18 +87,19 @@ class Drape:
             allowance=_excess(coarse, points[legs])[0].clip(0),
             soles=soles,
             sweep=max(_lowest(points[rings]) - _lowest(points[soles]), 0),
+            freedom=_freedom(view, coarse),
             riding=float(np.interp(view.vertices[rings[-1], 1].mean(), *_RIDING)),
             tuck=Tuck.of(view, rings),
             hips=posture.rotations[bones.HIPS],
         )
-        details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32)) for each in shapes]
+        details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32), AT_REST) for each in shapes]
         return replace(drape, details=np.stack(details))
 
-    def apply(self, points: Array, posture: Posture, nearness: Array) -> None:
+    def apply(self, points: Array, posture: Posture, nearness: Array, sway: Sway) -> None:
         """Let the skirt fall from where skinning put it in `points` [V, 3]. `nearness` [V] weighs its corrective."""
         turn = self._turn(posture)
         detail = lerp(self.details[0], self.details[1], nearness[self.rings, None]) @ turn.T
-        fallen = self._fallen(points / np.float32(posture.scale), posture, turn) + detail
+        fallen = self._fallen(points / np.float32(posture.scale), posture, turn, sway) + detail
         points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
         self.tuck.apply(points, posture.scale)
 
@@ -105,11 +109,14 @@ class Drape:
         down = turn @ _DOWN
         return blend(turn, swing(down, _DOWN) @ turn, ramp(down[1], *_UPRIGHT)).astype(np.float32)
 
-    def _fallen(self, points: Array, posture: Posture, turn: Array) -> Array:
+    def _fallen(self, points: Array, posture: Posture, turn: Array, sway: Sway) -> Array:
         """[R, C, 3]"""
         legs, capsules, drops = points[self.legs], self.capsules.posed(posture), self.sheet.drops @ turn.T
         drops = drops * np.float32(1 - self.riding * _sitting(posture))
         skinned = self._uncrossed(_coarse(points[self.rings]), turn)
+        slopes = self.freedom * sway.of_cloth(skinned - skinned.mean(1, keepdims=True))
+        reach = length(drops)[..., None]
+        drops = reach * unit(drops + reach * slopes)
         cloth = self._round_legs(skinned, legs)
         widths = _SLACK * spread_evenly(cloth, self.sheet.widths, self.give)
         cloth = lerp(skinned, cloth, self.sheet.looseness[:, None, None])
@@ -167,6 +174,12 @@ def covered_shins(view: View) -> float:
         return 0
     knee, ankle = view.mannequin.fit.joints[[bones.SIDES[0].shin, bones.SIDES[0].foot], 1]
     return float(ramp(view.vertices[_rings(view)[-1], 1].mean(), knee - 0.2, ankle - 0.2))
+
+
+def _freedom(view: View, coarse: Array) -> Array:
+    below_waist = np.cumsum(length(_drops(coarse)).mean(1))
+    fullness = lerp(_PENCIL_SWAY, 1, view.mannequin.garments.fullness)
+    return np.asarray(fullness * ramp(below_waist, *_FREE)[:, None, None], np.float32)
 
 
 def _sitting(posture: Posture) -> float:

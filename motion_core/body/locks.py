@@ -13,6 +13,7 @@ from .views import View
 _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
+_FREEDOM = 0.55  # the share of a sway that hair follows, since it drags on the clothes
 _CHEST_SLOPE = 0.8  # how far a lock comes forward for each step towards the middle
 _UNTUCKED = 0.7  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
@@ -39,12 +40,16 @@ class Locks:
                 return cls(vertices, shares[hangs, None], roots, on_chest, _raised(posture))
         return None
 
-    def apply(self, points: Array, posture: Posture) -> None:
-        """Move the posed `points` [V, 3]."""
+    def apply(self, points: Array, posture: Posture, slope: Array) -> None:
+        """Move the posed `points` [V, 3]. `slope` [3] is the hair's sway."""
         turned = posture.scale * self.roots @ inverse(posture.rotations[_BONES])
         on_head, on_chest = posture.joints[_BONES, None] + turned
         hair = points[self.vertices] + self.shares * (on_head - on_chest)
         backward = posture.rotations[bones.CHEST, :, 2]
+        # It swings across the body and away from it, but not into it.
+        outward = np.outer(1 - 2 * self.on_chest, backward)
+        swung = slope - (outward @ slope).clip(None, 0)[:, None] * outward
+        hair += _FREEDOM * np.maximum(hair[:, 1:2] - on_head[:, 1:2], 0) * swung
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]
             room = max((posture.joints[side.upper_arm] - neck) @ outward, 0) + 1e-6

@@ -16,6 +16,7 @@ from ..parsing.labels import Label
 from .bones import ARMS, LEGS, Part
 from .skinning import Posture
 from .swatch import TOPS
+from .sway import Sway
 from .views import View
 
 _WAIST, _THIGH = -0.45, 0.5  # heights between which a top can end
@@ -76,12 +77,15 @@ class Overhangs:
         """Values [V, ...] of the body's vertices -> [V + M, ...]."""
         return np.concatenate([values, values[self.sources]])
 
-    def placed(self, points: Array, normals: Array, posture: Posture, shares: Array) -> Array:
+    def placed(self, points: Array, normals: Array, posture: Posture, shares: Array, sway: Sway) -> Array:
         """The posed `points` [V, 3] -> [V + M, 3], by `shares` [V] of the way."""
         # Raised thighs press a top's hem against the body.
         pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
         steps = np.float32(posture.scale) * shares[:, None] * normals
-        copies = points[self.sources] + (1 - pressed * self.on_lap) * self.lifts * steps[self.sources]
+        # The side that trails the hips stands off them.
+        trailing = dot(sway.of_cloth(normals[self.sources]), normals[self.sources]).clip(0)[:, None]
+        lifts = self.lifts * np.where(self.on_lap, (1 - pressed) * (1 + _LENGTH / _LIFT * trailing), 1)
+        copies = points[self.sources] + lifts * steps[self.sources]
         return np.concatenate([points - self.sinks * steps, copies])
 
 

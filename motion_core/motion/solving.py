@@ -1,6 +1,6 @@
 """From a motion's keypoints to a body's postures. Its joints land on the keypoints' pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..body.armature import Armature
 from ..body.markers import CARRIERS
 from ..body.shoes import ANKLE_HEIGHT
 from ..body.skinning import Posture
+from ..body.sway import Sway
 from ..body.template import bone_axes
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, dot, from_vector, inverse, swing, to_vector
@@ -27,6 +28,7 @@ from .likeness import Likeness, at_photo_depth, likenesses
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import knees_apart, within_skirt
+from .swaying import sway_of
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
@@ -46,6 +48,7 @@ _FORWARD = {joint: 1 for side in sk.SIDES for joint in (side.elbow, side.wrist, 
 _AIMED = [bones.NECK] + [
     bone for side in bones.SIDES for bone in (side.clavicle, side.upper_arm, side.forearm, side.thigh, side.shin)
 ]
+_HOLDS, _DOWN = [side.hold for side in bones.SIDES], np.array([0.0, 1, 0])
 _CARRIED = [
     bone for side in bones.SIDES for bone in (side.toes, side.hold, *side.fingers)
 ]  # no keypoint says where they are
@@ -58,6 +61,7 @@ class _Track:
     keypoints: Array  # [T, 25, 3], complete and with their depth mended
     scales: Array  # [T]: pixels to one of the template's units
     gestures: list[Gestures]  # of the left and the right hand
+    sway: Sway
 
     @classmethod
     def of(cls, armature: Armature, poses: PoseSequence) -> _Track:
@@ -87,17 +91,18 @@ class _Track:
             else Hand(armature.joints, side).follow(poses, resting_hand(keypoints, armature.joints, side))
             for side, grips in zip(bones.SIDES, armature.grips, strict=True)
         ]
-        return cls(keypoints, scales, gestures)
+        return cls(keypoints, scales, gestures, sway_of(keypoints, scales, poses.rate, parts))
 
     def towards(self, photo: _Track, steps: Array, likeness: Array) -> _Track:
         """With the `photo`'s depth and hands, as far as each part has its `likeness` [T, 4]."""
         keypoints = self.keypoints.copy()
         keypoints[..., 2] += self.scales[:, None] * at_photo_depth(steps, likeness)
         hands = zip(self.gestures, photo.gestures, likeness[:, -2:].T, strict=True)
-        return _Track(keypoints, self.scales, [own.towards(other, share) for own, other, share in hands])
+        return replace(self, keypoints=keypoints, gestures=[own.towards(other, share) for own, other, share in hands])
 
     def __getitem__(self, frames: slice) -> _Track:
-        return _Track(self.keypoints[frames], self.scales[frames], [each[frames] for each in self.gestures])
+        gestures = [each[frames] for each in self.gestures]
+        return _Track(self.keypoints[frames], self.scales[frames], gestures, self.sway[frames])
 
 
 class Motion:
@@ -111,7 +116,7 @@ class Motion:
         self._track = track.towards(photo, steps, self._likenesses)
         self._photo_rotations, self._photo_joints = self._from_keypoints(photo)
         self._chunk = lru_cache(maxsize=4)(self._solved)
-        self.scales = self._track.scales
+        self.scales, self.sway = self._track.scales, self._track.sway
 
         self.blinks = blinks(len(poses), float(poses.rate)) * (1 - self._likenesses.min(1))
         # The floor is where the lower foot has lately been, so that a jump leaves it.
@@ -151,8 +156,9 @@ class Motion:
             memory[:, side.hand] *= 1 - gestures.trust
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
-        memory[:, [side.hold for side in bones.SIDES]] = 1
+        memory[:, _HOLDS] = 1
         rotations = rotations @ from_vector(memory[..., None] * errors)
+        rotations[:, _HOLDS] = swing(_DOWN, _DOWN + track.sway.bags) @ rotations[:, _HOLDS]
         misses = (fitted.joints - self._photo_joints[0]) / fitted.scale
         shifts = np.zeros_like(joints)
         shifts[:, 0] = memory[:, :1] * misses[0]

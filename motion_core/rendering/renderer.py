@@ -8,6 +8,7 @@ import torch
 from ..body.bones import COUNT, HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.skinning import Posture
+from ..body.sway import AT_REST, Sway
 from ..common.arrays import Array, Size, lerp, ramp
 from ..common.imaging import Box
 from ..common.meshes import vertex_normals
@@ -66,7 +67,7 @@ class Renderer:
         self._charts[len(body.faces) :] = _OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         self._photo_rises = body.armature.posture.arm_rises()
-        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1))
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1), AT_REST)
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._relighting = Relighting(body, photo.normals, photo.openness)
@@ -84,7 +85,7 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, blink: float = 0) -> _Scene:
+    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, sway: Sway, blink: float = 0) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         likeness = self._likeness(parts, nearness)
@@ -101,15 +102,15 @@ class Renderer:
             shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD) * (1 - arm)))
             shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
         if body.drape:
-            body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32))
+            body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
         if body.locks:
-            body.locks.apply(points, posture)
+            body.locks.apply(points, posture, sway.hair)
         x, y = (points[self._drawn, axis] for axis in range(2))
         box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3 + _OVERHANG * scale).inside(canvas)
         normals = vertex_normals(points, body.faces)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * (body.locks.tucked(body.tucked, posture) if body.locks else body.tucked)
-        drawn = body.overhangs.placed(points, normals, posture, 1 - likeness)
+        drawn = body.overhangs.placed(points, normals, posture, 1 - likeness, sway)
         stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
         points[body.overhangs.sources] = drawn[len(points) :]
@@ -127,7 +128,7 @@ class Renderer:
         if not self.motion.present[frame]:
             return None
         body, posture, likeness = self.body, self.motion.posture(frame), self.motion.likeness(frame)
-        scene = self._scene(posture, self.canvas, likeness, float(self.motion.blinks[frame]))
+        scene = self._scene(posture, self.canvas, likeness, self.motion.sway[frame], float(self.motion.blinks[frame]))
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture), scene.box.size
