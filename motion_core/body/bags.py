@@ -20,6 +20,7 @@ _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
+_FLAT = 0.5  # of that, in a bag that lies on the body
 # In torso lengths.
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
@@ -80,7 +81,7 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
 
 def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: float) -> Iterator[Shell]:
     """One that lies on the body, whose `surface` is at that depth there. It hangs from a strap just above it."""
-    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface - 0.02 * TORSO)
+    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface, _FLAT)
     hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
     hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
     # It does not follow an arm that it hangs beside.
@@ -92,12 +93,12 @@ def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: f
     yield lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)
 
 
-def _box(places: Array, depth: float) -> Array:
+def _box(places: Array, depth: float, fullness: float = 1) -> Array:
     """Rings [R, C, 3] round the upright `places` [N, 3], closed at both ends and fuller towards the bottom."""
     levels = np.linspace(places[:, 1].min(), places[:, 1].max(), _RINGS)
     left, right = (soft(each, 0.8) for each in spans(places, levels))
     half_depth = np.clip(_DEPTH * np.median(right - left), *np.multiply(_HALF_DEPTHS, TORSO))
-    half_depth = half_depth * np.sqrt(ramp(np.arange(_RINGS), -9, 0.7 * _RINGS))
+    half_depth = fullness * half_depth * np.sqrt(ramp(np.arange(_RINGS), -9, 0.7 * _RINGS))
     ends = [0, *range(_RINGS), -1]
     half_depth = np.pad(half_depth, 1)
     return ellipses(levels[ends], left[ends], right[ends], depth - half_depth, depth + half_depth, _SQUARENESS)

@@ -30,6 +30,7 @@ _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses a top's hem in
 _GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
 _BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
+_CHEST, _FREEDOM = -0.7, 0.25  # the height from which a top swings, and the share of a sway that it follows
 _EVEN = 0.025  # along which a hem is smoothed
 
 
@@ -46,6 +47,8 @@ class Overhangs:
     lifts: Array  # float32 [M, 1]
     on_lap: Array  # bool [M, 1]
     sinks: Array  # float32 [V, 1]
+    swinging: Array  # [K]: the vertices of a loose top
+    swings: Array  # [2, K]: how far they and their copies move for a slope of 1
     top_hem: float | None  # the height on the template at which a top ends, if it overhangs
 
     @classmethod
@@ -67,7 +70,10 @@ class Overhangs:
         on_top = lifts[:count, 0] * is_outer * at_hips
         top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
         copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
-        return cls(copied, copies, sources, lifts[sources], at_hips[sources, None], sinks, top_hem)
+        swings = _swings(places[:, 1], top_hem) * at_hips * on_top.max() / _LIFT
+        swinging = np.flatnonzero(swings[1])
+        on_lap = at_hips[sources, None]
+        return cls(copied, copies, sources, lifts[sources], on_lap, sinks, swinging, swings[:, swinging], top_hem)
 
     def for_faces(self, values: Array) -> Array:
         """Values [F, ...] of the body's faces -> [F + N, ...]."""
@@ -83,10 +89,19 @@ class Overhangs:
         pressed = np.float32(ramp(posture.thigh_drops().min(), *_SITTING))
         steps = np.float32(posture.scale) * shares[:, None] * normals
         # The side that trails the hips stands off them.
-        trailing = dot(sway.of_cloth(normals[self.sources]), normals[self.sources]).clip(0)[:, None]
-        lifts = self.lifts * np.where(self.on_lap, (1 - pressed) * (1 + _LENGTH / _LIFT * trailing), 1)
+        outward, swung = normals[self.swinging], np.zeros((2, len(points), 1), np.float32)
+        swung[:, self.swinging, 0] = (1 - pressed) * self.swings * dot(sway.of_cloth(outward), outward).clip(0)
+        lifts = (1 - pressed * self.on_lap) * self.lifts + swung[1, self.sources]
         copies = points[self.sources] + lifts * steps[self.sources]
-        return np.concatenate([points - self.sinks * steps, copies])
+        return np.concatenate([points + (swung[0] - self.sinks) * steps, copies])
+
+
+def _swings(heights: Array, hem: float | None) -> Array:
+    """[2, V]. A top swings from the chest. At its hem only the copy does, as the body goes on into the trousers."""
+    if hem is None:
+        return np.zeros((2, len(heights)))
+    reach = _FREEDOM * (heights - _CHEST).clip(0) * (heights < hem + 2 * _PAST_HEM)
+    return np.stack([reach * ramp(heights, hem - 0.3 * _LENGTH, hem - 0.8 * _LENGTH), reach])
 
 
 def _regions(view: View) -> list[Array]:

@@ -3,10 +3,14 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.kernels import kernel
 from ..common.rotations import dot
 from ..pose import skeleton as sk
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
+_SHORTEST = 0.8  # of a forearm's length
+_INWARD = 0.7
+_FLIP = 0.3  # seconds of a wrong depth that are as bad as jumping from one side to the other
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
 
 
@@ -32,6 +36,37 @@ def at_length(vectors: Array, lengths: Array, likely: Array | float = 0) -> Arra
     # Near full length a pixel of noise would be a great deal of depth.
     trust = ramp(flat / lengths, 0.95, 0.7)
     return np.column_stack([vectors[:, :2], lerp(0.6 * hint, missing, trust)])
+
+
+def forearms_at_length(body: Array, scales: Array, markers: Array, rate: float) -> Array:
+    """[T, 25] of depth to add. An arm that is moved clear of the body must not fold up its forearm."""
+    shifts = np.zeros(body.shape[:2])
+    for side in sk.SIDES:
+        bone = (body[:, side.wrist] - body[:, side.elbow]) / scales[:, None]
+        least = _SHORTEST * length(markers[side.wrist] - markers[side.elbow])
+        missing = np.sqrt(np.maximum(least**2 - length(bone[:, :2]) ** 2, 0))
+        options = np.stack([np.minimum(bone[:, 2], -missing), np.maximum(bone[:, 2], missing)], 1) - bone[:, 2:]
+        # Going back towards the body counts for more than going away from it.
+        outward = np.tanh(body[:, side.wrist, 2:] / scales[:, None] / least)
+        costs = abs(options) - _INWARD * outward * options
+        chosen = _cheapest_path(costs, _FLIP * rate * missing)
+        shifts[:, side.wrist] = scales * options[np.arange(len(body)), chosen]
+    return shifts
+
+
+@kernel
+def _cheapest_path(costs: Array, switches: Array) -> Array:
+    """[T] of 0 or 1, for their `costs` [T, 2] and the cost [T] of coming from the other (Viterbi)."""
+    totals, path = costs.copy(), np.zeros(len(costs), np.int64)
+    for frame in range(1, len(costs)):
+        for state in range(2):
+            totals[frame, state] += min(totals[frame - 1, state], totals[frame - 1, 1 - state] + switches[frame])
+    path[-1] = totals[-1, 1] < totals[-1, 0]
+    for frame in range(len(costs) - 1, 0, -1):
+        state = path[frame]
+        stays = totals[frame - 1, state] <= totals[frame - 1, 1 - state] + switches[frame]
+        path[frame - 1] = state if stays else 1 - state
+    return path
 
 
 def fully_turned(body: Array, scales: Array, markers: Array) -> Array:

@@ -22,7 +22,7 @@ from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
 from .blinking import blinks
-from .depth import at_length, fully_turned, upright
+from .depth import at_length, forearms_at_length, fully_turned, upright
 from .hands import GRIP, Gestures, Hand
 from .likeness import Likeness, at_photo_depth, likenesses
 from .orientation import orient, resting_hand
@@ -83,6 +83,8 @@ class _Track:
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
         keypoints = within_skirt(knees_apart(keypoints, scales, armature), scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, poses, armature), 0.06, poses.rate, parts)
+        lengthening = forearms_at_length(keypoints, scales, armature.markers, float(poses.rate))
+        keypoints[..., 2] += soften(lengthening, 0.02, poses.rate, parts)
         keypoints[..., 2] += soften(clear_of_head(keypoints, scales, poses), 0.06, poses.rate, parts)
         keypoints[..., 2] += over_forearms(keypoints, scales, poses, armature.cuff_radius)
         gestures = [
