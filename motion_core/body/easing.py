@@ -17,7 +17,7 @@ from .trousers import hung
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
-_CUFF, _CUFF_LENGTH = 0.027, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
+_CUFF, _CUFF_LENGTH = 0.036, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
 _JACKET = -0.01  # a top that ends below this height has open sleeves
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
 _SHOWN_EASE = 0.8  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline

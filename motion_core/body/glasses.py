@@ -20,6 +20,7 @@ from .swatch import Swatch
 _LEAST_COVER = 0.5  # of the eyes' corners, by the glasses
 _DARK = 0.5  # of the skin's brightness
 _WRAP, _CLEARANCE = 2.6, 0.012  # the lenses' curvature and their distance from the face, in torso lengths
+_SUNK = 0.3  # of them, that the nose and the cheeks stand before
 # On the template.
 _HALF_WIDTH, _OVER_EYES, _BEHIND_EYES = 0.008, 0.016, 0.008
 _OVER_EAR = np.array([-0.035, 0.055])  # down and back from the face's outline there
@@ -45,9 +46,9 @@ def lenses(body: Mannequin) -> Shell | None:
     offsets = figure.places - bridge
     depth = -(offsets @ behind[:2]) / behind[2] + _WRAP / TORSO * (offsets @ across[:2]) ** 2
     shape = grow(glasses, 1)
-    depth += np.quantile((body.depths(Part.HEAD)[0] - depth)[shape], 0.04) - _CLEARANCE * TORSO
+    depth += np.quantile((body.depths(Part.HEAD)[0] - depth)[shape], _SUNK) - _CLEARANCE * TORSO
     shell = pillow("lenses", Label.SUNGLASSES, shape, shape, depth, ON_HEAD, _CLEARANCE / 2)
-    return replace(shell, tucked=-2 * _CLEARANCE)
+    return replace(shell, tucked=-4 * _CLEARANCE)
 
 
 def paint_arms(head: Swatch, body: Mannequin) -> None:

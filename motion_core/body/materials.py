@@ -37,6 +37,7 @@ _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
+_BY_STRAP = 0.06
 _CAP_SLEEVE = 0.22
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
@@ -209,6 +210,9 @@ def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float
     # Under the arm the photo is too slanted to say where an armhole ends.
     doubt = wrapped_blur((abs(x) > _SHOULDER) & (abs(y - _ARMPITS) < 0.12) & (bare != (swatch.materials == SKIN)), 2, 2)
     swatch.trust *= ramp(doubt, 0.3, 0.05)
+    # Beside a strap, what is labelled skin is partly cloth.
+    by_strap = ramp(distance_to(swatch.materials != SKIN), _BY_STRAP * torso, 0) * (abs(x) > _SHOULDER)
+    swatch.trust *= 1 - np.sqrt(by_strap) * (swatch.materials == SKIN)
     swatch.owned *= ramp(doubt, 0.3, 0.05)
     # Straps go on over the shoulders, though a parser loses them there.
     if (cloth & (y < _COLLARBONE)).any():

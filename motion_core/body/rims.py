@@ -11,6 +11,7 @@ from .typicality import keeps_hue
 _RIM = (0.9, 0.7)  # how squarely a texel faces the camera, between which it comes to be on the rim
 _NEAR, _FAR = (0.02, 0.07), (0.08, 0.09)  # torso lengths across and along: of the rim's tone, and of that beside it
 _BRIGHTER = (0.03, 0.12)  # in log colour, between which a difference comes to be taken for light
+_MOST_HUE = 0.03
 _MOST, _SHADE = 0.55, 0.65  # in log colour; and the share of a rim's shade that goes too
 
 
@@ -26,5 +27,6 @@ def level_rim(swatch: Swatch, torso: float) -> None:
         is_light = ramp(excess.mean(1), *_BRIGHTER) + _SHADE * ramp(-excess.mean(1), *_BRIGHTER)
         is_light *= keeps_hue(excess)  # or it is a coat beside the jumper in it
         share = on_rim[own] * is_light * ramp(far[:, 3], 0, 0.03)
-        log[own] -= share[:, None] * excess.clip(-_MOST, _MOST)
+        light = excess.mean(1, keepdims=True)
+        log[own] -= share[:, None] * (light.clip(-_MOST, _MOST) + (excess - light).clip(-_MOST_HUE, _MOST_HUE))
     swatch.colours = np.exp(log) - np.float32(BLACK)
