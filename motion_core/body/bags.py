@@ -28,7 +28,7 @@ _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest par
 _ABOVE_HAND = 0.45  # what reaches higher is on a strap
 _HALF_DEPTHS = (0.09, 0.17)
 _SHORTEST_HANDLE = 0.2
-_IN_FIST = (0.12, 0.24)  # from the grip, within which the fingers close over a handle
+_IN_FIST = (0.08, 0.14)  # from the grip, within which the fingers close over a handle
 _HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of one
 
 

@@ -24,6 +24,7 @@ from .measuring import armature_of
 from .overhangs import Overhangs, outer_cloth
 from .photo import Photo
 from .seat import Seat
+from .shorts import Shorts
 from .shoulders import Shoulder
 from .skinning import Skin
 from .symmetry import lend_to_twins
@@ -61,6 +62,7 @@ class Body:
     skin: Skin
     overhangs: Overhangs
     seat: Seat
+    shorts: Shorts | None
     throat: Crease
     shoulders: list[Shoulder]  # the left and the right
     drape: Drape | None
@@ -104,6 +106,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         skin=view.skin,
         overhangs=overhangs,
         seat=Seat.of(template, bool(view.skirt)),
+        shorts=Shorts.of(view),
         throat=Crease.at_throat(template),
         shoulders=[
             Shoulder.of(template, view.vertices, view.skin.bind_joints, side, overhangs.top_hem) for side in SIDES

@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import binary_closing, gaussian_filter1d, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, runs
-from ..common.imaging import blur, distance_to
+from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS
 from .quilting import Sample, quilt
 from .swatch import SKIN
-from .typicality import opponent
+from .typicality import keeps_hue, opponent
 
 # Contrast is mean squared detail.
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
+_CREASED = 2.0  # and from which an even pattern has a crease in it
 _TRIMMING = 2.0  # the same near the hem of plain cloth
 _INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
@@ -29,6 +30,9 @@ _SQUARE = 0.72  # how squarely a pattern must face the camera to be sharp
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
+_PLACKET = 0.13  # torso lengths: the widest gap between two parts of a pattern that is one
+_MOST_TONE = 0.4  # in log colour
+_GATHERS = 0.05  # torso lengths along which upright folds are smoothed
 _FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
@@ -80,12 +84,18 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     for index, piece in pieces.items():
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         if piece.is_trunk and character.is_patterned > 0.5:
+            # A pattern hides a placket, and copies that are cut there would be too narrow to show it.
+            copied |= binary_closing(copied, np.ones((1, round(_PLACKET * torso)))) & piece.shown
             copied[_interrupted(piece.detail, copied, torso)] = False
+        if character.is_patterned > 0.5:
+            copied &= contrasts[index] < _CREASED * character.contrast
         if character.is_patterned > 0.5 and (square := copied & (piece.facing > _SQUARE)).sum() > copied.sum() / 3:
             copied = square
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         is_upright = piece.is_trunk or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
+        if piece.is_trunk and material == Label.TROUSERS:  # gathers go all round a waist, unlike pockets
+            detail += (1 - character.is_patterned) * wrapped_blur(piece.detail * copied[..., None], 1, _GATHERS * torso)
         level[index] = Sample(detail, distance_to(~copied), True)
         movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)
 
@@ -95,6 +105,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     is_enough = {index: (each.depth > 0).sum() > _ENOUGH * torso**2 for index, each in level.items()}
     weave = _even_weave(pieces, torso) if material != SKIN else 0
     chest = [movable[index] for index, each in pieces.items() if each.is_trunk and is_enough[index]]
+    seen = np.vstack([each.detail[each.typical] for each in pieces.values()])
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
         if piece.is_trunk and is_enough[index]:
@@ -105,6 +116,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             sources += movable.values()
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
         detail = _with_full_weave(detail, weave, torso) if weave else detail
+        if character.is_patterned > 0.5:
+            detail = lerp(detail, _with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 
@@ -170,6 +183,16 @@ def _with_full_weave(detail: Array, wanted: float, torso: float) -> Array:
     return np.asarray(detail + (gain - 1)[..., None] * weave, np.float32)
 
 
+def _with_tones(piece: Piece, detail: Array, seen: Array) -> Array:
+    """`detail` with the histogram of what is `seen` [N, 3], since blending copies dims a pattern's lights."""
+    shares, matched = np.linspace(0.02, 0.98, 17), np.empty_like(detail)
+    found, wanted = (np.quantile(each[::7], shares, 0) for each in (detail[piece.own], seen))
+    for channel in range(3):
+        steps = (wanted - found)[:, channel].clip(-_MOST_TONE, _MOST_TONE)
+        matched[..., channel] = detail[..., channel] + np.interp(detail[..., channel], found[:, channel], steps)
+    return matched
+
+
 def _local_contrast(piece: Piece, torso: float) -> Array:
     squares = (piece.detail**2) @ np.full(3, 1 / 3, np.float32)
     return np.asarray(blur(squares * piece.shown, 0.02 * torso) / (blur(piece.shown, 0.02 * torso) + 0.01))
@@ -204,5 +227,7 @@ def _bands_within(seen: Array, piece: Piece, marked: Array, torso: float) -> Arr
         counts = np.where(shown.any(1), shown.sum(1), np.nan)
         detail, base = ((each[strip] * shown).sum(1) / counts for each in (piece.detail, piece.base))
         is_shadow = not (detail > _STRIPE).any()
+        if is_shadow and np.nanmin(keeps_hue(detail), initial=1) > 0.5:
+            continue
         bands[start:end, 0] = base + detail * (_SHADOW if is_shadow else 1)
     return bands

@@ -43,7 +43,7 @@ def without_waist(vertices: Array, template: Template, coat_count: int) -> Array
     hollow = lerp(radii[0], radii[-1], np.linspace(0, 1, _ROWS)[:, None]) - radii
     lift = map_coordinates(hollow, [rows, columns], order=1, mode="grid-wrap") * ramp(abs(angles), *_OPENING)
     lift = np.maximum(lift, -_MOST_TRIM * ramp(heights[moved], _CHEST, _WAIST))
-    lift *= np.where(is_coat[moved], 1, ramp(heights[moved], _WAIST + 0.2, _WAIST))  # the trousers stay where they are
+    lift *= np.where(is_coat[moved], 1, ramp(heights[moved], _SEAT, _WAIST + 0.12))  # the trousers stay where they are
     vertices = vertices.copy()
     vertices[moved] += lift[:, None] * unit(offsets)
     return vertices

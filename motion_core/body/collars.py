@@ -22,6 +22,7 @@ _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
+_ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
@@ -31,7 +32,7 @@ _TUCK = -0.09  # as `Shell.tucked`
 def collar(body: Mannequin) -> Shell | None:
     """As high as cloth is seen on the neck. In front it ends where the photo's does."""
     figure, garments, template = body.figure, body.garments, body.template
-    heights = round_the_neck(template.vertices[0])[1]
+    angles, heights = round_the_neck(template.vertices[0])
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
@@ -43,7 +44,8 @@ def collar(body: Mannequin) -> Shell | None:
     if top < _RIB:
         return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    top = lerp(top, min(top, _NAPE), behind)
+    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top)].mean()
+    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.6, 0.9)))), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))

@@ -19,6 +19,7 @@ from .tucking import Tuck
 from .views import View
 
 _ROW_STEP, _COLUMN_STEP = 3, 2  # only every so many of its vertices fall
+_WAIST_REACH = (0.25, 0.08)
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.035
 _DOWN = np.array([0.0, 1, 0])
@@ -30,6 +31,7 @@ _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity tak
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
 _RIDING = (0.6, 1.5), (0.45, 0)  # by the height of the hem
 _FREE, _PENCIL_SWAY = (0.25, 0.9), 0.35  # below the waist, where it comes to swing; and how far a straight one does
+_LONGEST_SWING = 1.0  # a longer skirt swings no further at its hem
 _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
 
 
@@ -38,6 +40,8 @@ class Drape:
     """Its vectors are as the photo has them. R and C count the skirt's vertices, r and c those that fall."""
 
     rings: Array  # [R, C]: the skirt's vertices
+    at_waist: Array  # [N]: those and the body's where the two meet, which must not shade each other
+    waist_shares: Array  # [N]
     looseness: Array  # [R, 1, 1]: 0 at the waist, which stays on the body
     details: Array  # [2, R, C, 3]: what it has beyond the fallen sheet, without and with its corrective
     splines: tuple[Array, Array]  # [R, r] and [C, c]
@@ -72,8 +76,11 @@ class Drape:
         cloth = resize(view.skirt.alpha, coarse.shape[1::-1])
         is_open = (cloth < 0.7) & (cloth.mean(1, keepdims=True) > 0.6)
         legs, soles = _legs_within(view, rings[::_ROW_STEP]), np.flatnonzero(view.within(*bones.FEET))
+        at_waist = _at_waist(view, rings)
         drape = cls(
             rings=rings,
+            at_waist=np.flatnonzero(at_waist),
+            waist_shares=at_waist[at_waist > 0],
             looseness=looseness[:, None, None],
             details=np.zeros(0),
             splines=(_spline(len(rings), _ROW_STEP, False), _spline(len(ANGLES), _COLUMN_STEP, True)),
@@ -102,6 +109,11 @@ class Drape:
         fallen = self._fallen(points / np.float32(posture.scale), posture, turn, sway) + detail
         points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
         self.tuck.apply(points, posture.scale)
+
+    def level_waist(self, normals: Array, posture: Posture) -> None:
+        """Where the skirt turns into the body, their `normals` [V, 3] would light a ledge."""
+        own, down = normals[self.at_waist], posture.rotations[bones.HIPS, :, 1]
+        normals[self.at_waist] = unit(own - np.outer(self.waist_shares * (own @ down), down))
 
     def _turn(self, posture: Posture) -> Array:
         """[3, 3]: the hips' turn since the photo, less their tilt. Upside down, a skirt stays on the legs."""
@@ -176,9 +188,16 @@ def covered_shins(view: View) -> float:
     return float(ramp(view.vertices[_rings(view)[-1], 1].mean(), knee - 0.2, ankle - 0.2))
 
 
+def _at_waist(view: View, rings: Array) -> Array:
+    """[V] in 0–1"""
+    is_level = ramp(abs(view.vertices[:, 1] - view.vertices[rings[1], 1].mean()), *_WAIST_REACH)
+    return np.asarray(is_level * (view.within(bones.Part.TRUNK) | view.of_shell("skirt")))
+
+
 def _freedom(view: View, coarse: Array) -> Array:
     below_waist = np.cumsum(length(_drops(coarse)).mean(1))
     fullness = lerp(_PENCIL_SWAY, 1, view.mannequin.garments.fullness)
+    fullness = fullness * min(_LONGEST_SWING / below_waist[-1], 1)
     return np.asarray(fullness * ramp(below_waist, *_FREE)[:, None, None], np.float32)
 
 

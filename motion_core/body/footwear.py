@@ -1,6 +1,7 @@
 """What is on a foot where the photo does not show it. A foot's rows are rings, as a sock's are, so straps go round."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import distance_to, grow, touching, wrapped_blur
@@ -13,6 +14,8 @@ _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have 
 _TOPMOST = (0.222, 0.216)  # heights between which a sandal ends, or the chart's uneven edge would cut it
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
 _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
+_SQUARELY = (0.55, 0.8)
+_ROWS_PER_STRAP = 25  # a chart's height over that of the thinnest strap that goes round
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
@@ -98,12 +101,20 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
 
 
-def keep_off_leg(leg: Swatch) -> None:
+def keep_straps_apart(foot: Swatch) -> None:
+    """At a slant, a sandal's straps and the skin between them run together, and would be lent to the other foot so."""
+    if _has_straps(foot):
+        foot.trust *= ramp(foot.facing, *_SQUARELY)
+
+
+def keep_off_leg(leg: Swatch, foot: Swatch) -> None:
     """A shoe is on a leg only where it goes right across it, as a boot does."""
     is_shoe = leg.materials == SHOE
     is_boot = (leg.owned * is_shoe).sum(1, keepdims=True) > 0.5 * leg.owned.sum(1, keepdims=True)
     is_beside_heel = ramp(on_shoe(leg.surface)[1], *_ANKLE) * ramp(leg.facing, *_SLANTED) * (leg.materials == SKIN)
     kept = ~grow(is_shoe & ~is_boot, 3) * (1 - is_beside_heel)
+    if _has_straps(foot):  # its topmost one would leave specks
+        kept *= clear_of_ankle(leg, np.where(is_shoe, SKIN, leg.materials)) ** 4
     leg.owned *= kept
     leg.trust *= kept
 
@@ -127,20 +138,24 @@ def clear_of_ankle(swatch: Swatch, materials: Array) -> Array:
     return np.asarray(1 - (materials == SKIN) * ramp(from_seam, *_SEAM_REACH))
 
 
-def strapped(swatch: Swatch, made_up: Array) -> Array:
-    """Colours [h, w, 3] in which a strap that is seen right across the ankle goes round it."""
-    seen = grow(swatch.trust > 0.5, -2)
-    skin = seen & (swatch.materials == SKIN)
+def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
+    """Colours [h, w, 3] in which a strap that is seen right across both `feet` goes round this one."""
+    seen = np.hstack([grow(each.trust > 0.5, -2) for each in feet])
+    skin, shown = (
+        seen & np.hstack([each.materials == SKIN for each in feet]),
+        np.hstack([each.colours for each in feet]),
+    )
     if not _has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)
-    contrasts = abs(swatch.colours - np.median(swatch.colours[skin], 0)).max(2)
+    contrasts = abs(shown - np.median(shown[skin], 0)).max(2)
     is_strap = seen & (contrasts > _STRAP_CONTRAST)
     counts = is_strap.sum(1, keepdims=True)
     # A thin strap's pixels are partly skin, so those that are least like it count most.
     weights = (is_strap * contrasts**4)[..., None]
-    colours = (swatch.colours * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
-    goes_round = ramp(counts / np.maximum(seen.sum(1, keepdims=True), 0.08 * seen.shape[1]), 0.5, 0.7)
+    colours = (shown * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
+    across = counts / np.maximum(seen.sum(1, keepdims=True), 0.04 * seen.shape[1])
+    goes_round = ramp(median_filter(across, (len(across) // _ROWS_PER_STRAP | 1, 1)), 0.5, 0.6)
     goes_round = goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015) * ramp(height, *_TOPMOST)
     return lerp(made_up, colours, goes_round[..., None])
 

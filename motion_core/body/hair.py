@@ -6,10 +6,11 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, maximum_filter1d
 
 from ..common.arrays import Array, lerp, ramp, unit
-from ..common.imaging import between, between_ends, blur, grow, wrapped_blur
+from ..common.imaging import at, between, between_ends, blur, grow, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose.estimators import face
+from ..rendering.raster import FAR
 from . import bones
 from .bones import ARMS, Part
 from .brims import Brimmed
@@ -25,6 +26,7 @@ from .tresses import WAVELENGTH, wave_phases
 _RINGS = 48
 _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
 _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behind
+_PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoulder, as a cosine
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -32,6 +34,7 @@ _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies
 _GAP = 0.001  # squared
 _NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
+_ON_BACK = 0.085  # and that of all the hair on the back
 _WAVE = 0.012  # half the height of one
 _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
 _FRINGE = 16  # the curvature of that edge over the brow
@@ -84,8 +87,7 @@ def hair(body: Mannequin) -> Shell:
     rings = clear_of(rings, *body.depths(Part.TRUNK, Part.NECK, Part.HEAD, *ARMS), over_body)
     on_chest = between(blur(grow(shown & (body.view[1] == Part.TRUNK), -0.03 * TORSO), 0.04 * TORSO), rings)
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
-    is_full = ramp(levels, head.chin, head.chin + _RESTS * TORSO) * ramp(levels, end, end - 2 * _RESTS * TORSO)
-    rings[..., 2] += 0.6 * _LOCK * TORSO * np.outer(is_full, ramp(-np.cos(ANGLES), 0.3, 0.9))  # on the back
+    rings[..., 2] = _on_the_back(body, head, rings, levels, end)
     lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
     lasting = head.upright.in_figure(lasting).reshape(-1, 3)
 
@@ -106,6 +108,23 @@ def hair(body: Mannequin) -> Shell:
         tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
     shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
     return replace(shell, lasting=lasting, hanging=hanging)
+
+
+def _on_the_back(body: Mannequin, head: _Head, rings: Array, levels: Array, end: float) -> Array:
+    """Depths [R, C]. Hair is thick down its middle and touches the back at its edges, or it would be a blade."""
+    behind, back = -np.cos(ANGLES), at(body.depths(Part.TRUNK)[1], rings)
+    edge = (_parting(head, levels) + _PARTED_AT)[:, None]
+    fullness = np.sqrt(((behind - edge) / (1 - edge)).clip(0))
+    lying = ramp(levels, head.chin, head.chin + _RESTS * TORSO)[:, None]
+    thickness = _ON_BACK * TORSO * ramp(levels, end + _RESTS * TORSO / 2, end - 2 * _RESTS * TORSO)[:, None]
+    gap = np.where(back > -FAR, rings[..., 2] - back - 0.01 * TORSO, 0).clip(0, 2 * _ON_BACK * TORSO)
+    moves = lying * (thickness * fullness - gap * (1 - fullness) * ramp(behind, 0, 0.3))
+    return np.asarray(rings[..., 2] + soft(moves, 1.5))
+
+
+def _parting(head: _Head, heights: Array) -> Array:
+    """Half the width of the gap over a shoulder, as a cosine round the rings."""
+    return 0.62 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO)
 
 
 def _mass(body: Mannequin, shown: Array) -> Array:
@@ -232,8 +251,8 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
 
     # It parts over each shoulder, so that no arm passes through it.
-    parted = 0.7 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO) + 0.012 * wisps
-    alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + 0.15) - parted, -0.04, 0.04), 1)
+    parted = _parting(head, heights) + 0.012 * wisps
+    alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + _PARTED_AT) - parted, -0.04, 0.04), 1)
     alpha = lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
     return np.asarray(alpha * (1 - _before_the_face(body, places)))
 

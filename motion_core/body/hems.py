@@ -14,7 +14,7 @@ from .template import Template
 _USUAL = 0.11  # its height
 _LOWEST = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, and its heights there
 # In torso lengths.
-_EVEN, _MEETING = 0.2, 0.3  # along which it is smoothed, and over which it leaves the photo's
+_EVEN, _MEETING = 0.2, 0.22  # along which it is smoothed, and over which it leaves the photo's
 _BELOW = 0.3  # above the hem, from which the rows move with it
 
 

@@ -14,7 +14,7 @@ _BONES = [bones.HEAD, bones.CHEST]
 _RAISED = (-0.75, 0)  # how far an upper arm points up, between which it comes to push the hair aside
 _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear of
 _FREEDOM = 0.55  # the share of a sway that hair follows, since it drags on the clothes
-_CHEST_SLOPE = 0.8  # how far a lock comes forward for each step towards the middle
+_CHEST_SLOPE, _CHEST_DEPTH = 0.8, 0.04  # how far a lock comes forward for each step towards the middle, and at most
 _UNTUCKED = 0.7  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
 
@@ -46,9 +46,7 @@ class Locks:
         on_head, on_chest = posture.joints[_BONES, None] + turned
         hair = points[self.vertices] + self.shares * (on_head - on_chest)
         backward = posture.rotations[bones.CHEST, :, 2]
-        # It swings across the body and away from it, but not into it.
-        outward = np.outer(1 - 2 * self.on_chest, backward)
-        swung = slope - (outward @ slope).clip(None, 0)[:, None] * outward
+        swung = slope - (backward @ slope) * backward  # away from the body it would show how thin it is
         hair += _FREEDOM * np.maximum(hair[:, 1:2] - on_head[:, 1:2], 0) * swung
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]
@@ -57,7 +55,8 @@ class Locks:
             excess = max(1 - max(room - _ARM_RADIUS * posture.scale, 0) / (aside.max() + 1e-6), 0)
             hair -= max(now - then, 0) * ramp(self.shares, 1, 0.2) * np.outer(excess * aside, outward)
             # The chest stands further forward in its middle.
-            hair -= max(now - then, 0) * _CHEST_SLOPE * np.outer(self.on_chest * excess * aside, backward)
+            forward = np.minimum(_CHEST_SLOPE * excess * aside, _CHEST_DEPTH * posture.scale)
+            hair -= max(now - then, 0) * np.outer(self.on_chest * forward, backward)
         points[self.vertices] = hair
 
     def tucked(self, tucked: Array, posture: Posture) -> Array:

@@ -14,12 +14,12 @@ from ..rendering.raster import FAR
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from .armpits import in_armpit
-from .bones import ARMS, HANDS, SIDES, Part, Side
+from .bones import ARMS, HANDS, SIDES, Part
 from .figure import TORSO, cropped
 from .projection import ROUND_PARTS, most_facing
 from .views import View
 
-_BY_ARM = (0.25 * TORSO, 0.1 * TORSO)
+_SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
 
@@ -33,7 +33,7 @@ class Photo:
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
     on_hands: Array  # float32 [2, V]: the left and the right
-    by_arms: Array  # float32 [2, V]: each arm, or a bag, lies on it or shades it
+    overlaid: Array  # float32 [3, V]: the head, the left or the right arm lies on it or shades it
     in_armpits: Array  # float32 [2, V]
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     softness: float  # of its outline, in pixels
@@ -63,7 +63,7 @@ class Photo:
             most_facing=facing,
             veiled=veiled,
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
-            by_arms=np.array([_by_arm(view, side) for side in SIDES], np.float32),
+            overlaid=_overlaid(view),
             in_armpits=np.array(
                 [np.pad(armpits * (side.sign * places[:, 0] > 0), shells) for side in SIDES], np.float32
             ),
@@ -74,7 +74,8 @@ class Photo:
         )
 
 
-def _by_arm(view: View, side: Side) -> Array:
+def _overlaid(view: View) -> Array:
     body = view.mannequin
-    arm = (body.depths(side.arm_part, side.hand_part)[0] < FAR) | body.garments.bag
-    return ramp(at(distance_to(arm), view.posed), *_BY_ARM)
+    head = (body.view[1] == Part.HEAD) | body.garments.long_hair | body.garments.hat
+    arms = [(body.depths(side.arm_part, side.hand_part)[0] < FAR) | body.garments.bag for side in SIDES]
+    return np.array([ramp(at(distance_to(each), view.posed), *_SHADED) for each in (head, *arms)], np.float32)

@@ -68,7 +68,10 @@ def complete(
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
-        results.append((_with_photo(layout, _made_up(layout, base, detail, torso, is_long)), layout.materials))
+        made_up = _made_up(layout, base, detail, torso, is_long)
+        if layout.swatch.name in FEET:
+            made_up = strapped(layout.swatch, [swatches[foot] for foot in FEET], made_up)
+        results.append((_with_photo(layout, made_up), layout.materials))
     return results
 
 
@@ -90,7 +93,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
         colours = rolled(swatch, colours)
     if swatch.name in _PATCHED:
         return _patched(layout, colours, _PATCHED[swatch.name] * torso)
-    return strapped(swatch, colours) if swatch.name in FEET else colours
+    return colours
 
 
 def _gathered(layout: Layout, values: Array, weights: Array, across: float, along: float) -> tuple[Array, Array]:

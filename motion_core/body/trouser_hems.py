@@ -22,7 +22,8 @@ _LIP = 0.012  # between its last two rings, so that only the very edge is shaded
 _BARE = 0.25  # below the hem, over which the leg has its fitted shape
 _TURNING_IN = (-0.02, 0.1)  # above a gathered hem
 _ON_SHOE = 1.79  # the height from which it lies on a shoe
-_UNDERSIDE = 0.04  # the height that this gets in the chart
+_INSTEP = 1.83  # its height
+_UNDERSIDE = 0.04  # the height that a hem's underside gets in the chart
 _SLICE = 0.04
 _RAGGED = (0.04, 0.07)  # from the hem, within which the photo's own would double it
 
@@ -63,6 +64,7 @@ def _shape_leg(template: Template, fit: Fit, vertices: Array, hem: TrouserHem, s
     chain = [side.thigh, side.shin, side.foot]
     in_bind = make_interp_spline(template.joints[0, chain, 1], fit.joints[chain, 1], 1)
     cut, end = in_bind([hem.cut, hem.height])
+    end = lerp(end, min(end, in_bind(_INSTEP)), ramp(outward[:, 2], 0.2, -0.8))  # it clears the shoe in front
     drawn_out = np.minimum(vertices[own, 1] + down * (end - cut), end - 2 * _LIP)
     vertices[own, 1] = np.select([rim[own], lip[own]], [end, end - _LIP], drawn_out)
 
@@ -126,4 +128,4 @@ def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
     below = materials[past_cut > _RAGGED[1]]
     under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
     at_hem = np.where(past_cut < 0.8 * _UNDERSIDE, Label.TROUSERS, under)
-    return np.where(abs(past_cut) < _BARE / 2, at_hem, materials).astype(np.uint8)
+    return np.asarray(np.where(abs(past_cut) < _BARE / 2, at_hem, materials), np.uint8)

@@ -22,7 +22,7 @@ from .earrings import earrings
 from .easing import eased_weights
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
-from .footwear import keep_off_leg
+from .footwear import keep_off_leg, keep_straps_apart
 from .garments import Garments
 from .glasses import lenses, paint_arms
 from .hair import hair
@@ -139,7 +139,8 @@ class View:
         keep_to_sleeve_and_skin([parts[arm] for arm in ARMS], density * TORSO)
         for side in SIDES:
             bare_if_end_on(parts[side.arm_part], self.mannequin, side)
-            keep_off_leg(parts[side.leg_part])
+            keep_off_leg(parts[side.leg_part], parts[side.foot_part])
+            keep_straps_apart(parts[side.foot_part])
             keep_to_hem(parts[side.leg_part], self.mannequin.trouser_hem)
         paint_arms(parts[Part.HEAD], self.mannequin)
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]

@@ -10,7 +10,7 @@ from .fitting import Fit
 from .template import Template
 
 # In the template's units.
-_STANDING_OFF = 0.01  # from the fitted arm, from which its end is a sleeve
+_STANDING_OFF = 0.004  # from the fitted arm, from which its end is a sleeve
 _LIP, _BAND = 0.014, 0.12  # between its last two rings; and the length over which it takes on their shape
 _ON_HAND = 0.15  # their skin weight for the hand
 
@@ -33,9 +33,10 @@ def _even_out(template: Template, fit: Fit, vertices: Array, weights: Array, sid
     local = (vertices - fit.joints[side.hand]) @ axes
     angles, radii = np.arctan2(local[:, 0], local[:, 2]), length(local[:, ::2])
     waves = np.column_stack([wave(turns * angles) for turns in range(3) for wave in (np.cos, np.sin)])
-    oval = waves @ np.linalg.lstsq(waves[lip], radii[lip])[0]
-
     end = np.quantile(local[rim, 1], 0.7)
+    band = lip | arm & ~rim & (local[:, 1] > end - _BAND)
+    oval = waves @ np.linalg.lstsq(waves[band], radii[band])[0]
+
     share = np.maximum(arm * ramp(end - local[:, 1], _BAND, _BAND / 3), rim | lip)
     local[:, ::2] *= 1 + (share * (oval / radii - 1))[:, None]
     local[:, 1] = np.select([rim, lip], [end, end - _LIP], np.minimum(local[:, 1], end - 2 * _LIP))

@@ -56,8 +56,8 @@ class Gestures:
         return Gestures(wrist, digits, self.trust * (1 - shares))
 
     @classmethod
-    def held(cls, digits: Array, frames: int) -> Gestures:
-        return cls(np.zeros((frames, 3)), np.broadcast_to(digits, (frames, 5, 3)), np.zeros(frames))
+    def held(cls, digits: Array, frames: int, trust: float = 0) -> Gestures:
+        return cls(np.zeros((frames, 3)), np.broadcast_to(digits, (frames, 5, 3)), np.full(frames, trust, float))
 
 
 class Hand:

@@ -18,7 +18,9 @@ _DEPTH_TRUST = 0.15
 _STEADY = 0.1  # seconds
 _TRUNK = [sk.L_SHOULDER, sk.R_SHOULDER, sk.L_HIP, sk.R_HIP]
 _LEGS = [joint for side in sk.SIDES for joint in side.leg + side.foot]
-_PARTS = (_TRUNK, _LEGS, *([*_TRUNK, side.elbow, side.wrist] for side in sk.SIDES))
+_HEAD = [sk.NOSE, sk.L_EAR, sk.R_EAR, sk.L_SHOULDER, sk.R_SHOULDER]
+_STRICTNESS = (1, 1, 2.5, 1, 1)  # a face shows a slighter change
+_PARTS = (_TRUNK, _LEGS, _HEAD, *([*_TRUNK, side.elbow, side.wrist] for side in sk.SIDES))
 _LAST_JOINTS = [3, 7, 11, 15, 19]  # of the fingers, among a hand's points
 
 
@@ -27,20 +29,22 @@ class Likeness(NamedTuple):
 
     trunk: float
     legs: float
+    head: float
     left_arm: float
     right_arm: float
 
     @property
-    def arms(self) -> Array:
-        return np.array([self.left_arm, self.right_arm], np.float32)
+    def overlying(self) -> Array:
+        """[3]: of the parts that may lie on others."""
+        return np.array([self.head, self.left_arm, self.right_arm], np.float32)
 
 
 def likenesses(armature: Armature, poses: PoseSequence, steps: Array, scales: Array) -> Array:
-    """[T, 4] as in `Likeness`. `steps` [T, 25, 3] lead from the photo's keypoints, in the template's units."""
+    """[T, 5] as in `Likeness`. `steps` [T, 25, 3] lead from the photo's keypoints, in the template's units."""
     found = np.empty((len(steps), len(_PARTS)))
     for index, joints in enumerate(_PARTS):
         offsets = steps[:, joints] - steps[:, joints].mean(1, keepdims=True)
-        found[:, index] = ramp(length(offsets * (1, 1, _DEPTH_TRUST)).max(1), *_SAME_POSE)
+        found[:, index] = ramp(_STRICTNESS[index] * length(offsets * (1, 1, _DEPTH_TRUST)).max(1), *_SAME_POSE)
     found[:, -2:] *= np.column_stack([_same_hand(armature, poses, scales, side) for side in bones.SIDES])
     # A pose that only passes through the photo's would flash.
     return np.asarray(soften(found, _STEADY, poses.rate, shots(poses)) ** 2)

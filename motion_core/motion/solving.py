@@ -88,7 +88,7 @@ class _Track:
         keypoints[..., 2] += soften(clear_of_head(keypoints, scales, poses), 0.06, poses.rate, parts)
         keypoints[..., 2] += over_forearms(keypoints, scales, poses, armature.cuff_radius)
         gestures = [
-            Gestures.held(GRIP, len(poses))
+            Gestures.held(GRIP, len(poses), 1)
             if grips
             else Hand(armature.joints, side).follow(poses, resting_hand(keypoints, armature.joints, side))
             for side, grips in zip(bones.SIDES, armature.grips, strict=True)
@@ -96,7 +96,7 @@ class _Track:
         return cls(keypoints, scales, gestures, sway_of(keypoints, scales, poses.rate, parts))
 
     def towards(self, photo: _Track, steps: Array, likeness: Array) -> _Track:
-        """With the `photo`'s depth and hands, as far as each part has its `likeness` [T, 4]."""
+        """With the `photo`'s depth and hands, as far as each part has its `likeness` [T, 5]."""
         keypoints = self.keypoints.copy()
         keypoints[..., 2] += self.scales[:, None] * at_photo_depth(steps, likeness)
         hands = zip(self.gestures, photo.gestures, likeness[:, -2:].T, strict=True)

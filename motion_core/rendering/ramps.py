@@ -21,7 +21,8 @@ _PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
 CORNER_X, CORNER_Y, ATLAS_LEVEL, PHOTO_LEVEL, IS_STEEP, IS_PHOTO, CHART = range(27, 34)
 _ROW = 34
 
-_LINING_LIGHT = 0.5
+OVERHANGS = 255  # their chart's number
+_LINING_LIGHT, _HEM_LIGHT = np.float32(0.5), np.float32(0.85)  # inside a shell, and inside an overhang
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _SLIVER = 8.0  # its length over its area in pixels, from which they are not either
@@ -48,7 +49,7 @@ def ramps_of(
         area = bx * cy - cx * by
         if area == 0 or (area > 0 and face < first_sheet):
             continue
-        per_area = _ONE / area
+        per_area, lining = _ONE / area, _HEM_LIGHT if charts[face] == OVERHANGS else _LINING_LIGHT
         for value in range(_PER_X):
             if value < VALUES:
                 first, second, third = values[a, value], values[b, value], values[c, value]
@@ -58,7 +59,7 @@ def ramps_of(
                     uv[face, 1, value - ATLAS_X],
                     uv[face, 2, value - ATLAS_X],
                 )
-            factor = np.float32(_LINING_LIGHT) if per_area > 0 and PHOTO_LIGHT <= value < VALUES else _ONE
+            factor = lining if per_area > 0 and PHOTO_LIGHT <= value < VALUES else _ONE
             ramps[face, value] = factor * first
             ramps[face, _PER_X + value] = factor * ((second - first) * cy - (third - first) * by) * per_area
             ramps[face, _PER_Y + value] = factor * ((third - first) * bx - (second - first) * cx) * per_area

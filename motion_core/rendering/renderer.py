@@ -26,7 +26,6 @@ from .softness import feathered, soften_hair
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP, _OVERHANG = 0.02, 0.01
 _HAIR_BLUR = 0.0036
-_OVERHANGS = 255  # their chart's number
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
@@ -64,10 +63,12 @@ class Renderer:
             body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
         )
         self._hair = np.unique(body.faces[body.hair])
-        self._charts[len(body.faces) :] = _OVERHANGS
+        self._charts[len(body.faces) :] = ramps.OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
+        if body.drape:
+            self._unshaded[body.drape.at_waist] = np.maximum(body.drape.waist_shares, 1 - body.photo.light.strength)
         self._photo_rises = body.armature.posture.arm_rises()
-        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1), AT_REST)
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1, 1), AT_REST)
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._relighting = Relighting(body, photo.normals, photo.openness)
@@ -93,12 +94,16 @@ class Renderer:
         vertices = body.vertices + shares[:, None] * body.correctives
         if body.eyelids and blink:
             vertices[body.eyelids.vertices] += blink * body.eyelids.closing
+        if body.shorts:
+            body.shorts.apply(vertices, posture, 1 - parts.legs)
         points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
         body.seat.apply(points, posture)
         head, hands = self.motion.look_and_hands(posture)
-        body.throat.apply(points, 1 - max(parts.trunk, head))
+        body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
-        for shoulder, rise, then, arm in zip(body.shoulders, rises, self._photo_rises, parts.arms, strict=True):
+        for shoulder, rise, then, arm in zip(
+            body.shoulders, rises, self._photo_rises, parts.overlying[1:], strict=True
+        ):
             shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD) * (1 - arm)))
             shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
         if body.drape:
@@ -108,12 +113,15 @@ class Renderer:
         x, y = (points[self._drawn, axis] for axis in range(2))
         box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3 + _OVERHANG * scale).inside(canvas)
         normals = vertex_normals(points, body.faces)
+        if body.drape:
+            body.drape.level_waist(normals, posture)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
         points[:, 2] += _TUCK * scale * (body.locks.tucked(body.tucked, posture) if body.locks else body.tucked)
         drawn = body.overhangs.placed(points, normals, posture, 1 - likeness, sway)
         stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
-        points[body.overhangs.sources] = drawn[len(points) :]
+        points, copies = drawn[: len(points)].copy(), drawn[len(points) :]
+        points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
@@ -122,7 +130,7 @@ class Renderer:
     def _likeness(self, parts: Likeness, nearness: Array) -> Array:
         """[V], from the bones' `nearness` [B], since keypoints hardly show a slight turn."""
         likeness = self.body.skin.spread(np.where(_IS_LEG, parts.legs, parts.trunk) * ramp(nearness, *_UNTURNED))
-        return np.asarray(likeness * (1 - (1 - parts.arms[:, None]) * self.body.photo.by_arms).min(0))
+        return np.asarray(likeness * (1 - (1 - parts.overlying[:, None]) * self.body.photo.overlaid).min(0))
 
     def _draw(self, frame: int, plane_count: int) -> tuple[Box, Array, Array] | None:
         if not self.motion.present[frame]:
@@ -170,7 +178,7 @@ class Renderer:
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         serves *= lerp(1, ramp(unturned, *_FROM_THE_FRONT), body.photo.veiled)
-        values[:, ramps.PHOTO_SHARE] = lerp(serves, ramps.ALL_PHOTO, scene.likeness)
+        values[:, ramps.PHOTO_SHARE] = lerp(serves, float(ramps.ALL_PHOTO), scene.likeness)
         lights = self._relighting(scene.normals, scene.openness, unturned, scene.likeness)
         values[:, ramps.PHOTO_LIGHT : ramps.VALUES] = np.column_stack(lights)
         return values

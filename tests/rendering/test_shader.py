@@ -20,7 +20,7 @@ def shaded(atlas, photo, span):
     table = ramps.ramps_of(points, QUAD, places[QUAD], values, np.zeros(2, bool), np.zeros(2, np.uint8), 2, 1.0)
     textures = [Texture.of(np.full((TEXELS, TEXELS, 4), colour, np.uint8)) for colour in (atlas, photo)]
     pixels, planes = np.zeros((SIDE, SIDE, 4), np.uint8), np.zeros((shader.PLANES, SIDE, SIDE), np.float32)
-    shader.shade(table, keys, *textures, np.zeros((TEXELS, TEXELS), np.uint8), 0.0, 2, pixels, planes)
+    shader.shade(table, keys, *textures, np.zeros((TEXELS, TEXELS), np.uint8), 2, pixels, planes)
     return pixels, planes[shader.VISIBILITY]
 
 

@@ -1,0 +1,48 @@
+"""Trousers and long sleeves end in even, open rings."""
+
+import numpy as np
+import pytest
+from posing import labels_of, still, wide_step
+from support import turned
+
+from motion_core.body import bones
+from motion_core.body.fitting import Fit
+from motion_core.body.template import load_template
+from motion_core.body.trouser_hems import rings_at_hem, with_hems
+from motion_core.body.trousers import TrouserHem
+from motion_core.body.wristbands import with_wristbands
+from motion_core.common.arrays import length, unit
+from motion_core.common.meshes import beside
+from motion_core.parsing.labels import Label
+
+TEMPLATE, LEFT = load_template(), bones.SIDES[0]
+FIT = Fit(TEMPLATE.vertices[0], TEMPLATE.joints[0], None, None, None)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_trouser_hem_is_level_and_as_wide_as_measured(seed):
+    random = np.random.default_rng(seed)
+    hem = TrouserHem(random.uniform(0.8, 1.9), random.uniform(0.15, 0.2), False)
+    vertices = with_hems(TEMPLATE, FIT, FIT.vertices + random.normal(0, 0.003, FIT.vertices.shape), hem)
+    rim = vertices[rings_at_hem(TEMPLATE, hem)[0] & TEMPLATE.within(LEFT.leg_part)]
+    assert rim[:, 1] == pytest.approx(hem.height, abs=1e-4)
+    assert np.ptp(rim[:, 0]) == pytest.approx(2 * hem.radius, rel=0.08)
+
+
+@pytest.mark.parametrize("degrees", [0, 180])
+def test_trousers_do_not_go_on_below_their_hem(degrees):
+    source = still("photo_man_red_jacket.png")
+    poses = turned(wide_step(source), np.array([degrees]))
+    rows = np.flatnonzero((labels_of(source, poses, 0) == Label.TROUSERS).any(1))
+    assert np.diff(rows).max() == 1 and rows[-1] < poses.points[0, LEFT.joints.knee, 1] + 0.1 * poses.body_sizes()[0]
+
+
+@pytest.mark.parametrize(("ease", "is_sleeve"), [(0.03, True), (0, False)], ids=["a sleeve", "a bare arm"])
+def test_only_a_sleeve_gets_an_even_end(ease, is_sleeve):
+    arm = TEMPLATE.within(LEFT.arm_part)
+    swollen = FIT.vertices + ease * arm[:, None] * TEMPLATE.normals
+    vertices, weights = with_wristbands(TEMPLATE, FIT, swollen, TEMPLATE.weights)
+    rim = arm & beside(TEMPLATE.edges, TEMPLATE.within(LEFT.hand_part))
+    along = vertices[rim] @ unit(FIT.joints[LEFT.hand] - FIT.joints[LEFT.forearm])
+    assert (np.ptp(along) < 1e-4) == is_sleeve == (length(vertices - swollen).max() > 0)
+    assert weights.sum(1) == pytest.approx(1, abs=1e-4)
