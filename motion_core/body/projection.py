@@ -46,7 +46,7 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
-_HEM_SHADOW, _SKIN_FADE = 0.2, 0.03
+_HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
@@ -131,13 +131,13 @@ class Projector:
         """A rim with bites out of it looks torn."""
         unbroken = ramp(wrapped_blur(swatch.owned, 2, _BITE * TORSO * self.density), 0.6, 0.98)
         swatch.owned *= np.maximum(unbroken, swatch.trust)
+        # The atlas lacks the rim's shade, so a sharp border with the photo would look like a stain.
+        reach = _BORDER * TORSO * self.density
+        swatch.owned *= ramp(wrapped_blur(swatch.owned, reach, 1.5 * reach), 0.45, 0.95)
 
     def _fade_bare_skin(self, swatch: Swatch) -> None:
-        """An arm's skin ends gently, since what is made up has another tone. An armpit's creases do not stay."""
+        """A bare armpit's creases do not stay."""
         is_skin = swatch.materials == SKIN
-        if swatch.name in ARMS:
-            reach = _SKIN_FADE * TORSO * self.density
-            swatch.owned *= np.where(is_skin, ramp(wrapped_blur(swatch.owned, reach, reach), 0.45, 1), 1)
         x, y, _ = np.moveaxis(swatch.surface, -1, 0)
         past_armpit = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
         is_clothed = ramp(distance_to(is_skin & (swatch.owned > 0)), 4, 10)

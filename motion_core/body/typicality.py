@@ -57,7 +57,7 @@ def typical(swatch: Swatch, log: Array, materials: Array, torso: float) -> Array
         counts = gaussian_filter(counts, (1.2, 0.45, 0.45, 0.45), mode="nearest")
         return np.asarray((counts / (counts.sum((1, 2, 3), keepdims=True) + 1e-6)).ravel()[cells] + 1e-3)
 
-    rare = seen * (materials != SKIN) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
+    rare = seen * ~np.isin(materials, (SKIN, Label.TROUSERS)) * (1 - np.minimum(2.2 * shares(flanks) / shares(seen), 1))
     marked = grow(blur(rare, 0.015 * torso) > 0.2, 0.025 * torso)
     marked |= offsets < _PLACKET * torso
     marked[: round(_COLLAR * torso)] = True

@@ -1,5 +1,8 @@
 """A limb that keeps the photo's pose is drawn from the photo, whatever the others do."""
 
+from dataclasses import replace
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from posing import drawn, labels_of, still
@@ -45,8 +48,7 @@ def test_a_hand_that_has_left_leaves_nothing_on_a_resting_leg():
 
 def test_passing_through_the_photos_pose_does_not_flash():
     source = still(PHOTO)
-    poses = with_left_arm_out(source, 21)
-    poses.rate = 30
+    poses = replace(with_left_arm_out(source, 21), rate=Fraction(30))
     poses.points[10] = source.subject.pose.points[0]
     likeness = Motion(source.body.armature, poses).likeness(10)
     assert likeness.left_arm < 0.05 and min(likeness.legs, likeness.right_arm) > 0.99

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from motion_core.common.arrays import length, lerp
+from motion_core.motion.depth import forearms_at_length
 from motion_core.motion.passing import over_forearms
 from motion_core.pose import skeleton as sk
 from motion_core.pose.sequence import PoseSequence
@@ -54,3 +55,16 @@ def test_the_forearm_that_is_nearer_comes_forward(apart, nearer):
 
 def test_forearms_that_cross_clear_of_each_other_stay_where_they_are():
     assert not shifts_of(crossing(0, apart=0.4)).any()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_forearm_that_points_at_the_camera_keeps_its_length_and_its_side(seed):
+    random, body = np.random.default_rng(seed), np.tile(sk.STANDING.astype(float), (FRAMES, 1, 1))
+    body[:, sk.L_ELBOW, 2] = -0.4
+    body[:, sk.L_WRIST] = body[:, sk.L_ELBOW] + random.normal(0, 0.05, (FRAMES, 3))
+    body[..., 2] += forearms_at_length(body, np.ones(FRAMES), sk.STANDING, 30)
+    forearms = body[:, sk.L_WRIST] - body[:, sk.L_ELBOW]
+    assert length(forearms).min() > 0.79 * length(sk.STANDING[sk.L_WRIST] - sk.STANDING[sk.L_ELBOW])
+    assert forearms[:, 2].max() < 0 and np.array_equal(
+        body[:, sk.R_WRIST], np.tile(sk.STANDING[sk.R_WRIST], (FRAMES, 1))
+    )

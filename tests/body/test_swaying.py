@@ -1,10 +1,11 @@
 """What hangs from the body lags, swings and settles, alike at any rate."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from posing import labels_of, still, wide_step
+from posing import labels_of, still
 
 from motion_core.body.sway import AT_REST, Sway
 from motion_core.motion.swaying import sway_of
@@ -61,8 +62,8 @@ def test_a_spin_flares_cloth_and_leaves_it_behind():
 
 def test_a_skirt_trails_a_step_sideways():
     source = still("street_white_dress.jpg")
-    poses = wide_step(source)[[0] * 12]
-    poses.points[:, :, 0] += 0.012 * poses.body_sizes()[0] * np.arange(12)[:, None] ** 2 / 2
+    poses = replace(source.subject.pose[[0] * 12], rate=Fraction(30))
+    poses.points[:, :, 0] += 0.005 * poses.body_sizes()[0] * np.arange(12)[:, None] ** 2 / 2
 
     def hem(poses, frame):
         rows, columns = np.nonzero(np.isin(labels_of(source, poses, frame), (Label.DRESS, Label.SKIRT)))
