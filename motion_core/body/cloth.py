@@ -31,7 +31,7 @@ _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
 _PLACKET = 0.13  # torso lengths: the widest gap between two parts of a pattern that is one
-_MOST_TONE = 0.4  # in log colour
+_TONES, _MOST_TONE = 12, 0.4  # steps of a pattern's histogram, and how far each may move in log colour
 _GATHERS = 0.05  # torso lengths along which upright folds are smoothed
 _FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
@@ -185,12 +185,15 @@ def _with_full_weave(detail: Array, wanted: float, torso: float) -> Array:
 
 def _with_tones(piece: Piece, detail: Array, seen: Array) -> Array:
     """`detail` with the histogram of what is `seen` [N, 3], since blending copies dims a pattern's lights."""
-    shares, matched = np.linspace(0.02, 0.98, 17), np.empty_like(detail)
-    found, wanted = (np.quantile(each[::7], shares, 0) for each in (detail[piece.own], seen))
-    for channel in range(3):
-        steps = (wanted - found)[:, channel].clip(-_MOST_TONE, _MOST_TONE)
-        matched[..., channel] = detail[..., channel] + np.interp(detail[..., channel], found[:, channel], steps)
-    return matched
+    found, wanted = (_tones(each) for each in (detail[piece.own][::7], seen))
+    steps = (wanted - found).clip(-_MOST_TONE, _MOST_TONE)
+    return np.asarray(detail + np.dstack([np.interp(detail[..., 1], found[:, 1], each) for each in steps.T]))
+
+
+def _tones(colours: Array) -> Array:
+    """[N, 3] -> [K, 3]: their means from dark to light."""
+    ranked = colours[colours[:, 1].argsort()].repeat(-(-_TONES // len(colours)), 0)
+    return np.array([each.mean(0) for each in np.array_split(ranked, _TONES)])
 
 
 def _local_contrast(piece: Piece, torso: float) -> Array:
