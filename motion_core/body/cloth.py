@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_closing, gaussian_filter1d, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, runs
-from ..common.imaging import blur, distance_to, wrapped_blur
+from ..common.imaging import blur, distance_to, grow, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS
 from .quilting import Sample, quilt
@@ -16,7 +16,7 @@ from .typicality import keeps_hue, opponent
 # Contrast is mean squared detail.
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
-_CREASED = 2.0  # and from which an even pattern has a crease in it
+_UNPATTERNED, _CREASED = 0.22, 2.0  # and outside which an even pattern has another garment or a crease in it
 _TRIMMING = 2.0  # the same near the hem of plain cloth
 _INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
@@ -83,14 +83,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     level, movable = {}, {}
     for index, piece in pieces.items():
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
-        if piece.is_trunk and character.is_patterned > 0.5:
-            # A pattern hides a placket, and copies that are cut there would be too narrow to show it.
-            copied |= binary_closing(copied, np.ones((1, round(_PLACKET * torso)))) & piece.shown
-            copied[_interrupted(piece.detail, copied, torso)] = False
         if character.is_patterned > 0.5:
-            copied &= contrasts[index] < _CREASED * character.contrast
-        if character.is_patterned > 0.5 and (square := copied & (piece.facing > _SQUARE)).sum() > copied.sum() / 3:
-            copied = square
+            copied = _clear_pattern(piece, copied, contrasts[index] / character.contrast, torso)
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         is_upright = piece.is_trunk or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
@@ -135,6 +129,18 @@ def _character(
     if material == SKIN or seen_rows < min(_GLIMPSE * torso, all_rows / 2):
         return _Character(min(usual, _STRONGEST_SKIN), _FOLDS, odd_hue)
     return _Character(usual, float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS))), odd_hue)
+
+
+def _clear_pattern(piece: Piece, copied: Array, contrasts: Array, torso: float) -> Array:
+    """[h, w] bool: what of `copied` shows a pattern well. `contrasts` are against its usual one."""
+    if piece.is_trunk:
+        # A pattern hides a placket, and copies that are cut there would be too narrow to show it.
+        copied = copied | binary_closing(copied, np.ones((1, round(_PLACKET * torso)))) & piece.shown
+        copied &= ~grow(piece.shown & (contrasts < _UNPATTERNED), _FLANK * torso / 2)
+        copied[_interrupted(piece.detail, copied, torso)] = False
+    copied = copied & (contrasts < _CREASED)
+    square = copied & (piece.facing > _SQUARE)
+    return np.asarray(square if square.sum() > copied.sum() / 3 else copied)
 
 
 def _interrupted(detail: Array, copied: Array, torso: float) -> Array:
