@@ -16,7 +16,8 @@ from .typicality import keeps_hue, opponent
 # Contrast is mean squared detail.
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
-_UNPATTERNED, _CREASED = 0.22, 2.0  # and outside which an even pattern has another garment or a crease in it
+_UNPATTERNED = 0.22  # and below which something is a plain garment within a patterned one
+_CREASED = 2.5  # times a pattern's usual broad contrast, from which it has a crease in it
 _TRIMMING = 2.0  # the same near the hem of plain cloth
 _INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
@@ -32,6 +33,7 @@ _ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs no
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
 _PLACKET = 0.13  # torso lengths: the widest gap between two parts of a pattern that is one
 _TONES, _MOST_TONE = 12, 0.4  # steps of a pattern's histogram, and how far each may move in log colour
+_GATHERED = (0.35, 0.08)  # torso lengths below the waist
 _GATHERS = 0.05  # torso lengths along which upright folds are smoothed
 _FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
@@ -47,6 +49,7 @@ class Piece(NamedTuple):
     typical: Array
     facing: Array
     is_trunk: bool
+    is_skirt: bool
 
 
 class _Character(NamedTuple):
@@ -86,12 +89,12 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         if character.is_patterned > 0.5:
             copied = _clear_pattern(piece, copied, contrasts[index] / character.contrast, torso)
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
-        is_upright = piece.is_trunk or material in (SKIN, Label.BAG)
+        is_upright = piece.is_trunk or piece.is_skirt or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
-        if piece.is_trunk and material == Label.TROUSERS:  # gathers go all round a waist, unlike pockets
-            detail += (1 - character.is_patterned) * wrapped_blur(piece.detail * copied[..., None], 1, _GATHERS * torso)
+        if piece.is_skirt or (piece.is_trunk and material == Label.TROUSERS):
+            detail += (1 - character.is_patterned) * _gathers(piece, copied, torso)
         level[index] = Sample(detail, distance_to(~copied), True)
-        movable[index] = Sample(detail, distance_to(~copied | hems[index]), False)
+        movable[index] = Sample(detail, distance_to(~copied | hems[index] & (character.is_patterned <= 0.5)), False)
 
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
@@ -99,7 +102,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     is_enough = {index: (each.depth > 0).sum() > _ENOUGH * torso**2 for index, each in level.items()}
     weave = _even_weave(pieces, torso) if material != SKIN else 0
     chest = [movable[index] for index, each in pieces.items() if each.is_trunk and is_enough[index]]
-    seen = np.vstack([each.detail[each.typical] for each in pieces.values()])
+    seen = np.vstack([each.detail[each.depth > 0] for each in level.values()])
     for index, piece in pieces.items():
         is_plain, sources = np.isnan(bands[index]), [level[each] for each in sorted({index, twins[index]} & set(level))]
         if piece.is_trunk and is_enough[index]:
@@ -110,7 +113,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             sources += movable.values()
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
         detail = _with_full_weave(detail, weave, torso) if weave else detail
-        if character.is_patterned > 0.5:
+        if character.is_patterned > 0.5 and len(seen):
             detail = lerp(detail, _with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
@@ -138,7 +141,9 @@ def _clear_pattern(piece: Piece, copied: Array, contrasts: Array, torso: float) 
         copied = copied | binary_closing(copied, np.ones((1, round(_PLACKET * torso)))) & piece.shown
         copied &= ~grow(piece.shown & (contrasts < _UNPATTERNED), _FLANK * torso / 2)
         copied[_interrupted(piece.detail, copied, torso)] = False
-    copied = copied & (contrasts < _CREASED)
+    if copied.any():
+        broad = blur(blur(piece.detail[..., 1] * piece.shown, 0.012 * torso) ** 2, 0.035 * torso)
+        copied = copied & (broad < _CREASED * np.median(broad[copied]))
     square = copied & (piece.facing > _SQUARE)
     return np.asarray(square if square.sum() > copied.sum() / 3 else copied)
 
@@ -167,6 +172,13 @@ def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool)
     usual = (1.1 if is_upright else 1.8) * np.median(loudness[copied])
     folds = 0 if is_upright else blur(detail - weave, 0.004 * torso)
     return np.asarray(folds + weave * np.minimum(usual / loudness, 1)[..., None])
+
+
+def _gathers(piece: Piece, copied: Array, torso: float) -> Array:
+    """[h, w, 3]: upright folds, which go all round as pockets do not. In trousers they die away below the waist."""
+    folds = wrapped_blur(piece.detail * copied[..., None], 1, _GATHERS * torso)
+    below_waist = (np.arange(len(folds)) - piece.own.any(1).argmax()) / torso
+    return np.asarray(folds * (_FOLDS if piece.is_skirt else ramp(below_waist, *_GATHERED)[:, None, None]), np.float32)
 
 
 def _weave(detail: Array, torso: float) -> tuple[Array, Array]:

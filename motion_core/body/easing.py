@@ -18,6 +18,7 @@ _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hi
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
 _CUFF, _CUFF_LENGTH = 0.027, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
+_WIDE_CUFF = (0.038, 0.048)  # eases in the photo, between which a cuff comes to keep its own
 _JACKET = -0.01  # a top that ends below this height has open sleeves
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
 _SHOWN_EASE = 0.8  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline
@@ -166,7 +167,9 @@ def _with_cuffs(template: Template, swelling: Array, outlined: Array) -> Array:
     on_left = np.column_stack([abs(places[:, 0]), places[:, 1:]])
     to_wrist = (template.joints[0, side.hand] - on_left) @ bone_axes(template.joints[0])[side.forearm]
     shown = np.quantile(outlined[template.within(*ARMS) & (to_wrist < _CUFF_LENGTH[0])], 0.85)
-    excess = np.maximum(dot(swelling, template.normals) - max(_CUFF, shown), 0) * template.within(*ARMS)
+    excess = np.maximum(
+        dot(swelling, template.normals) - lerp(_CUFF, shown, ramp(shown, *_WIDE_CUFF)), 0
+    ) * template.within(*ARMS)
     return np.asarray(swelling - (excess * ramp(to_wrist, *_CUFF_LENGTH))[:, None] * template.normals)
 
 

@@ -41,7 +41,7 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     # Beside the ankle the photo is too slanted to overrule that.
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
     swatch.owned *= _clear_of_heel(swatch)
-    if not _has_straps(swatch):
+    if not has_straps(swatch):
         materials = _with_even_opening(swatch, materials)
     else:
         below_seam = ramp(height, *_TOPMOST)
@@ -65,13 +65,13 @@ def _clear_of_heel(swatch: Swatch) -> Array:
     """[h, w] in 0–1. Beside the ankle in a pump, a photo from the front has the heel's rim and the ground."""
     across, _, forward = on_shoe(swatch.surface)
     beside = ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(abs(across), 0.03, 0.05)
-    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * (_has_straps(swatch) and _has_closed_toe(swatch)))
+    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * (has_straps(swatch) and _has_closed_toe(swatch)))
 
 
 def _like_skin(swatch: Swatch) -> Array:
     """[h, w] bool: in a sandal, where the parser takes toes for the shoe."""
     is_skin = swatch.materials == SKIN
-    if not _has_straps(swatch):
+    if not has_straps(swatch):
         return np.asarray(is_skin)
     skin = np.median(swatch.colours[is_skin & (swatch.trust > 0.3)], 0)
     return np.asarray(is_skin | (abs(swatch.colours - skin).max(2) < 2 * _STRAP_CONTRAST))
@@ -94,8 +94,10 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
     beside = beside * ramp(height - topline + 0.04 * (above != SKIN), -0.045, -0.02)
     if above == Label.TROUSERS:  # and what shows under it is a sock or an ankle
         beside = np.maximum(beside, grow((swatch.materials == above) & (height < topline), 2))
-    is_ankle = touching((swatch.materials == SHOE) & ~is_shoe & (swatch.owned > 0), grow(swatch.materials == above, 2))
-    beside = np.maximum(beside, grow(is_ankle, 2) & (height < topline))  # which the parser takes for the shoe
+    is_like_ankle = (swatch.materials == SHOE) & (to_above < np.minimum(0.6 * to_shoe, 2 * _STRAP_CONTRAST))
+    is_ankle = touching(is_like_ankle & (swatch.owned > 0), grow(swatch.materials == above, 2))
+    beside = np.maximum(beside, grow(swatch.materials == SHOE, 2) & (height > topline))
+    beside = np.maximum(beside, grow(is_ankle, 2))  # which the parser takes for the shoe
     swatch.trust *= 1 - beside
     swatch.owned *= 1 - beside
     return np.where(beside > 0.05, np.where(height < topline, SHOE, above), materials)
@@ -103,7 +105,7 @@ def _with_even_opening(swatch: Swatch, materials: Array) -> Array:
 
 def keep_straps_apart(foot: Swatch) -> None:
     """At a slant, a sandal's straps and the skin between them run together, and would be lent to the other foot so."""
-    if _has_straps(foot):
+    if has_straps(foot):
         foot.trust *= ramp(foot.facing, *_SQUARELY)
 
 
@@ -113,13 +115,13 @@ def keep_off_leg(leg: Swatch, foot: Swatch) -> None:
     is_boot = (leg.owned * is_shoe).sum(1, keepdims=True) > 0.5 * leg.owned.sum(1, keepdims=True)
     is_beside_heel = ramp(on_shoe(leg.surface)[1], *_ANKLE) * ramp(leg.facing, *_SLANTED) * (leg.materials == SKIN)
     kept = ~grow(is_shoe & ~is_boot, 3) * (1 - is_beside_heel)
-    if _has_straps(foot):  # its topmost one would leave specks
+    if has_straps(foot):  # its topmost one would leave specks
         kept *= clear_of_ankle(leg, np.where(is_shoe, SKIN, leg.materials)) ** 4
     leg.owned *= kept
     leg.trust *= kept
 
 
-def _has_straps(swatch: Swatch) -> bool:
+def has_straps(swatch: Swatch) -> bool:
     _, height, forward = on_shoe(swatch.surface)
     instep = (swatch.trust > 0.3) & (forward > 0.05) & (height > 2 * SOLE_HEIGHT)
     return bool((swatch.materials[instep] == SKIN).sum() > _STRAPPED * instep.sum())
@@ -145,7 +147,7 @@ def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
         seen & np.hstack([each.materials == SKIN for each in feet]),
         np.hstack([each.colours for each in feet]),
     )
-    if not _has_straps(swatch) or not skin.any():
+    if not has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)
     contrasts = abs(shown - np.median(shown[skin], 0)).max(2)
@@ -157,6 +159,7 @@ def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
     across = counts / np.maximum(seen.sum(1, keepdims=True), 0.04 * seen.shape[1])
     goes_round = ramp(median_filter(across, (len(across) // _ROWS_PER_STRAP | 1, 1)), 0.5, 0.6)
     goes_round = goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015) * ramp(height, *_TOPMOST)
+    goes_round = goes_round * (forward < _TOES)
     return lerp(made_up, colours, goes_round[..., None])
 
 

@@ -27,6 +27,7 @@ _RINGS = 48
 _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: how far hair wins against those
 _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behind
 _PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoulder, as a cosine
+_NARROWING = 0.35  # the slope at which hair narrows down the back
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -124,7 +125,7 @@ def _on_the_back(body: Mannequin, head: _Head, rings: Array, levels: Array, end:
 
 def _parting(head: _Head, heights: Array) -> Array:
     """Half the width of the gap over a shoulder, as a cosine round the rings."""
-    return 0.62 * ramp(heights, head.chin + 0.08 * TORSO, head.chin + 0.4 * TORSO)
+    return 0.62 * ramp(heights, head.chin + 0.2 * TORSO, head.chin + 0.5 * TORSO)
 
 
 def _mass(body: Mannequin, shown: Array) -> Array:
@@ -142,6 +143,10 @@ def _outline(head: _Head, locks: Array, levels: Array, is_on_back: bool) -> list
     falling, edges = ramp(levels, head.chin - 0.2 * TORSO, head.chin), []
     for sign, edge in zip((-1, 1), domed_spans(np.vstack([locks, head.points]), levels), strict=True):
         reach = grey_closing(sign * (edge - head.middle), 11, mode="nearest")
+        if is_on_back:  # it goes on behind a shoulder that hides it
+            narrowing = _NARROWING * (levels - head.chin)
+            hidden = np.maximum.accumulate(np.where(levels > head.chin - 0.1 * TORSO, reach + narrowing, 0)) - narrowing
+            reach = np.where(levels > head.chin, hidden, reach)
         edges.append(head.middle + sign * lerp(reach, soft(np.maximum(reach, curtain)), falling))
     return edges
 

@@ -37,7 +37,7 @@ _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
-_BY_STRAP = 0.06
+_BY_STRAP, _NOTCH = 0.06, 0.04
 _CAP_SLEEVE = 0.22
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
@@ -220,6 +220,9 @@ def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float
         inner, outer = np.quantile(abs(x[tops]), [0.05, 0.95])
         if inner > 0.7 * _NECK:
             materials[(abs(x) > inner) & (abs(x) < outer) & (y < _COLLARBONE)] = commonest(swatch.materials[tops])
+            # Behind, they run into the back without a notch.
+            is_notch = (z > 0) & (wrapped_blur(materials != SKIN, _NOTCH * torso, _NOTCH * torso) > 0.5)
+            materials[is_notch & (materials == SKIN)] = commonest(swatch.materials[tops])
 
 
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:

@@ -50,7 +50,7 @@ class Ownership:
             carried = (self.body.arms_around | self.garments.bag) & self._below_chest
             pixels &= ~strays(figure, shell.pixels, grow(carried, RIM))
             under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
-            pixels &= ~grow(under & self.garments.is_coat, RIM)  # an open edge has their colour in it
+            pixels &= ~grow(under & self.garments.is_coat, 2 * RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
             pixels &= ~grow(wall_in_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow

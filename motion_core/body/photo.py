@@ -78,4 +78,6 @@ def _overlaid(view: View) -> Array:
     body = view.mannequin
     head = (body.view[1] == Part.HEAD) | body.garments.long_hair | body.garments.hat
     arms = [(body.depths(side.arm_part, side.hand_part)[0] < FAR) | body.garments.bag for side in SIDES]
-    return np.array([ramp(at(distance_to(each), view.posed), *_SHADED) for each in (head, *arms)], np.float32)
+    overlaid = np.array([ramp(at(distance_to(each), view.posed), *_SHADED) for each in (head, *arms)], np.float32)
+    overlaid[:, view.of_shell("hair")] = 1  # the background between its locks belongs to the whole photo alone
+    return overlaid

@@ -106,7 +106,7 @@ class Projector:
     def shell(self, shell: Shell, size: Size) -> Swatch:
         normals = vertex_normals(shell.vertices, shell.faces)
         if shell.is_flat:
-            normals[:] = 0, 0, -1
+            normals = np.repeat([(0, 0, -1), (0, 0, 1)], len(normals) // 2, 0)
         values = np.column_stack([shell.vertices, normals, np.zeros(len(normals))])
         texels, covered = _texels(shell.chart, size, values[shell.faces])
         owned = covered * ramp(between(signed_distance(self._ownership.shown_of(shell)), texels), 0.5, -1)
@@ -118,9 +118,9 @@ class Projector:
             swatch.owned *= self.body.clear_of_ears(texels)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
-        if shell.name == "skirt":
+        if shell.name in ("skirt", "hair"):
             self._even_rim(swatch)
-        else:
+        if shell.name != "skirt":
             swatch.materials[:] = shell.label
         if shell.colour is not None:
             swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust

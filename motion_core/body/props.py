@@ -140,7 +140,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
         depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
-    label = lb.commonest(body.garments.labels[pixels])
+    label = Label.HAT if (pixels & body.garments.ornaments).any() else lb.commonest(body.garments.labels[pixels])
     yield pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 
@@ -191,5 +191,7 @@ def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, w
     front = (corners[:, None] + [0, columns, 1, 1, columns, columns + 1]).reshape(-1, 3)
     front = front[at(grow(shape, cell), flat)[front].any(1)]
     faces = np.vstack([front, front[:, ::-1] + rows * columns]).astype(np.int32)
-    chart, alpha = Chart(uv[faces % len(uv)], box.size), blur(shape, 0.7)[box.slices]
+    # The back has its own half of the chart, or it would repeat what is on the front.
+    halves = np.vstack([uv, uv + np.array([1, 0])]) / (2, 1)
+    chart, alpha = Chart(halves[faces], (2 * box.size[0], box.size[1])), np.tile(blur(shape, 0.7)[box.slices], 2)
     return Shell(name, label, vertices, faces, np.tile(weights, (len(vertices), 1)), chart, alpha, pixels, is_flat=True)

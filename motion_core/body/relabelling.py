@@ -100,7 +100,9 @@ def _mend_insteps(figure: Figure, labels: Array) -> None:
         shoe = (labels == shoe_label) & figure.person
         ankle = (labels == leg) & figure.person & grow(shoe, 0.1 * TORSO)
         if area_of(ankle) > SMALLEST / 2:
-            is_like = abs(blur(figure.colours, 1) - np.median(figure.colours[ankle], 0)).max(2) < _SAME_SKIN
+            colours = blur(figure.colours, 1)
+            to_skin, to_shoe = (abs(colours - np.median(colours[each], 0)).max(2) for each in (ankle, shoe))
+            is_like = to_skin < np.maximum(_SAME_SKIN, 0.45 * to_shoe)
             instep = touching(shoe & is_like, grow(ankle, 2))
             labels[instep & (area_of(instep) < 0.4 * area_of(shoe))] = leg
 

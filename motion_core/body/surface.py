@@ -47,7 +47,7 @@ class Shell:
     alpha: Array  # float32 [h, w], stretched over the chart
     pixels: Array  # bool [H, W]: where the figure shows it
     tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
-    is_flat: bool = False  # its chart is the photo itself, on both sides
+    is_flat: bool = False  # it is two sheets, and the front one's chart is the photo itself
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
     hanging: Hanging | None = None
     colour: Array | None = None  # [3], if it is too thin to take any from the photo

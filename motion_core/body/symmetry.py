@@ -7,11 +7,13 @@ from ..common.imaging import distance_to, from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, SIDES, Part
 from .cheeks import even_out, smooth_over
+from .footwear import has_straps
 from .swatch import SKIN, Swatch
 
 _STRAPS, _BUST = (0.06, 0.12), (-0.6, -0.68)  # on the template: distances from the middle, and heights
 _WAIST, _PANEL = -0.35, 0.2  # its height; and how far above its hem a jacket is drawn aside
 _PUSHED_UP, _UNDER_HEM, _LEAST_BARED = 0.12, 0.07, 0.012  # torso lengths; the last is squared
+_HALF_HIDDEN = 0.7  # of what the photo shows of the other foot
 _TURNED = 0.2  # by which one shoulder faces the camera more than the other
 
 
@@ -19,6 +21,11 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     """The charts of the head and the feet are symmetric, and a shoe's two sides are nearly alike."""
     head, (left, right) = swatches[Part.HEAD], (swatches[foot] for foot in FEET)
     even_out(head, torso)
+    worse, better = sorted((left, right), key=lambda foot: foot.trust.sum())
+    if worse.trust.sum() < _HALF_HIDDEN * better.trust.sum():  # a scrap of its own would not line up with the loan
+        worse.trust, worse.owned = 0 * worse.trust, 0 * worse.owned
+    if has_straps(better):  # nor would two sets of straps
+        worse.trust = 0 * worse.trust
     for borrower, lender in ((left, right), (right, left), (left, left), (right, right)):
         _lend(borrower, lender, 1)
     # A parting makes the hairline differ.

@@ -206,9 +206,8 @@ def _sole_quantile(layouts: list[Layout]) -> float:
 def _piece(layout: Layout, material: int, base: Array) -> Piece:
     swatch, own = layout.swatch, layout.materials == material
     shown = own & (swatch.trust > 0.5) & (swatch.materials == material) & (swatch.name not in (*HANDS, "collar"))
-    return Piece(
-        layout.log - base, base, own, shown, shown & (layout.typical > 0.5), swatch.facing, swatch.name == Part.TRUNK
-    )
+    is_trunk, is_skirt = swatch.name == Part.TRUNK, swatch.name == "skirt"
+    return Piece(layout.log - base, base, own, shown, shown & (layout.typical > 0.5), swatch.facing, is_trunk, is_skirt)
 
 
 def _borrow_materials(layout: Layout, twin: Layout) -> None:

@@ -18,6 +18,7 @@ BLACK = 24.0
 """Added before the logarithm, so that noise in the darks is not taken for a pattern."""
 
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
+_UNSEEN_SOLE = 0.25  # in log colour, darker than its shoe
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
@@ -28,7 +29,7 @@ _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 _OTHER_GARMENT = 0.75
 # In torso lengths, or their squares.
-_BASE_HEIGHT = 0.05
+_BASE_HEIGHT, _PANEL = 0.05, 0.025
 _SEAM_REACH, _WEAVE = 0.07, 0.012
 _BARE_ARMS = 0.08  # of skin on the arms and hands, from which that says more of their colour than the face does
 
@@ -91,6 +92,8 @@ def _material_colours(layouts: list[Layout]) -> tuple[Array, Array]:
         chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]
         medians[material] = np.median(chosen, 0)
         spreads[material] = np.quantile(abs(chosen - medians[material]).max(1), 0.75)
+    if SOLE not in materials:
+        medians[SOLE] = medians[SHOE] - _UNSEEN_SOLE
     # What is labelled as a leg may be tights or a shoe.
     if len(skin := np.vstack([layouts[part].seen(SKIN) for part in _FEATURED])):
         medians[SKIN] = np.median(skin, 0)
@@ -161,7 +164,9 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
             kept = lerp(0.35, 1, ramp(abs(colour - means[material]).max(2, keepdims=True), *_OTHER_TONE))
             colour = lerp(means[material], colour, kept).astype(np.float32)
             colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
-        if layout.swatch.name not in HANDS and material != SHOE:  # a shoe's panels do not spread
+        if material == SHOE:  # its panels do not spread
+            colour = _refined(colour, wrapped_blur(own, _PANEL * torso, _PANEL * torso), 0.1)
+        elif layout.swatch.name not in HANDS:
             colour = _refined(colour, wrapped_blur(own, 2 * near, 2 * min(along, near)), 0.25)
             colour = _refined(colour, wrapped_blur(own, near, min(along, near)), 0.1)
         np.copyto(base, colour, where=(layout.materials == material)[..., None])

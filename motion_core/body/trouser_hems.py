@@ -116,6 +116,7 @@ def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
         return
     past_cut, is_cloth = leg.surface[..., 1] - hem.cut, leg.materials == Label.TROUSERS
     kept = np.where(past_cut < 0, is_cloth | (past_cut < -_BARE), ramp(past_cut, *_RAGGED))
+    kept *= (past_cut < 0) | ~is_cloth | (is_cloth[past_cut > 0].mean() > 0.7)  # a sock may share its label
     leg.owned *= kept
     leg.trust *= kept
 
@@ -125,7 +126,8 @@ def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
     if not hem or hem.is_gathered:
         return materials
     past_cut = leg.surface[..., 1] - hem.cut
-    below = materials[past_cut > _RAGGED[1]]
+    is_below = past_cut > _RAGGED[1]
+    below = leg.materials[seen] if (seen := is_below & (leg.owned > 0)).any() else materials[is_below]
     under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
     at_hem = np.where(past_cut < 0.8 * _UNDERSIDE, Label.TROUSERS, under)
-    return np.asarray(np.where(abs(past_cut) < _BARE / 2, at_hem, materials), np.uint8)
+    return np.asarray(np.where((past_cut > -_BARE / 2) & (past_cut < _BARE), at_hem, materials), np.uint8)

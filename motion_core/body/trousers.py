@@ -26,7 +26,8 @@ _NARROWEST = 0.08  # less is a scrap of the label
 _TAPER = (0.3, 0.8)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
-_SLANT = 0.16  # above its end, within which a hem that is seen aslant has its whole width
+_CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
+_SLANT = 0.2  # above its end, within which a hem that is seen aslant has its whole width
 
 
 class TrouserHem(NamedTuple):
@@ -73,7 +74,7 @@ def _bridged(values: Array) -> Array:
 
 
 def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> TrouserHem | None:
-    """From the photo's pixels. None if it shows neither leg's."""
+    """From the photo's pixels. None if it shows neither leg's, or if they cling."""
     pixels = places_of((labels == Label.TROUSERS) & figure.person & figure.in_picture)
     chains = np.array([[side.thigh, side.shin, side.foot] for side in SIDES])
     joints, heights = fit.posture.joints[chains, :2], template.joints[0, chains[0], 1]
@@ -89,11 +90,14 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
             end = _end(widths, last)
             width, above = widths[max(end - 4, 0) : end].max(), widths[max(end - round(_TAPER[0] / _SLICE), 0)]
             is_gathered = end < last or width < _TAPER[1] * above
-            widest = width if is_gathered else widths[max(end - round(_SLANT / _SLICE), 0) : end].max()
-            hems.append((levels[1 + end], widest / 2, is_gathered))
+            lowest = widths[max(end - round(_SLANT / _SLICE), 0) : end]
+            usual = width if is_gathered else np.quantile(lowest, 0.7)
+            hems.append((levels[1 + end], usual / 2, is_gathered, np.median(lowest)))
     if not hems:
         return None
-    ends, radii, are_gathered = zip(*hems, strict=True)
+    ends, radii, are_gathered, at_ankles = zip(*hems, strict=True)
+    if max(ends) > _CROPPED and max(at_ankles) < _CLINGING:
+        return None
     return TrouserHem(float(max(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
 
 

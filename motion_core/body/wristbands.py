@@ -12,6 +12,7 @@ from .template import Template
 # In the template's units.
 _STANDING_OFF = 0.004  # from the fitted arm, from which its end is a sleeve
 _LIP, _BAND = 0.014, 0.12  # between its last two rings; and the length over which it takes on their shape
+_INSIDE = 0.06
 _ON_HAND = 0.15  # their skin weight for the hand
 
 
@@ -34,14 +35,18 @@ def _even_out(template: Template, fit: Fit, vertices: Array, weights: Array, sid
     angles, radii = np.arctan2(local[:, 0], local[:, 2]), length(local[:, ::2])
     waves = np.column_stack([wave(turns * angles) for turns in range(3) for wave in (np.cos, np.sin)])
     end = np.quantile(local[rim, 1], 0.7)
-    band = lip | arm & ~rim & (local[:, 1] > end - _BAND)
-    oval = waves @ np.linalg.lstsq(waves[band], radii[band])[0]
+    oval = waves @ np.linalg.lstsq(waves[lip], radii[lip])[0]
 
     share = np.maximum(arm * ramp(end - local[:, 1], _BAND, _BAND / 3), rim | lip)
     local[:, ::2] *= 1 + (share * (oval / radii - 1))[:, None]
     local[:, 1] = np.select([rim, lip], [end, end - _LIP], np.minimum(local[:, 1], end - 2 * _LIP))
     vertices[arm] = fit.joints[side.hand] + local[arm] @ axes.T
 
+    # The wrist goes on inside it, or the hand would look cut off.
+    wrist = ~arm & beside(template.edges, rim)
+    vertices[wrist] -= np.outer((local[wrist, 1] - end + _INSIDE).clip(0), axes[:, 1])
+
+    rim |= wrist
     excess = arm * (weights[:, side.hand] - _ON_HAND).clip(0)
     excess[rim | lip] = weights[rim | lip, side.hand] - _ON_HAND
     weights[:, side.hand] -= excess

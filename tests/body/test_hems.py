@@ -10,6 +10,7 @@ from motion_core.body.fitting import Fit
 from motion_core.body.template import load_template
 from motion_core.body.trouser_hems import rings_at_hem, with_hems
 from motion_core.body.trousers import TrouserHem
+from motion_core.body.views import View
 from motion_core.body.wristbands import with_wristbands
 from motion_core.common.arrays import length, unit
 from motion_core.common.meshes import beside
@@ -35,6 +36,11 @@ def test_trousers_do_not_go_on_below_their_hem(degrees):
     poses = turned(wide_step(source), np.array([degrees]))
     rows = np.flatnonzero((labels_of(source, poses, 0) == Label.TROUSERS).any(1))
     assert np.diff(rows).max() == 1 and rows[-1] < poses.points[0, LEFT.joints.knee, 1] + 0.1 * poses.body_sizes()[0]
+
+
+@pytest.mark.parametrize("name", ["0171.jpg", "0204.jpg"])
+def test_tights_get_no_hem(name):
+    assert View.of(still(name, "parsing/train/photos").subject).mannequin.trouser_hem is None
 
 
 @pytest.mark.parametrize(("ease", "is_sleeve"), [(0.03, True), (0, False)], ids=["a sleeve", "a bare arm"])
