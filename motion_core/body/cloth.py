@@ -3,53 +3,34 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_closing, gaussian_filter1d, maximum_filter1d
 
-from ..common.arrays import Array, length, lerp, ramp, runs
-from ..common.imaging import blur, distance_to, grow, wrapped_blur
+from ..common.arrays import Array, length, lerp, ramp
+from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
+from .bands import bands_of
 from .bones import ARMS
+from .patterns import clear_pattern, with_tones
+from .piece import Piece
 from .quilting import Sample, quilt
 from .swatch import SKIN
-from .typicality import keeps_hue, opponent
+from .typicality import opponent
 
 # Contrast is mean squared detail.
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
-_UNPATTERNED = 0.22  # and below which something is a plain garment within a patterned one
-_CREASED = 2.5  # times a pattern's usual broad contrast, from which it has a crease in it
+_FAINT = 0.02  # a contrast below which level lines on a skirt are no stripes
 _TRIMMING = 2.0  # the same near the hem of plain cloth
-_INTERRUPTION = 2.3  # times the usual strength of a pattern's broad changes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _EVEN_WEAVE = (5.5, 3.8)  # the same for the fine detail alone
 _FOLDS = 0.5  # the share of their strength with which folds are copied, since a repeated fold shows
 _MOST_GAIN = 2.2  # on a weave that was copied
-_LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
-_STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
-_SQUARE = 0.72  # how squarely a pattern must face the camera to be sharp
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
-_PLACKET = 0.13  # torso lengths: the widest gap between two parts of a pattern that is one
-_TONES, _MOST_TONE = 12, 0.4  # steps of a pattern's histogram, and how far each may move in log colour
 _GATHERED = (0.35, 0.08)  # torso lengths below the waist
 _GATHERS = 0.05  # torso lengths along which upright folds are smoothed
-_FLANK = 0.07  # torso lengths inside the edge of what is seen
 _HEM = 0.2  # torso lengths from a garment's lower edge
-
-
-class Piece(NamedTuple):
-    """One chart's share of a material. Masks are [h, w]."""
-
-    detail: Array  # [h, w, 3]
-    base: Array  # [h, w, 3]: what that is added to
-    own: Array
-    shown: Array
-    typical: Array
-    facing: Array
-    is_trunk: bool
-    is_skirt: bool
 
 
 class _Character(NamedTuple):
@@ -77,8 +58,11 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         is_odd = blur(piece.shown & (hues[index] > character.odd_hue), 0.012 * torso) > 0.12
         hems[index] = np.arange(len(is_odd))[:, None] > np.flatnonzero(piece.own.any(1))[-1] - _HEM * torso
         marking = np.where(hems[index] & (character.folds < 0.75), _TRIMMING, _MARKING)
-        marks[index] = is_odd | (contrasts[index] > marking * character.contrast + 0.01)
-        bands[index] = _bands(piece, marks[index] & hems[index] & (material != SKIN), material, torso)
+        trimmed, marked = (
+            is_odd | (contrasts[index] > each * character.contrast + 0.01) for each in (marking, _MARKING)
+        )
+        marks[index] = marked if piece.is_skirt else trimmed  # a skirt's folds are deepest at its hem
+        bands[index] = bands_of(piece, trimmed & hems[index] & (material != SKIN), material, torso)
     # What only one of two cuffs has is light or shade.
     plain = [index for index in pieces if np.isnan(bands[index]).all() and (pieces[index].shown & hems[index]).any()]
     bands = {index: band + (np.nan if twins[index] in plain else 0) for index, band in bands.items()}
@@ -87,12 +71,14 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     for index, piece in pieces.items():
         copied = piece.typical & np.isnan(bands[index][..., 0]) & ~marks[index]
         if character.is_patterned > 0.5:
-            copied = _clear_pattern(piece, copied, contrasts[index] / character.contrast, torso)
+            copied = clear_pattern(piece, copied, contrasts[index] / character.contrast, torso)
         copied[: round(_SHOULDERS * len(copied)) * piece.is_trunk] = False
         is_upright = piece.is_trunk or piece.is_skirt or material in (SKIN, Label.BAG)
         detail = _calmed(piece.detail, contrasts[index], copied, character, torso, is_upright)
         if piece.is_skirt or (piece.is_trunk and material == Label.TROUSERS):
             detail += (1 - character.is_patterned) * _gathers(piece, copied, torso)
+        if piece.is_skirt and character.contrast < _FAINT:  # the level creases of a lap would become ribs
+            detail -= wrapped_blur(detail.mean(2) * copied, 0.025 * torso, 0.1)[..., None]
         level[index] = Sample(detail, distance_to(~copied), True)
         movable[index] = Sample(detail, distance_to(~copied | hems[index] & (character.is_patterned <= 0.5)), False)
 
@@ -114,7 +100,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
         detail = _with_full_weave(detail, weave, torso) if weave else detail
         if character.is_patterned > 0.5 and len(seen):
-            detail = lerp(detail, _with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
+            detail = lerp(detail, with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 
@@ -132,27 +118,6 @@ def _character(
     if material == SKIN or seen_rows < min(_GLIMPSE * torso, all_rows / 2):
         return _Character(min(usual, _STRONGEST_SKIN), _FOLDS, odd_hue)
     return _Character(usual, float(lerp(_FOLDS, 1, ramp(loud / quiet, *_EVENNESS))), odd_hue)
-
-
-def _clear_pattern(piece: Piece, copied: Array, contrasts: Array, torso: float) -> Array:
-    """[h, w] bool: what of `copied` shows a pattern well. `contrasts` are against its usual one."""
-    if piece.is_trunk:
-        # A pattern hides a placket, and copies that are cut there would be too narrow to show it.
-        copied = copied | binary_closing(copied, np.ones((1, round(_PLACKET * torso)))) & piece.shown
-        copied &= ~grow(piece.shown & (contrasts < _UNPATTERNED), _FLANK * torso / 2)
-        copied[_interrupted(piece.detail, copied, torso)] = False
-    if copied.any():
-        broad = blur(blur(piece.detail[..., 1] * piece.shown, 0.012 * torso) ** 2, 0.035 * torso)
-        copied = copied & (broad < _CREASED * np.median(broad[copied]))
-    square = copied & (piece.facing > _SQUARE)
-    return np.asarray(square if square.sum() > copied.sum() / 3 else copied)
-
-
-def _interrupted(detail: Array, copied: Array, torso: float) -> Array:
-    """[h] bool: rows in which a flap or a crease is far brighter or darker than the pattern is elsewhere."""
-    broad = abs(blur(detail[..., 1] * copied, 0.018 * torso))
-    is_strong = copied & (broad > _INTERRUPTION * np.quantile(broad[copied], 0.7)) if copied.any() else copied
-    return np.asarray(maximum_filter1d(is_strong.sum(1) > 0.3 * copied.sum(1) + 2, round(0.12 * torso)))
 
 
 def _calmed(detail: Array, contrast: Array, copied: Array, of: _Character, torso: float, is_upright: bool) -> Array:
@@ -201,54 +166,6 @@ def _with_full_weave(detail: Array, wanted: float, torso: float) -> Array:
     return np.asarray(detail + (gain - 1)[..., None] * weave, np.float32)
 
 
-def _with_tones(piece: Piece, detail: Array, seen: Array) -> Array:
-    """`detail` with the histogram of what is `seen` [N, 3], since blending copies dims a pattern's lights."""
-    found, wanted = (_tones(each) for each in (detail[piece.own][::7], seen))
-    steps = (wanted - found).clip(-_MOST_TONE, _MOST_TONE)
-    return np.asarray(detail + np.dstack([np.interp(detail[..., 1], found[:, 1], each) for each in steps.T]))
-
-
-def _tones(colours: Array) -> Array:
-    """[N, 3] -> [K, 3]: their means from dark to light."""
-    ranked = colours[colours[:, 1].argsort()].repeat(-(-_TONES // len(colours)), 0)
-    return np.array([each.mean(0) for each in np.array_split(ranked, _TONES)])
-
-
 def _local_contrast(piece: Piece, torso: float) -> Array:
     squares = (piece.detail**2) @ np.full(3, 1 / 3, np.float32)
     return np.asarray(blur(squares * piece.shown, 0.02 * torso) / (blur(piece.shown, 0.02 * torso) + 0.01))
-
-
-def _bands(piece: Piece, marked: Array, material: int, torso: float) -> Array:
-    """[h, 1, 3]: the log colours of a cuff's or a hem's stripes, which go all the way round; NaN in other rows."""
-    if not piece.is_trunk:
-        return _bands_within(piece.shown, piece, marked, torso)
-    bands, columns = _bands_within(piece.typical, piece, marked, torso), np.arange(marked.shape[1])
-    # An open jacket shows only the ends of its hem's stripes. One patch there may be anything, but two are a trimming.
-    for outward in (columns, columns[::-1]) if material == Label.UPPER_CLOTHES else ():
-        flank = piece.shown & (outward > (piece.shown * outward).max(1, keepdims=True) - _FLANK * torso)
-        found = _bands_within(flank, piece, marked, torso)
-        if len(runs(found[:, 0, 1] > np.median(piece.base[piece.own][:, 1]) + _STRIPE)) > 1:
-            bands = np.where(np.isnan(bands), found, bands)
-    return bands
-
-
-def _bands_within(seen: Array, piece: Piece, marked: Array, torso: float) -> Array:
-    bands = np.full((len(marked), 1, 3), np.nan, np.float32)
-    is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
-    for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso))):
-        shown, detail = seen[start:end], piece.detail[start:end, :, 1]
-        along_rows = (detail * shown).sum(1) ** 2 / np.maximum(shown.sum(1), 1)
-        if along_rows.sum() < _LEVEL * (detail**2 * shown).sum():
-            continue
-        # From the one narrow strip that shows most of it, since across a wide one it is not level.
-        column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
-        strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]
-        shown = piece.shown[strip][..., None]
-        counts = np.where(shown.any(1), shown.sum(1), np.nan)
-        detail, base = ((each[strip] * shown).sum(1) / counts for each in (piece.detail, piece.base))
-        is_shadow = not (detail > _STRIPE).any()
-        if is_shadow and np.nanmin(keeps_hue(detail), initial=1) > 0.5:
-            continue
-        bands[start:end, 0] = base + detail * (_SHADOW if is_shadow else 1)
-    return bands

@@ -44,8 +44,8 @@ def collar(body: Mannequin) -> Shell | None:
     if top < _RIB:
         return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top)].mean()
-    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.6, 0.9)))), behind)
+    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
+    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), behind)
     bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))

@@ -98,7 +98,7 @@ def _mend_insteps(figure: Figure, labels: Array) -> None:
     """A bare ankle goes on into a low shoe for as long as its colour does."""
     for shoe_label, leg in zip(lb.SHOES, lb.LEGS, strict=True):
         shoe = (labels == shoe_label) & figure.person
-        ankle = (labels == leg) & figure.person & grow(shoe, 0.1 * TORSO)
+        ankle = lb.select(labels, lb.LEGS) & figure.person & grow(shoe, 0.1 * TORSO)
         if area_of(ankle) > SMALLEST / 2:
             colours = blur(figure.colours, 1)
             to_skin, to_shoe = (abs(colours - np.median(colours[each], 0)).max(2) for each in (ankle, shoe))

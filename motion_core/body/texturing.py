@@ -9,11 +9,12 @@ from ..parsing.labels import Label
 from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
-from .cloth import Piece, cloth_detail
+from .cloth import cloth_detail
 from .collars import rolled
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .headwear import woven
 from .materials import Worn, carried_round
+from .piece import Piece
 from .sleeves import hemmed
 from .strands import clipped, strands, thinned
 from .surface import Seam

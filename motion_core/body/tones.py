@@ -61,7 +61,7 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     # The photo sees a shoe's shining toe, and the lit top of the hair.
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
     on_top = _LONG_HAIR if any(layout.swatch.name == "hair" for layout in layouts) else 1
-    means[Label.HAIR] -= shading * on_top * (0.1 + 0.35 * min(spreads[Label.HAIR], 0.8))
+    means[Label.HAIR] -= shading * on_top * (0.05 + 0.25 * min(spreads[Label.HAIR], 0.8))
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)
@@ -163,7 +163,7 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
             # A slight difference between rows is the front's light.
             kept = lerp(0.35, 1, ramp(abs(colour - means[material]).max(2, keepdims=True), *_OTHER_TONE))
             colour = lerp(means[material], colour, kept).astype(np.float32)
-            colour = gaussian_filter(colour, (0.3 * along, 0, 0), mode="nearest")
+            colour = gaussian_filter(colour, ((2 if material == SKIN else 0.3) * along, 0, 0), mode="nearest")
         if material == SHOE:  # its panels do not spread
             colour = _refined(colour, wrapped_blur(own, _PANEL * torso, _PANEL * torso), 0.1)
         elif layout.swatch.name not in HANDS:

@@ -15,6 +15,8 @@ _BURNT = (250, 150)  # levels of colour, between which there comes to be room fo
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
+# For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
+_FILL = np.array([0.1, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
@@ -28,7 +30,9 @@ class Relighting:
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
         self._deep_shade, self._bounce = _DEEP_SHADE.take(body.is_skin), _BOUNCE.take(body.is_skin) * self._on_arms
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
-        self._gloss *= np.maximum(ramp(body.colours.max(1), *_BURNT), 0.6 * body.is_skin)
+        room = ramp(body.colours.max(1), *_BURNT)
+        self._gloss *= np.maximum(room, 0.6 * body.is_skin)
+        self._fill = 1 + np.float32(self._light.strength) * _FILL.take(body.is_skin) * np.sqrt(room)
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
         self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
@@ -69,6 +73,7 @@ class Relighting:
         # Under a raised arm several shades would add up to a stain.
         light *= lerp(1, self._deep_shade / np.minimum(light * rest, self._deep_shade), self._bounce)
         light *= HEADROOM / np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
+        light *= lerp(self._fill, 1, as_photo)
         translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
         blood = 1 + _SKIN_BLOOD * body.is_skin * (1 - openness)
         return light * rest * body.tone[:, 1] * translucency, light * red * body.tone[:, 0] * blood

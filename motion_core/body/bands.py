@@ -1,0 +1,48 @@
+"""The stripes of a cuff or a hem, which go all the way round."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+from ..common.arrays import Array, runs
+from ..parsing.labels import Label
+from .piece import Piece
+from .typicality import keeps_hue
+
+_LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
+_STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
+_FLANK = 0.07  # torso lengths inside the edge of what is seen
+
+
+def bands_of(piece: Piece, marked: Array, material: int, torso: float) -> Array:
+    """[h, 1, 3]: their log colours; NaN in other rows."""
+    if not piece.is_trunk:
+        return _bands_within(piece.shown, piece, marked, torso)
+    bands, columns = _bands_within(piece.typical, piece, marked, torso), np.arange(marked.shape[1])
+    # An open jacket shows only the ends of its hem's stripes. One patch there may be anything, but two are a trimming.
+    for outward in (columns, columns[::-1]) if material == Label.UPPER_CLOTHES else ():
+        flank = piece.shown & (outward > (piece.shown * outward).max(1, keepdims=True) - _FLANK * torso)
+        found = _bands_within(flank, piece, marked, torso)
+        if len(runs(found[:, 0, 1] > np.median(piece.base[piece.own][:, 1]) + _STRIPE)) > 1:
+            bands = np.where(np.isnan(bands), found, bands)
+    return bands
+
+
+def _bands_within(seen: Array, piece: Piece, marked: Array, torso: float) -> Array:
+    bands = np.full((len(marked), 1, 3), np.nan, np.float32)
+    is_band = (marked & seen).sum(1) > 0.55 * np.maximum(seen.sum(1), 0.05 * torso)
+    for start, end in runs(maximum_filter1d(is_band, round(0.04 * torso))):
+        shown, detail = seen[start:end], piece.detail[start:end, :, 1]
+        along_rows = (detail * shown).sum(1) ** 2 / np.maximum(shown.sum(1), 1)
+        if along_rows.sum() < _LEVEL * (detail**2 * shown).sum():
+            continue
+        # From the one narrow strip that shows most of it, since across a wide one it is not level.
+        column = gaussian_filter1d((marked & seen)[start:end].sum(0, float), 0.02 * torso).argmax()
+        strip = np.s_[start:end, max(column - round(0.008 * torso), 0) : column + round(0.008 * torso) + 1]
+        shown = piece.shown[strip][..., None]
+        counts = np.where(shown.any(1), shown.sum(1), np.nan)
+        detail, base = ((each[strip] * shown).sum(1) / counts for each in (piece.detail, piece.base))
+        is_shadow = not (detail > _STRIPE).any()
+        if is_shadow and np.nanmin(keeps_hue(detail), initial=1) > 0.5:
+            continue
+        bands[start:end, 0] = base + detail * (_SHADOW if is_shadow else 1)
+    return bands
