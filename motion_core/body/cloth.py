@@ -18,8 +18,8 @@ from .typicality import opponent
 # Contrast is mean squared detail.
 _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned cloth are calmed before they are copied
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
-_FAINT = 0.02  # a contrast below which level lines on a skirt are no stripes
 _TRIMMING = 2.0  # the same near the hem of plain cloth
+_FAINT = 0.02  # a contrast below which level lines on a skirt are no stripes
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _EVEN_WEAVE = (5.5, 3.8)  # the same for the fine detail alone

@@ -168,7 +168,7 @@ def _as_locks(body: Mannequin, shell: Shell, depth: Array) -> Shell:
     fallen = _LOCKS * np.tanh(aside / (2 * _LOCKS))
     lasting[:, 0] = neck[0] + TORSO * fallen + (lasting[:, 2] - neck[2]) * backward[0]
     lasting[:, 2] += at(depth, lasting) - at(depth, shell.vertices)
-    noise = np.random.default_rng(0).normal(size=shell.alpha.shape[1])
+    noise = np.tile(np.random.default_rng(0).normal(size=shell.alpha.shape[1] // 2), 2)  # alike on both sheets
     wisps = ramp(gaussian_filter1d(noise, 1.5) + 2 * gaussian_filter1d(noise, 6), -0.8, 1.2) * _WISPS * TORSO
     to_tip = np.cumsum(shell.alpha[::-1], 0)[::-1]
     alpha = (shell.alpha * ramp(to_tip - wisps, -8, 0)).astype(np.float32)

@@ -99,7 +99,7 @@ def unfolded(template: Template, vertices: Array, hem: TrouserHem | None) -> Arr
 
 def levelled_surface(template: Template, hem: TrouserHem | None) -> Array:
     """The template's vertices [V, 3], with those rings as level as they are on the body."""
-    surface = template.vertices[0].copy()
+    surface: Array = template.vertices[0].copy()
     if hem:
         for ring, height in zip(rings_at_hem(template, hem), (hem.cut, hem.cut + _UNDERSIDE), strict=True):
             surface[ring, 1] = height
@@ -116,7 +116,9 @@ def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
         return
     past_cut, is_cloth = leg.surface[..., 1] - hem.cut, leg.materials == Label.TROUSERS
     kept = np.where(past_cut < 0, is_cloth | (past_cut < -_BARE), ramp(past_cut, *_RAGGED))
-    kept *= (past_cut < 0) | ~is_cloth | (is_cloth[past_cut > 0].mean() > 0.7)  # a sock may share its label
+    kept *= (
+        (past_cut < 0) | ~is_cloth | (is_cloth[past_cut > 0].sum() > 0.7 * (past_cut > 0).sum())
+    )  # a sock may share its label
     leg.owned *= kept
     leg.trust *= kept
 

@@ -8,12 +8,12 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import places_of
+from ..common.imaging import at, grow, places_of
 from ..common.meshes import smoothed
 from ..common.rotations import dot
 from ..parsing.labels import Label
 from .bones import LEGS, SIDES, Part
-from .figure import Figure
+from .figure import TORSO, Figure
 from .fitting import Fit
 from .template import Template
 
@@ -86,7 +86,9 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
         steps = length(np.gradient(axis, axis=0)).clip(_END_ON * _SLICE * fit.posture.scale)
         areas = np.bincount(level[leg == index], minlength=len(levels)) / steps
         widths = gaussian_filter1d(areas[1:-1] / fit.posture.scale, 0.7, mode="nearest")
-        if (last := int(np.flatnonzero(widths > _NARROWEST).max(initial=0))) > 1:
+        last = int(np.flatnonzero(widths > _NARROWEST).max(initial=0))
+        is_cut_off = figure.is_cut_off and not at(grow(figure.in_picture, -_SLANT * TORSO), axis[last + 1])
+        if last > 1 and not is_cut_off:
             end = _end(widths, last)
             width, above = widths[max(end - 4, 0) : end].max(), widths[max(end - round(_TAPER[0] / _SLICE), 0)]
             is_gathered = end < last or width < _TAPER[1] * above

@@ -129,6 +129,8 @@ class Renderer:
 
     def _likeness(self, parts: Likeness, nearness: Array) -> Array:
         """[V], from the bones' `nearness` [B], since keypoints hardly show a slight turn."""
+        if max(parts.trunk, parts.legs) < 1e-3:
+            return np.zeros(len(self.body.vertices), np.float32)
         likeness = self.body.skin.spread(np.where(_IS_LEG, parts.legs, parts.trunk) * ramp(nearness, *_UNTURNED))
         return np.asarray(likeness * (1 - (1 - parts.overlying[:, None]) * self.body.photo.overlaid).min(0))
 

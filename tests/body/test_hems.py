@@ -15,6 +15,7 @@ from motion_core.body.wristbands import with_wristbands
 from motion_core.common.arrays import length, unit
 from motion_core.common.meshes import beside
 from motion_core.parsing.labels import Label
+from motion_core.subject import study
 
 TEMPLATE, LEFT = load_template(), bones.SIDES[0]
 FIT = Fit(TEMPLATE.vertices[0], TEMPLATE.joints[0], None, None, None)
@@ -41,6 +42,13 @@ def test_trousers_do_not_go_on_below_their_hem(degrees):
 @pytest.mark.parametrize("name", ["0171.jpg", "0204.jpg"])
 def test_tights_get_no_hem(name):
     assert View.of(still(name, "parsing/train/photos").subject).mannequin.trouser_hem is None
+
+
+def test_trousers_that_the_picture_cuts_off_get_no_hem(parser):
+    whole = still("street_man_chinos.jpg").subject
+    shins = round(whole.pose.points[0, LEFT.joints.leg[1:], 1] @ (0.8, 0.2))
+    assert View.of(whole).mannequin.trouser_hem
+    assert View.of(study(whole.picture[:shins].copy(), parser)).mannequin.trouser_hem is None
 
 
 @pytest.mark.parametrize(("ease", "is_sleeve"), [(0.03, True), (0, False)], ids=["a sleeve", "a bare arm"])
