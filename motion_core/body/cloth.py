@@ -28,7 +28,8 @@ _MOST_GAIN = 2.2  # on a weave that was copied
 _SHOULDERS = 0.25  # of the trunk's chart, which is distorted there
 _ENOUGH = 0.06  # square torso lengths, of a chest, from which the back needs nothing of the sleeves
 _GLIMPSE = 0.35  # torso lengths of a garment's height, within which a pattern cannot be told from creases
-_GATHERED = (0.35, 0.08)  # torso lengths below the waist
+_GATHERED = (0.75, 0.1)  # shares of the way from the waist to the legs' charts
+_DEEPEST = 0.3  # of a gather, in log colour
 _GATHERS = 0.05  # torso lengths along which upright folds are smoothed
 _HEM = 0.2  # torso lengths from a garment's lower edge
 
@@ -62,6 +63,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             is_odd | (contrasts[index] > each * character.contrast + 0.01) for each in (marking, _MARKING)
         )
         marks[index] = marked if piece.is_skirt else trimmed  # a skirt's folds are deepest at its hem
+        if piece.is_trunk and material == Label.TROUSERS:  # and so are gathers at a waist
+            marks[index] = is_odd
         bands[index] = bands_of(piece, trimmed & hems[index] & (material != SKIN), material, torso)
     # What only one of two cuffs has is light or shade.
     plain = [index for index in pieces if np.isnan(bands[index]).all() and (pieces[index].shown & hems[index]).any()]
@@ -101,6 +104,9 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         detail = _with_full_weave(detail, weave, torso) if weave else detail
         if character.is_patterned > 0.5 and len(seen):
             detail = lerp(detail, with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
+        if piece.is_trunk and material == Label.TROUSERS:  # the legs' charts have other detail
+            to_legs = np.arange(len(detail), 0, -1, np.float32)[:, None, None] / torso
+            detail *= lerp(ramp(to_legs, 0, _HEM), 1, character.is_patterned)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 
@@ -141,9 +147,10 @@ def _without_marks(detail: Array, copied: Array, torso: float, is_upright: bool)
 
 def _gathers(piece: Piece, copied: Array, torso: float) -> Array:
     """[h, w, 3]: upright folds, which go all round as pockets do not. In trousers they die away below the waist."""
-    folds = wrapped_blur(piece.detail * copied[..., None], 1, _GATHERS * torso)
-    below_waist = (np.arange(len(folds)) - piece.own.any(1).argmax()) / torso
-    return np.asarray(folds * (_FOLDS if piece.is_skirt else ramp(below_waist, *_GATHERED)[:, None, None]), np.float32)
+    folds = wrapped_blur(piece.detail.clip(-_DEEPEST, _DEEPEST) * copied[..., None], 1, _GATHERS * torso)
+    waist, rows = piece.own.any(1).argmax(), np.arange(len(folds))[:, None, None]
+    share = _FOLDS if piece.is_skirt else ramp((rows - waist) / (len(folds) - waist), *_GATHERED)
+    return np.asarray(folds * share, np.float32)
 
 
 def _weave(detail: Array, torso: float) -> tuple[Array, Array]:

@@ -17,8 +17,7 @@ from .trousers import hung
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
-_CUFF, _CUFF_LENGTH = 0.027, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
-_WIDE_CUFF = (0.038, 0.048)  # eases in the photo, between which a cuff comes to keep its own
+_CUFF, _CUFF_LENGTH = 0.024, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
 _JACKET = -0.01  # a top that ends below this height has open sleeves
 _LOOSEST, _SLEEVE_SHARE = 0.06, 0.65  # how far a top stands off the flanks, and the share of that on a sleeve
 _SHOWN_EASE = 0.8  # the share of a sleeve's ease that is left once the fit has drawn the arm to the outline
@@ -35,12 +34,11 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     `freedom` [V] says how far that is believed, and `labels` [V] are the photo's.
     """
     is_top, is_skin = select(labels, (Label.UPPER_CLOTHES, Label.DRESS)), select(labels, SKIN)
-    outlined = dot(swelling, template.normals)
     swelling = _without_lumps(template, _alike_on_both_arms(template, _without_dents(template, swelling), freedom))
     is_sleeve, is_unseen = _sleeves(template, fit, is_top)
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
-    swelling = swelling if top_hem(template, labels) > _JACKET else _with_cuffs(template, swelling, outlined)
+    swelling = swelling if top_hem(template, labels) > _JACKET else _with_cuffs(template, swelling)
     crumpled = _stubby_legs(template, fit)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
     eased = _as_tubes(template, fit.vertices + swelling, crumpled * template.within(*LEGS))
@@ -161,15 +159,12 @@ def _flanks(template: Template) -> Array:
     )
 
 
-def _with_cuffs(template: Template, swelling: Array, outlined: Array) -> Array:
-    """A sleeve is gathered at the wrist, unless the photo's outline stands further off there, by `outlined` [V]."""
+def _with_cuffs(template: Template, swelling: Array) -> Array:
+    """A wide sleeve is gathered at the wrist."""
     side, places = bones.SIDES[0], template.vertices[0]
     on_left = np.column_stack([abs(places[:, 0]), places[:, 1:]])
     to_wrist = (template.joints[0, side.hand] - on_left) @ bone_axes(template.joints[0])[side.forearm]
-    shown = np.quantile(outlined[template.within(*ARMS) & (to_wrist < _CUFF_LENGTH[0])], 0.85)
-    excess = np.maximum(
-        dot(swelling, template.normals) - lerp(_CUFF, shown, ramp(shown, *_WIDE_CUFF)), 0
-    ) * template.within(*ARMS)
+    excess = np.maximum(dot(swelling, template.normals) - _CUFF, 0) * template.within(*ARMS)
     return np.asarray(swelling - (excess * ramp(to_wrist, *_CUFF_LENGTH))[:, None] * template.normals)
 
 

@@ -28,6 +28,7 @@ _BODY_TUCK, _NAPE_TUCK, _FACE_TUCK = -0.28, -0.2, -0.07  # as `Shell.tucked`: ho
 _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behind
 _PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoulder, as a cosine
 _NARROWING = 0.35  # the slope at which hair narrows down the back
+_WIDEST = 1.4  # of the head's width, to which it goes on there
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -146,7 +147,7 @@ def _outline(head: _Head, locks: Array, levels: Array, is_on_back: bool) -> list
         if is_on_back:  # it goes on behind a shoulder that hides it
             narrowing = _NARROWING * (levels - head.chin)
             hidden = np.maximum.accumulate(np.where(levels > head.chin - 0.1 * TORSO, reach + narrowing, 0)) - narrowing
-            reach = np.where(levels > head.chin, hidden, reach)
+            reach = np.where(levels > head.chin, np.maximum(reach, hidden.clip(None, _WIDEST * head.half_width)), reach)
         edges.append(head.middle + sign * lerp(reach, soft(np.maximum(reach, curtain)), falling))
     return edges
 

@@ -7,10 +7,11 @@ import numpy as np
 from ..common.arrays import Array, ramp, unit
 from .bones import LEGS, SIDES
 from .skinning import Posture
+from .trouser_hems import rings_at_hem
 from .views import View
 
-_LONGEST = 1.15  # the height of a hem that is still at the knee
-_REACH, _RIDING, _EASE = 0.3, 0.1, 0.01  # on each side of the hem; how far it rises; and its distance from the leg
+_REACH, _RIDING = 0.45, 0.14  # above the hem; and how far it rises
+_PRESSED = 0.6  # the share of its ease that the calf takes
 _BENT = (0.6, -0.3)  # cosines between the thigh and the shin
 
 
@@ -23,14 +24,16 @@ class Shorts:
     @classmethod
     def of(cls, view: View) -> Shorts | None:
         body, hem = view.mannequin, view.mannequin.trouser_hem
-        if not hem or hem.height > _LONGEST:
+        if not hem or not hem.is_above_knee:
             return None
         places, normals = body.template.vertices[0], body.template.normals
-        own = np.flatnonzero(body.template.within(*LEGS) & (abs(places[:, 1] - hem.cut) < _REACH))
-        near, behind = ramp(abs(places[own, 1] - hem.cut), _REACH, 0.05), ramp(normals[own, 2], -1.2, 0.3)
-        clinging = body.fit.vertices[own] + _EASE * normals[own] * (places[own, 1:2] <= hem.cut)
-        moves = (clinging - view.vertices[own]) * (1, 0, 1) - (0, _RIDING, 0)
-        return cls(own, (places[own, 0] < 0).astype(int), ((near * behind)[:, None] * moves).astype(np.float32))
+        above = hem.cut - places[:, 1]
+        is_cloth = body.template.within(*LEGS) & (above >= 0) & (above < _REACH)
+        own = np.flatnonzero(is_cloth | rings_at_hem(body.template, hem)[1])
+        ease = (view.vertices[own] - body.fit.vertices[own]) * (1, 0, 1)
+        moves = -_PRESSED * ramp(normals[own, 2:], -0.5, 0.6) * ease - (0, _RIDING, 0)
+        moves *= (1 - above[own, None] / _REACH).clip(0, 1)
+        return cls(own, (places[own, 0] < 0).astype(int), moves.astype(np.float32))
 
     def apply(self, vertices: Array, posture: Posture, share: float) -> None:
         """Move the bind-pose `vertices` [V, 3] by that share of the way."""

@@ -55,6 +55,7 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
             is_top &= heights[:, 0] < _WAIST
         if is_top.any() and heights[is_top].max() < 0 and not worn.has_coat:
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
+        fade = fade * (materials != Label.TROUSERS)  # a top's folds end with it
     if swatch.name == "skirt":
         fade = lerp(_PENCIL, 1, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist

@@ -127,7 +127,7 @@ def _by_colourfulness(layout: Layout, sums: dict[int, Array], medians: Array) ->
     colourfulness, usual = (length(opponent(each)[..., 1:]) for each in (layout.log[::2, ::2], medians))
     weighted = {}
     for material, own in sums.items():
-        excess = (colourfulness - usual[material]).clip(-0.15, 0.08) * (material not in (SKIN, Label.HAIR))
+        excess = (colourfulness - usual[material]).clip(-0.15, 0.08) * (material not in (SKIN, Label.HAIR, Label.HAT))
         weighted[material] = own[::2, ::2] * np.exp(_COLOURFUL * excess)[..., None]
     return weighted
 

@@ -75,6 +75,18 @@ def _shape_leg(template: Template, fit: Fit, vertices: Array, hem: TrouserHem, s
         vertices[bare & ~inside & beside(template.edges, inside), 1] = cut + 2 * _LIP
 
 
+def off_the_shins(template: Template, weights: Array, hem: TrouserHem | None) -> Array:
+    """Skin `weights` [V, B] in which shorts follow the thighs alone, or a bent knee would crumple their hem."""
+    if not hem or not hem.is_above_knee:
+        return weights
+    cloth = np.flatnonzero(template.within(*LEGS) & ~_below(template, hem) | rings_at_hem(template, hem)[1])
+    weights = weights.copy()
+    for side in SIDES:
+        weights[cloth, side.thigh] += weights[cloth, side.shin]
+        weights[cloth, side.shin] = 0
+    return weights
+
+
 def rings_at_hem(template: Template, hem: TrouserHem | None) -> tuple[Array, Array]:
     """[V] bool each: the last ring of cloth on both legs, and the first one inside it."""
     is_leg, is_below = template.within(*LEGS, *FEET), _below(template, hem)

@@ -25,6 +25,7 @@ _END_ON = 0.25  # the least share of its length that a leg is taken to show
 _NARROWEST = 0.08  # less is a scrap of the label
 _TAPER = (0.3, 0.8)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
+_KNEE = 0.95  # the height of its lower edge
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
 _CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
 _SLANT = 0.2  # above its end, within which a hem that is seen aslant has its whole width
@@ -34,6 +35,10 @@ class TrouserHem(NamedTuple):
     height: float  # on the template
     radius: float
     is_gathered: bool  # it turns in to a cuff or a sock
+
+    @property
+    def is_above_knee(self) -> bool:
+        return self.height < _KNEE and not self.is_gathered
 
     @property
     def cut(self) -> float:

@@ -42,7 +42,7 @@ from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
 from .template import load_template
-from .trouser_hems import keep_to_hem, unfolded, with_hems
+from .trouser_hems import keep_to_hem, off_the_shins, unfolded, with_hems
 from .trousers import trouser_hem
 from .unwrapping import seams_of, unwrap
 from .wristbands import with_wristbands
@@ -90,7 +90,7 @@ class View:
         if garments.is_coat and shells and shells[0].name == "skirt":
             vertices = without_waist(slim_under_coat(vertices, template, fitted.vertices), template, len(shapes[0]))
         vertices, weights = with_wristbands(template, fitted, with_hems(template, fitted, vertices, hem), weights)
-        skin = Skin.of(weights, fitted.joints)
+        skin = Skin.of(off_the_shins(template, weights, hem), fitted.joints)
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]

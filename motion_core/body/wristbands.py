@@ -12,8 +12,9 @@ from .template import Template
 # In the template's units.
 _STANDING_OFF = 0.004  # from the fitted arm, from which its end is a sleeve
 _LIP, _BAND = 0.014, 0.12  # between its last two rings; and the length over which it takes on their shape
-_INSIDE = 0.06
-_ON_HAND = 0.15  # their skin weight for the hand
+_LEAST_EASE = 0.01  # from the wrist
+_INSIDE, _NARROWER = 0.05, 0.85  # how far the wrist goes on inside, and its share of its width there
+_ON_HAND = 0.15  # the skin weight of those rings for the hand
 
 
 def with_wristbands(template: Template, fit: Fit, vertices: Array, weights: Array) -> tuple[Array, Array]:
@@ -35,7 +36,9 @@ def _even_out(template: Template, fit: Fit, vertices: Array, weights: Array, sid
     angles, radii = np.arctan2(local[:, 0], local[:, 2]), length(local[:, ::2])
     waves = np.column_stack([wave(turns * angles) for turns in range(3) for wave in (np.cos, np.sin)])
     end = np.quantile(local[rim, 1], 0.7)
-    oval = waves @ np.linalg.lstsq(waves[lip], radii[lip])[0]
+    wrist = ~arm & beside(template.edges, rim)
+    sleeve, bare = (waves @ np.linalg.lstsq(waves[each], radii[each])[0] for each in (lip, wrist))
+    oval = np.maximum(sleeve, bare + _LEAST_EASE)
 
     share = np.maximum(arm * ramp(end - local[:, 1], _BAND, _BAND / 3), rim | lip)
     local[:, ::2] *= 1 + (share * (oval / radii - 1))[:, None]
@@ -43,8 +46,8 @@ def _even_out(template: Template, fit: Fit, vertices: Array, weights: Array, sid
     vertices[arm] = fit.joints[side.hand] + local[arm] @ axes.T
 
     # The wrist goes on inside it, or the hand would look cut off.
-    wrist = ~arm & beside(template.edges, rim)
-    vertices[wrist] -= np.outer((local[wrist, 1] - end + _INSIDE).clip(0), axes[:, 1])
+    inside = local[wrist] * (_NARROWER, 0, _NARROWER) + (0, end - _INSIDE, 0)
+    vertices[wrist] = fit.joints[side.hand] + inside @ axes.T
 
     rim |= wrist
     excess = arm * (weights[:, side.hand] - _ON_HAND).clip(0)

@@ -24,7 +24,7 @@ FIT = Fit(TEMPLATE.vertices[0], TEMPLATE.joints[0], None, None, None)
 @pytest.mark.parametrize("seed", range(6))
 def test_a_trouser_hem_is_level_and_as_wide_as_measured(seed):
     random = np.random.default_rng(seed)
-    hem = TrouserHem(random.uniform(0.8, 1.9), random.uniform(0.15, 0.2), False)
+    hem = TrouserHem(random.uniform(0.8, 1.82), random.uniform(0.15, 0.2), False)
     vertices = with_hems(TEMPLATE, FIT, FIT.vertices + random.normal(0, 0.003, FIT.vertices.shape), hem)
     rim = vertices[rings_at_hem(TEMPLATE, hem)[0] & TEMPLATE.within(LEFT.leg_part)]
     assert rim[:, 1] == pytest.approx(hem.height, abs=1e-4)

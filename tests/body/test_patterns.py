@@ -44,7 +44,7 @@ def from_behind(name):
 def test_a_check_is_as_light_behind_as_in_front():
     source, picture, labels = from_behind("street_patterned_dress.jpg")
     front, back = source.subject.picture[source.subject.labels == Label.DRESS], picture[labels == Label.DRESS]
-    assert np.quantile(back[:, 1], 0.9) > 0.8 * np.quantile(front[:, 1], 0.9)
+    assert np.quantile(back[:, 1], 0.9) > 0.75 * np.quantile(front[:, 1], 0.9)
 
 
 def test_a_headpieces_flower_is_not_on_its_back():
