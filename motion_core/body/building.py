@@ -168,9 +168,8 @@ def _tone(view: View, labels: Array) -> Array:
     for own, other in (edges.T, edges.T[::-1]):  # it is dark inside a cuff, which would otherwise look closed
         tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
     tone[np.flatnonzero(rings_at_hem(view.mannequin.template, view.mannequin.trouser_hem)[1])] = _IN_CUFF
-    if (
-        view.mannequin.garments.long_hair.any()
-    ):  # the skull behind an ear shares its texels, and would look like another
+    if view.mannequin.garments.long_hair.any():
+        # The skull behind an ear shares its texels, and would look like a second ear.
         is_bare = select(labels[: len(view.mannequin.vertices)], SKIN)
         tone[view.pieces == 0] *= lerp(1, _UNDER_HAIR, is_bare * behind_ears(view.mannequin.template))[:, None]
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere

@@ -105,7 +105,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         if character.is_patterned > 0.5 and len(seen):
             detail = lerp(detail, with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)
         if piece.is_trunk and material == Label.TROUSERS:  # the legs' charts have other detail
-            to_legs = np.arange(len(detail), 0, -1, np.float32)[:, None, None] / torso
+            to_legs = np.arange(len(detail), 0, -1)[:, None, None] / torso
             detail *= lerp(ramp(to_legs, 0, _HEM), 1, character.is_patterned)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results

@@ -14,7 +14,7 @@ _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have 
 _TOPMOST = (0.222, 0.216)  # heights between which a sandal ends, or the chart's uneven edge would cut it
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
 _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
-_SQUARELY = (0.55, 0.8)
+_SQUARELY = (0.55, 0.8)  # how squarely a sandal faces the camera, where its straps come to be distinct
 _ROWS_PER_STRAP = 25  # a chart's height over that of the thinnest strap that goes round
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
@@ -143,10 +143,8 @@ def clear_of_ankle(swatch: Swatch, materials: Array) -> Array:
 def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
     """Colours [h, w, 3] in which a strap that is seen right across both `feet` goes round this one."""
     seen = np.hstack([grow(each.trust > 0.5, -2) for each in feet])
-    skin, shown = (
-        seen & np.hstack([each.materials == SKIN for each in feet]),
-        np.hstack([each.colours for each in feet]),
-    )
+    skin = seen & np.hstack([each.materials == SKIN for each in feet])
+    shown = np.hstack([each.colours for each in feet])
     if not has_straps(swatch) or not skin.any():
         return made_up
     _, height, forward = on_shoe(swatch.surface)

@@ -12,9 +12,9 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .footwear import shod
 from .garments import Garments
 from .hems import above_the_seat, with_even_hem
+from .leg_rows import hemmed_leg
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
-from .trouser_hems import hemmed_leg
 from .trousers import TrouserHem
 
 _LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body

@@ -11,7 +11,7 @@ from .typicality import keeps_hue
 _RIM = (0.9, 0.7)  # how squarely a texel faces the camera, between which it comes to be on the rim
 _NEAR, _FAR = (0.02, 0.07), (0.08, 0.09)  # torso lengths across and along: of the rim's tone, and of that beside it
 _BRIGHTER = (0.03, 0.12)  # in log colour, between which a difference comes to be taken for light
-_MOST_HUE = 0.03
+_MOST_HUE = 0.03  # in log colour
 _MOST, _SHADE = 0.55, 0.65  # in log colour; and the share of a rim's shade that goes too
 
 

@@ -8,10 +8,8 @@ from scipy.interpolate import make_interp_spline
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.meshes import beside
-from ..parsing.labels import Label, commonest
 from .bones import FEET, LEGS, SIDES, Side
 from .fitting import Fit
-from .swatch import Swatch
 from .template import Template
 from .trousers import TrouserHem
 
@@ -21,11 +19,9 @@ _LEAST_EASE = 0.012  # from the leg in it
 _LIP = 0.012  # between its last two rings, so that only the very edge is shaded as turning under
 _BARE = 0.25  # below the hem, over which the leg has its fitted shape
 _TURNING_IN = (-0.02, 0.1)  # above a gathered hem
-_ON_SHOE = 1.79  # the height from which it lies on a shoe
-_INSTEP = 1.83  # its height
-_UNDERSIDE = 0.04  # the height that a hem's underside gets in the chart
-_SLICE = 0.04
-_RAGGED = (0.04, 0.07)  # from the hem, within which the photo's own would double it
+_INSTEP = 1.83  # the height of a shoe's
+UNDERSIDE = 0.04  # the height that a hem's underside gets in the chart
+_SLICE = 0.04  # half the height within which a leg's section is measured
 
 
 def with_hems(template: Template, fit: Fit, vertices: Array, hem: TrouserHem | None) -> Array:
@@ -105,7 +101,7 @@ def unfolded(template: Template, vertices: Array, hem: TrouserHem | None) -> Arr
     vertices = vertices[: len(template.parts)].copy()
     rim, inside = rings_at_hem(template, hem)
     if rim.any():
-        vertices[_below(template, hem), 1] += vertices[rim, 1].mean() - vertices[inside, 1].mean() + _UNDERSIDE
+        vertices[_below(template, hem), 1] += vertices[rim, 1].mean() - vertices[inside, 1].mean() + UNDERSIDE
     return vertices
 
 
@@ -113,35 +109,10 @@ def levelled_surface(template: Template, hem: TrouserHem | None) -> Array:
     """The template's vertices [V, 3], with those rings as level as they are on the body."""
     surface: Array = template.vertices[0].copy()
     if hem:
-        for ring, height in zip(rings_at_hem(template, hem), (hem.cut, hem.cut + _UNDERSIDE), strict=True):
+        for ring, height in zip(rings_at_hem(template, hem), (hem.cut, hem.cut + UNDERSIDE), strict=True):
             surface[ring, 1] = height
     return surface
 
 
 def _middle(points: Array) -> Array:
     return np.asarray((points.min(0) + points.max(0)) / 2)
-
-
-def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
-    """The photo's hem is seen aslant, so it has the shoe or the leg on some of the cloth, and cloth on those."""
-    if not hem or hem.is_gathered:
-        return
-    past_cut, is_cloth = leg.surface[..., 1] - hem.cut, leg.materials == Label.TROUSERS
-    kept = np.where(past_cut < 0, is_cloth | (past_cut < -_BARE), ramp(past_cut, *_RAGGED))
-    kept *= (
-        (past_cut < 0) | ~is_cloth | (is_cloth[past_cut > 0].sum() > 0.7 * (past_cut > 0).sum())
-    )  # a sock may share its label
-    leg.owned *= kept
-    leg.trust *= kept
-
-
-def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
-    """A leg's `materials` [h, w], which change at the hem and nowhere near it."""
-    if not hem or hem.is_gathered:
-        return materials
-    past_cut = leg.surface[..., 1] - hem.cut
-    is_below = past_cut > _RAGGED[1]
-    below = leg.materials[seen] if (seen := is_below & (leg.owned > 0)).any() else materials[is_below]
-    under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
-    at_hem = np.where(past_cut < 0.8 * _UNDERSIDE, Label.TROUSERS, under)
-    return np.asarray(np.where((past_cut > -_BARE / 2) & (past_cut < _BARE), at_hem, materials), np.uint8)

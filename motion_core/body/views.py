@@ -28,6 +28,7 @@ from .glasses import lenses, paint_arms
 from .hair import hair
 from .headwear import hat
 from .hoods import hood
+from .leg_rows import keep_to_hem
 from .mannequin import Mannequin
 from .outline import Outline
 from .projection import Projector
@@ -42,7 +43,7 @@ from .surface import Chart, Seam, Shell
 from .swatch import Swatch
 from .swelling import swell
 from .template import load_template
-from .trouser_hems import keep_to_hem, off_the_shins, unfolded, with_hems
+from .trouser_hems import off_the_shins, unfolded, with_hems
 from .trousers import trouser_hem
 from .unwrapping import seams_of, unwrap
 from .wristbands import with_wristbands

@@ -9,7 +9,7 @@ from ..pose import skeleton as sk
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
 _SHORTEST = 0.8  # of a forearm's length
-_INWARD = 0.7
+_INWARD = 0.7  # the share by which a step towards the body costs more, and one away from it less
 _FLIP = 0.3  # seconds of a wrong depth that are as bad as jumping from one side to the other
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
 

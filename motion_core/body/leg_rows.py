@@ -1,0 +1,37 @@
+"""What is above and below a trouser hem on a leg's chart. Lengths are in the template's units."""
+
+import numpy as np
+
+from ..common.arrays import Array, ramp
+from ..parsing.labels import Label, commonest
+from .swatch import Swatch
+from .trouser_hems import UNDERSIDE
+from .trousers import TrouserHem
+
+_NEAR = 0.25  # from the hem, within which the photo's labels are overruled
+_ON_SHOE = 1.79  # the height from which it lies on a shoe
+_RAGGED = (0.04, 0.07)  # from the hem, within which the photo's own would double it
+
+
+def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
+    """The photo's hem is seen aslant, so it has the shoe or the leg on some of the cloth, and cloth on those."""
+    if not hem or hem.is_gathered:
+        return
+    past_cut, is_cloth = leg.surface[..., 1] - hem.cut, leg.materials == Label.TROUSERS
+    kept = np.where(past_cut < 0, is_cloth | (past_cut < -_NEAR), ramp(past_cut, *_RAGGED))
+    has_sock = is_cloth[past_cut > 0].sum() > 0.7 * (past_cut > 0).sum()  # which may share their label
+    kept *= (past_cut < 0) | ~is_cloth | has_sock
+    leg.owned *= kept
+    leg.trust *= kept
+
+
+def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
+    """A leg's `materials` [h, w], which change at the hem and nowhere near it."""
+    if not hem or hem.is_gathered:
+        return materials
+    past_cut = leg.surface[..., 1] - hem.cut
+    is_below = past_cut > _RAGGED[1]
+    below = leg.materials[seen] if (seen := is_below & (leg.owned > 0)).any() else materials[is_below]
+    under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
+    at_hem = np.where(past_cut < 0.8 * UNDERSIDE, Label.TROUSERS, under)
+    return np.asarray(np.where((past_cut > -_NEAR / 2) & (past_cut < _NEAR), at_hem, materials), np.uint8)
