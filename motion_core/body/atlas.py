@@ -26,6 +26,7 @@ class Atlas:
     stencil: Array  # uint8 [H, W]: the alpha of shells and overhangs
     labels: Array  # uint8 [H, W]
     owned: Array  # bool [H, W]: where the photo shows the surface
+    mouth: Box  # of its inside
 
     def broad_colours(self, uv: Array) -> Array:
         """float32 [..., 3] at `uv` [..., 2], from a coarse mip level. None is quite black."""
@@ -48,17 +49,22 @@ def atlas_uv(chart: Chart, box: Box) -> Array:
 
 
 def assemble(
-    swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: list[Array], boxes: list[Box]
+    swatches: list[Swatch], completed: list[tuple[Array, Array]], alphas: list[Array], mouth: Array, boxes: list[Box]
 ) -> Atlas:
-    """`completed` holds each swatch's colours and materials, and `alphas` its stencil at any size."""
+    """`completed` holds each swatch's colours and materials, and `alphas` its stencil at any size.
+
+    The last of `boxes` is for `mouth`, the colours of its inside.
+    """
     width, height = Box.union(boxes).grown(GUTTER)[2:]
     rgba, stencil, labels = (np.zeros((height, width, *depth), np.uint8) for depth in ((4,), (), ()))
-    for swatch, (colours, materials), alpha, box in zip(swatches, completed, alphas, boxes, strict=True):
+    for swatch, (colours, materials), alpha, box in zip(swatches, completed, alphas, boxes[:-1], strict=True):
         window = box.grown(GUTTER).slices
         rgba[window] = _with_gutter(to_bytes(np.dstack([colours / HEADROOM, 255 * swatch.owned])))
         labels[window] = _with_gutter(_labels(swatch, materials))
         stencil[window] = _with_gutter(to_bytes(255 * resize(alpha, size_of(materials))))
-    return Atlas(Texture.of(rgba), stencil, labels, rgba[..., 3] > 252)
+    window = boxes[-1].grown(GUTTER).slices
+    rgba[window][..., :3], labels[window] = _with_gutter(to_bytes(mouth / HEADROOM)), SKIN
+    return Atlas(Texture.of(rgba), stencil, labels, rgba[..., 3] > 252, boxes[-1])
 
 
 def _with_gutter(texels: Array) -> Array:

@@ -1,6 +1,6 @@
 """From a studied picture to a body that can be posed and drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,8 +16,10 @@ from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape
 from .eyelids import Eyelids
+from .features import Features
 from .figure import TORSO
 from .heads import behind_ears
+from .lips import INSIDE_SIZE, Lips, mouth_inside
 from .locks import Locks
 from .materials import Worn
 from .measuring import armature_of
@@ -68,6 +70,7 @@ class Body:
     drape: Drape | None
     locks: Locks | None
     eyelids: Eyelids | None
+    features: Features | None
     armature: Armature
     atlas: Atlas
     photo: Photo
@@ -88,8 +91,13 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     colours[view.faces] = atlas.broad_colours(uv)
     template, correctives = view.mannequin.template, _broad_correctives(view)
     overhangs = Overhangs.of(view, view.faces[kept], labels)
+    vertices, photo, lips = view.vertices, Photo.of(view), Lips.of(view)
+    eyelids = Eyelids.of(view)
+    if lips:
+        vertices, uv = lips.sliding @ vertices, lips.slid_uv(view.faces, uv)
+        photo = replace(photo, places=lips.sliding @ photo.places)
     return Body(
-        vertices=view.vertices,
+        vertices=vertices,
         correctives=correctives,
         kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
@@ -113,10 +121,11 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         ],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
-        eyelids=Eyelids.of(view),
+        eyelids=eyelids,
+        features=Features.of(view.mannequin, lips, has_glasses=eyelids is None) if lips else None,
         armature=armature_of(view),
         atlas=atlas,
-        photo=Photo.of(view),
+        photo=photo,
     )
 
 
@@ -129,10 +138,10 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     lend_to_twins(swatches, torso)
     worn = Worn.of(swatches, torso, view.mannequin.garments, view.mannequin.trouser_hem)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
-    boxes = shelved([size_of(each.trust) for each in swatches], GUTTER)
+    boxes = shelved([size_of(each.trust) for each in swatches] + [INSIDE_SIZE], GUTTER)
     alphas = [outer_cloth(completed[part][1], torso) for part in Part]
-    atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], boxes)
-    return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes, strict=True)])
+    atlas = assemble(swatches, completed, alphas + [shell.alpha for shell in view.shells], mouth_inside(view), boxes)
+    return atlas, np.vstack([atlas_uv(chart, box) for chart, box in zip(view.charts, boxes[:-1], strict=True)])
 
 
 def _below_the_picture(view: View) -> Array:

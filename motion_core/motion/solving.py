@@ -21,8 +21,8 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from .blinking import blinks
 from .depth import at_length, forearms_at_length, fully_turned, upright
+from .expressions import expressions_of
 from .hands import GRIP, Gestures, Hand
 from .likeness import Likeness, at_photo_depth, likenesses
 from .orientation import orient, resting_hand
@@ -120,7 +120,7 @@ class Motion:
         self._chunk = lru_cache(maxsize=4)(self._solved)
         self.scales, self.sway = self._track.scales, self._track.sway
 
-        self.blinks = blinks(len(poses), float(poses.rate)) * (1 - self._likenesses.min(1))
+        self.expression = expressions_of(poses, 1 - self._likenesses.min(1))
         # The floor is where the lower foot has lately been, so that a jump leaves it.
         ankles = self._track.keypoints[:, [sk.L_ANKLE, sk.R_ANKLE], 1].max(1)
         floor = np.maximum(ankles, soften(ankles, 0.35, poses.rate, shots(poses))) + ANKLE_HEIGHT * self.scales

@@ -15,6 +15,7 @@ from .signals import fit_smoothly, interpolate, short_gaps, soften
 
 LONGEST_GAP = 0.4  # seconds
 _LONGEST_GLITCH = 0.15
+_FACE_WINDOW = 0.13  # seconds; all that lips and lids do would pass for a joint's jitter
 _SWAP_COST = 2.0  # torso lengths of jump that one second of overruling the estimator must save
 _UPPER = [joint for side in sk.SIDES for joint in (*side.arm, side.eye, side.ear)]
 _LOWER = [joint for side in sk.SIDES for joint in side.leg + side.foot]
@@ -37,16 +38,20 @@ def clean(poses: PoseSequence, smoothing: float = 1.0, longest_gap: float = LONG
                 values[np.ix_(gaps, points)] = interpolate(values[:, points], known)[gaps]
             for start, end in runs(known | gaps) if smoothing and len(size) else []:
                 paths = part.points[start:end, points].astype(np.float64)
-                part.points[start:end, points] = _smoothed(paths, float(np.median(size)), smoothing, poses)
+                part.points[start:end, points] = (
+                    fit_smoothly(paths, _FACE_WINDOW * smoothing, poses.rate)
+                    if points[0] >= sk.FACE.start
+                    else _smoothed(paths, float(np.median(size)), smoothing, poses)
+                )
     _carry_hands(poses, 1)
     return replace(poses, steady=True).with_centres()
 
 
 def _seen_together(poses: PoseSequence) -> list[list[int]]:
-    """The points that are ever seen, in groups that are seen in the same frames."""
+    """The points that are ever seen, in groups that are seen in the same frames. The face's keep to themselves."""
     groups, seen = defaultdict(list), poses.seen
     for point in np.flatnonzero(seen.any(0)).tolist():
-        groups[seen[:, point].tobytes()].append(point)
+        groups[seen[:, point].tobytes(), point >= sk.FACE.start].append(point)
     return list(groups.values())
 
 

@@ -21,7 +21,7 @@ _PER_X, _PER_Y = VALUES + 2, 2 * (VALUES + 2)
 CORNER_X, CORNER_Y, ATLAS_LEVEL, PHOTO_LEVEL, IS_STEEP, IS_PHOTO, CHART = range(27, 34)
 _ROW = 34
 
-OVERHANGS = 255  # their chart's number
+OVERHANGS, MOUTH = 255, 254  # their charts' numbers
 _LINING_LIGHT, _HEM_LIGHT = np.float32(0.5), np.float32(0.85)  # inside a shell, and inside an overhang
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ..body.atlas import HEADROOM
 from ..body.bones import COUNT, HIPS, SIDES, Part
 from ..body.building import Body
+from ..body.expression import UNMOVED, Expression
+from ..body.lips import Lips
 from ..body.skinning import Posture
 from ..body.sway import AT_REST, Sway
 from ..common.arrays import Array, Size, lerp, ramp
@@ -26,6 +29,7 @@ from .softness import feathered, soften_hair
 _TUCK, _LINING = 0.35, 0.4  # added to what a skirt covers, and to the inside of a shell
 _EDGE_STEP, _OVERHANG = 0.02, 0.01
 _HAIR_BLUR = 0.0036
+_PARTED = 0.004  # the least opening that shows the mouth's inside
 
 _UPPER_ARMS = [side.upper_arm for side in SIDES]
 _LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
@@ -63,12 +67,13 @@ class Renderer:
             body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
         )
         self._hair = np.unique(body.faces[body.hair])
+        self._in_mouth = body.features.lips.between(body.faces) if body.features else np.zeros(0, int)
         self._charts[len(body.faces) :] = ramps.OVERHANGS
         self._unshaded = 1 - body.photo.light.strength * (1 - _THROUGH_FINGERS * body.photo.on_hands.sum(0))
         if body.drape:
             self._unshaded[body.drape.at_waist] = np.maximum(body.drape.waist_shares, 1 - body.photo.light.strength)
         self._photo_rises = body.armature.posture.arm_rises()
-        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1, 1), AT_REST)
+        photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1, 1), AT_REST, UNMOVED)
         self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._relighting = Relighting(body, photo.normals, photo.openness)
@@ -86,14 +91,16 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, sway: Sway, blink: float = 0) -> _Scene:
+    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, sway: Sway, expression: Expression) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         likeness = self._likeness(parts, nearness)
         shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
         vertices = body.vertices + shares[:, None] * body.correctives
-        if body.eyelids and blink:
-            vertices[body.eyelids.vertices] += blink * body.eyelids.closing
+        if body.eyelids and expression.closure:
+            vertices[body.eyelids.vertices] += expression.closure * body.eyelids.closing
+        if body.features:
+            body.features.apply(vertices, expression)
         if body.shorts:
             body.shorts.apply(vertices, posture, 1 - parts.legs)
         points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
@@ -138,7 +145,8 @@ class Renderer:
         if not self.motion.present[frame]:
             return None
         body, posture, likeness = self.body, self.motion.posture(frame), self.motion.likeness(frame)
-        scene = self._scene(posture, self.canvas, likeness, self.motion.sway[frame], float(self.motion.blinks[frame]))
+        expression = self.motion.expression.at(frame)
+        scene = self._scene(posture, self.canvas, likeness, self.motion.sway[frame], expression)
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture), scene.box.size
@@ -152,6 +160,8 @@ class Renderer:
             self._first_sheet,
             body.photo.texture.zoom,
         )
+        if body.features and expression.opening > _PARTED:
+            table[self._in_mouth] = self._mouth_ramps(scene, values, body.features.lips, expression)
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
         edge_step = round(max(_EDGE_STEP * posture.scale, 2) / scene.buffer.step)
@@ -162,6 +172,15 @@ class Renderer:
         if body.photo.ink:
             pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - min(likeness))
         return scene.box, feathered(pixels, body.photo.softness), planes
+
+    def _mouth_ramps(self, scene: _Scene, values: Array, lips: Lips, expression: Expression) -> Array:
+        """For the faces between the lips, which show the mouth's inside and nothing of the photo."""
+        faces, count = self._faces[self._in_mouth], len(self._in_mouth)
+        uv = lips.inside_uv(faces, self.body.atlas.mouth, expression)
+        values = values.copy()
+        values[faces, ramps.PHOTO_SHARE], values[faces, ramps.ATLAS_LIGHT :] = 0, HEADROOM
+        charts = np.full(count, ramps.MOUTH, np.uint8)
+        return ramps.ramps_of(scene.points, faces, uv, values, np.zeros(count, bool), charts, count, 1.0)
 
     def _unturned(self, scene: _Scene, posture: Posture) -> Array:
         """[V]: the cosine of its turn since the photo. A surface that faces up or down turns only with its bone."""

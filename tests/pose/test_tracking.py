@@ -73,7 +73,7 @@ def test_an_empty_clip_says_so():
 
 def test_hands_are_an_option():
     clip = open_clip(shared("clips/train/dance_white_tee_shorts.mp4")).part(range(20))
-    assert not track_people(clip).person().seen[:, 25:].any()
+    assert not track_people(clip).person().seen[:, sk.HANDS].any()
     poses = track_people(clip, hands=True).person()
     for side in sk.SIDES:
         found = poses.seen[:, side.hand.start]

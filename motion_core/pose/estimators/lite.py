@@ -25,6 +25,9 @@ class Region:
     centre: complex
     up: complex
 
+    def shifted(self, step: complex) -> Region:
+        return Region(self.centre + step, self.up)
+
     def locate(self, points: Array) -> Array:
         """Complex points in the unit square -> frame pixels."""
         return np.asarray(self.centre + (points - (0.5 + 0.5j)) * self.up * 1j)

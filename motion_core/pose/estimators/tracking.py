@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...common.arrays import Array
+from ...common.arrays import Array, lerp
 from ...common.imaging import size_of
 from ...common.streams import Progress, ahead, reported, silent
 from ...media.reading import Clip
@@ -13,6 +13,7 @@ from .. import skeleton as sk
 from ..cast import Cast, portrait
 from ..sequence import PoseSequence
 from .blazepose import BlazePose, Sighting
+from .face import FaceModel
 from .finding import PRESENT, find_people, is_convincing, same_body, separation, stature, views
 from .hands import HandModel
 from .lite import Region
@@ -34,6 +35,7 @@ class _Tracker:
         self.rate, self.every_frame = rate, every_frame
         self.model = BlazePose()
         self.hands = HandModel() if hands else None
+        self.faces = FaceModel()
         self.tracks: list[Track] = []
         self.recent: deque[Array] = deque(maxlen=_LOOK_BACK)
         self.looked, self.leap = -1, 1
@@ -49,8 +51,11 @@ class _Tracker:
         found = self._followed(index, frame)
         if len(frames) == 1 or self._speed(index, found) * len(frames) < _JUMP:
             self.recent.extend(frames[:-1])
-            for track in found:
+            for track, person in found.items():
                 track.leapt += range(self.looked + 1, index)
+                for step, passed in enumerate(frames[:-1], 1):  # lips and lids are quicker than a body
+                    joints = lerp(track.latest.points, person.points, step / len(frames))
+                    track.face.follow(self.faces, self.looked + step, passed, joints, self.rate)
             self._step(index, frame, found)
         else:
             for index, each in enumerate(frames, self.looked + 1):
@@ -150,6 +155,7 @@ class _Tracker:
         for side, hand in zip(sk.SIDES, track.hands, strict=True):
             if self.hands and index >= hand.due:
                 hand.record(index, self.hands(frame, person, side), self.rate)
+        track.face.follow(self.faces, index, frame, person.points, self.rate)
         clothes = clothes_of(frame, person)
         blended = track.clothes + (clothes - track.clothes) * max(
             1 / len(track.rows), 0.3 * (index - self.looked) / self.rate

@@ -11,6 +11,7 @@ from ...common.arrays import Array, length
 from .. import skeleton as sk
 from ..sequence import PoseSequence
 from .blazepose import Sighting
+from .face import FaceTrack
 from .finding import stature
 from .hands import HandTrack
 
@@ -41,6 +42,7 @@ class Track:
     best_view: float = 0.0
     rows: dict[int, Array] = field(default_factory=dict)  # frame -> [25, (x, y, z, score)]
     hands: list[HandTrack] = field(default_factory=lambda: [HandTrack(), HandTrack()])
+    face: FaceTrack = field(default_factory=FaceTrack)
     leapt: list[int] = field(default_factory=list)  # frames between two rows, in which the person was not looked at
 
     def frames(self) -> set[int]:
@@ -64,6 +66,9 @@ class Track:
         for side, hand in zip(sk.SIDES, self.hands, strict=True):
             for frame, row in hand.rows.items():
                 poses.points[frame, side.hand], poses.scores[frame, side.hand] = row[:, :3], row[:, 3]
+        for frame, row in self.face.rows.items():
+            found = slice(sk.FACE.start, sk.FACE.start + len(row))
+            poses.points[frame, found, :2], poses.scores[frame, found] = row, 1
 
     def unlikeness(self, clothes: Array) -> float:
         distances = length(clothes - self.clothes)
@@ -81,6 +86,7 @@ def joined(tracks: list[Track], rate: float) -> list[Track]:
         person.rows |= {frame: row for frame, row in track.rows.items() if frame not in own}
         for hand, other in zip(person.hands, track.hands, strict=True):
             hand.rows |= {frame: row for frame, row in other.rows.items() if frame not in own}
+        person.face.rows |= {frame: row for frame, row in track.face.rows.items() if frame not in own}
         person.leapt += [frame for frame in track.leapt if frame not in own]
     return people
 
