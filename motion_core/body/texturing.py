@@ -12,6 +12,7 @@ from .cheeks import beard
 from .cloth import cloth_detail
 from .collars import rolled
 from .footwear import clear_of_ankle, in_register, stitching, strapped
+from .hands import markings
 from .headwear import woven
 from .materials import Worn, carried_round
 from .piece import Piece
@@ -67,6 +68,8 @@ def complete(
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in _TAILORED:
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
+        if layout.swatch.name in HANDS:
+            detail = shading * markings(layout.swatch)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         made_up = _made_up(layout, base, detail, torso, is_long)

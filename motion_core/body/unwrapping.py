@@ -8,6 +8,7 @@ from ..common.arrays import Array
 from ..common.rotations import frame
 from . import bones
 from .bones import Part
+from .hands import hand_chart
 from .shoes import on_shoe
 from .surface import Chart, Seam
 from .template import Template, bone_axes
@@ -24,10 +25,12 @@ def unwrap(template: Template, vertices: Array, joints: Array, scale: float) -> 
     down = dict.fromkeys(Part, np.array([0.0, 1, 0]))
     axes = bone_axes(joints)
     for side in bones.SIDES:
-        down |= {side.arm_part: axes[side.upper_arm], side.hand_part: axes[side.forearm]}
-        down[side.leg_part] = axes[side.thigh]
+        down |= {side.arm_part: axes[side.upper_arm], side.leg_part: axes[side.thigh]}
     charts = []
     for part in Part:
+        if part in bones.HANDS:
+            charts.append(hand_chart(template, bones.SIDES[bones.HANDS.index(part)], scale))
+            continue
         used, corners = np.unique(template.faces[template.face_parts == part], return_inverse=True)
         local = scale * vertices[used] @ frame(np.array([1.0, 0, 0]), down[part])
         if part in (Part.HEAD, *bones.FEET):  # the template's own are symmetric
