@@ -3,13 +3,11 @@
 from functools import cache
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
-from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import blur
 from . import bones
 from .bones import Part
+from .markings import CREASE, FLUSH, PALE, mottling, spot, stroke
 from .surface import Chart
 from .swatch import Swatch
 from .template import Template, load_template
@@ -18,9 +16,7 @@ _ZOOM, _BORDER = 1.6, 0.012  # creases need finer texels than cloth
 _THUMB_APART = 0.035  # on the chart, or it would lie on the palm
 
 # Changes of log colour.
-_CREASE, _FLUSH, _PALE = np.array([-0.2, -0.32, -0.33]), np.array([0, -0.075, -0.055]), np.array([0.035, 0.08, 0.1])
 _VEIN, _NAIL = np.array([-0.085, -0.06, -0.025]), np.array([0.05, 0.07, 0.15])
-_MOTTLING = ((0.012, np.array([0.008, 0.022, 0.018])), (0.003, np.array([0.013, 0.017, 0.017])))  # by its size
 
 # Curves, in x towards the thumb and y from the wrist.
 _PALM_LINES = [
@@ -69,8 +65,8 @@ def hand_chart(template: Template, side: bones.Side, scale: float) -> Chart:
     return Chart(uv, (2 * _ZOOM * scale * width, _ZOOM * scale * height))
 
 
-def markings(swatch: Swatch) -> Array:
-    """[h, w, 3] to add to a hand's log colour."""
+def hand_markings(swatch: Swatch, torso: float) -> Array:
+    """[h, w, 3] to add to a hand's log colour. `torso` is its length in texels."""
     template, side = load_template(), bones.SIDES[0]
     places, joints = _local(swatch.surface), _local(template.joints[0, side.fingers]).reshape(5, 3, 3)
     width = places.shape[1]
@@ -80,40 +76,24 @@ def markings(swatch: Swatch) -> Array:
     for digit, chain in enumerate(joints):
         end = vertices[template.weights[:, side.fingers[3 * digit + 2]] > 0.5]
         result += _digit(places, np.vstack([chain, end[length(end - chain[1]).argmax()]]), digit == 0)
-    random, texels = np.random.default_rng(int(swatch.name)), len(places) / np.ptp(places[..., 1])
-    for size, change in _MOTTLING:
-        noise = blur(random.standard_normal(places.shape[:2], np.float32), size * texels)
-        result += (noise / noise.std())[..., None] * change
+    result += mottling(places.shape[:2], _ZOOM * torso)
     return np.asarray(result * ramp(places[..., 1:2], *_FROM_WRIST), np.float32)
 
 
-def _spot(distances: Array, radius: float) -> Array:
-    """[...] -> [..., 1]"""
-    return np.asarray(np.exp(-((distances / radius) ** 2))[..., None])
-
-
-def _stroke(flat: Array, curve: Array | list[tuple[float, float]], half_width: float) -> Array:
-    """[h, w, 1] for the places `flat` [h, w, 2]: a line through the points of `curve` that fades at its ends."""
-    along = np.linspace(0, 1, 64)
-    points = make_interp_spline(np.linspace(0, 1, len(curve)), curve, min(len(curve) - 1, 2))(along)
-    distances, nearest = KDTree(points).query(flat, distance_upper_bound=3 * half_width)
-    return _spot(distances, half_width) * np.sqrt(abs(np.sin(np.pi * nearest / len(along))))[..., None]
-
-
 def _palm(flat: Array) -> Array:
-    lines = sum(0.7 * _stroke(flat, line, _FINE) + 0.3 * _stroke(flat, line, 4 * _FINE) for line in _PALM_LINES)
-    pads = sum(_spot(length(flat - centre), radius) for centre, radius in _PADS)
+    lines = sum(0.7 * stroke(flat, line, _FINE) + 0.3 * stroke(flat, line, 4 * _FINE) for line in _PALM_LINES)
+    pads = sum(spot(length(flat - centre), radius) for centre, radius in _PADS)
     return np.asarray(
-        0.8 * lines * _CREASE + pads * _FLUSH + (0.4 + 0.5 * _spot(length(flat - _HOLLOW[0]), _HOLLOW[1])) * _PALE
+        0.8 * lines * CREASE + pads * FLUSH + (0.4 + 0.5 * spot(length(flat - _HOLLOW[0]), _HOLLOW[1])) * PALE
     )
 
 
 def _back(flat: Array, joints: Array) -> Array:
-    veins = sum(_stroke(flat, vein, 1.8 * _FINE) for vein in _VEINS)
+    veins = sum(stroke(flat, vein, 1.8 * _FINE) for vein in _VEINS)
     knuckles = joints[1:, 0, :2]
-    tendons = sum(_stroke(flat, np.array([0.35 * each, 1.04 * each]), 2 * _FINE) for each in knuckles)
-    tops = sum(_spot(length(flat - each + (0, 0.006)), 0.011) for each in knuckles)
-    return np.asarray(veins * _VEIN + (0.6 * tendons + tops) * _PALE)
+    tendons = sum(stroke(flat, np.array([0.35 * each, 1.04 * each]), 2 * _FINE) for each in knuckles)
+    tops = sum(spot(length(flat - each + (0, 0.006)), 0.011) for each in knuckles)
+    return np.asarray(veins * _VEIN + (0.6 * tendons + tops) * PALE)
 
 
 def _digit(places: Array, chain: Array, is_thumb: bool) -> Array:
@@ -128,10 +108,10 @@ def _digit(places: Array, chain: Array, is_thumb: bool) -> Array:
         on_top = ramp(height, -0.008, 0.002)[..., None]
         if joint == 3:
             radius = length(np.stack([across, along + 1.2 * _NAIL_SIZE[1]], -1) / _NAIL_SIZE)
-            nail = ramp(radius, 1, 0.8)[..., None] * _NAIL + 0.55 * _spot(radius - 1.05, 0.2) * _CREASE
-            result += own * (on_top * nail + 1.3 * _spot(along, 0.035) * _FLUSH)
+            nail = ramp(radius, 1, 0.8)[..., None] * _NAIL + 0.55 * spot(radius - 1.05, 0.2) * CREASE
+            result += own * (on_top * nail + 1.3 * spot(along, 0.035) * FLUSH)
         elif not (is_thumb and joint == 1):
-            wrinkles = np.cos(np.pi * along / _WRINKLES)[..., None] ** 2 * _spot(across, 0.8 * _FINGER)
-            over = _spot(along, _KNUCKLE) * (0.55 * wrinkles * _CREASE + _FLUSH)
-            result += own * lerp(0.6 * _spot(along, 1.3 * _FINE) * _spot(across, _FINGER) * _CREASE, over, on_top)
+            wrinkles = np.cos(np.pi * along / _WRINKLES)[..., None] ** 2 * spot(across, 0.8 * _FINGER)
+            over = spot(along, _KNUCKLE) * (0.55 * wrinkles * CREASE + FLUSH)
+            result += own * lerp(0.6 * spot(along, 1.3 * _FINE) * spot(across, _FINGER) * CREASE, over, on_top)
     return result

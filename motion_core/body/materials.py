@@ -53,6 +53,7 @@ class Worn(NamedTuple):
     fullness: float  # of the skirt
     has_coat: bool
     is_gown: bool
+    has_human_head: bool
     is_sleeveless: bool
     waves: float  # of long hair
     trouser_hem: TrouserHem | None
@@ -73,6 +74,7 @@ class Worn(NamedTuple):
             is_gown=garments.is_gown,
             waves=garments.waves,
             trouser_hem=trouser_hem,
+            has_human_head=not garments.creature_head.any(),
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )
 

@@ -14,6 +14,7 @@ from .tresses import tresses
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
 _SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
+_CONTRAST = (0.5, 0.65)  # of the photo's, between its quartiles: for short and for long hair
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
 _WAVE = 0.005, 0.05  # its height and its length
@@ -34,7 +35,7 @@ def strands(swatch: Swatch, torso: float, seen: Array, worn: Worn) -> Array:
         shade = _SHEEN * (ramp(np.arange(len(swatch.trust))[:, None] / torso, 0.15, 0.6) - 0.5)
         field = _tufts(swatch, torso) - shade / _MOST_CONTRAST
     dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
-    contrast = min(0.5 * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
+    contrast = min(_CONTRAST[worn.has_long_hair] * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
     return np.asarray(contrast * field, np.float32)[..., None]
 
 

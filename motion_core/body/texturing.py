@@ -11,9 +11,11 @@ from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import cloth_detail
 from .collars import rolled
+from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
-from .hands import markings
+from .hands import hand_markings
 from .headwear import woven
+from .markings import mottling
 from .materials import Worn, carried_round
 from .piece import Piece
 from .sleeves import hemmed
@@ -31,6 +33,7 @@ _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows 
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
 _WRIST = 0.25  # torso lengths over which an arm takes on its hand's tone instead
+_ON_FACE = 0.45  # of a hand's mottling
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -69,21 +72,22 @@ def complete(
         if layout.swatch.name in _TAILORED:
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in HANDS:
-            detail = shading * markings(layout.swatch)
+            detail = shading * hand_markings(layout.swatch, torso)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
-        made_up = _made_up(layout, base, detail, torso, is_long)
+        made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in FEET:
             made_up = strapped(layout.swatch, [swatches[foot] for foot in FEET], made_up)
         results.append((_with_photo(layout, made_up), layout.materials))
     return results
 
 
-def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: bool) -> Array:
+def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Worn, shading: float) -> Array:
     """Colours [h, w, 3] from their logarithm's `base` and `detail`."""
-    swatch = layout.swatch
+    swatch, is_long, is_skin = layout.swatch, worn.has_long_hair, (layout.materials == SKIN)[..., None]
     if swatch.name in (Part.HEAD, Part.NECK):
         log = thinned(swatch, base, detail, layout.materials == Label.HAIR, torso, is_long)
+        log += _ON_FACE * shading * is_skin * mottling(layout.materials.shape, torso)
     else:
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
@@ -91,7 +95,9 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, is_long: 
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
-        log += (beard(swatch, torso) * (layout.materials == SKIN))[..., None]
+        log += is_skin * beard(swatch, torso)[..., None]
+    if swatch.name == Part.HEAD and worn.has_human_head:
+        log += is_skin * ear_folds(swatch)
     colours = np.asarray(np.exp(log) - BLACK)
     if swatch.name == "collar":
         colours = rolled(swatch, colours)

@@ -38,7 +38,7 @@ _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it w
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
 _LANES, _ROUNDING = 0x00FF00FF00FF00FF, 0x0002000200020002
-_ZERO, _ONE = np.float32(0), np.float32(1)
+_ZERO, _ONE, _WHITE = np.float32(0), np.float32(1), np.float32(255)
 
 
 class _Batch(NamedTuple):
@@ -178,12 +178,14 @@ def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
         red = share * values[PHOTO_RED, index] * photo[0, index] + on_red * atlas[0, index]
         green = on_photo * photo[1, index] + on_green * atlas[1, index]
         blue = on_photo * photo[2, index] + (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
-        results[index] = _byte(red) | _byte(green) << 8 | _byte(blue) << 16
+        # If only its red were clipped, bright skin would turn yellow.
+        dimming = _WHITE / max(max(red, green), _WHITE)
+        results[index] = _byte(dimming * red) | _byte(dimming * green) << 8 | _byte(dimming * blue) << 16
 
 
 @inlined
 def _byte(value: Any) -> np.int32:
-    return np.int32(min(max(value + np.float32(0.5), _ZERO), np.float32(255)))
+    return np.int32(min(max(value + np.float32(0.5), _ZERO), _WHITE))
 
 
 @pixel_kernel

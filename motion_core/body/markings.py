@@ -1,0 +1,35 @@
+"""Painting made-up skin. Results are [h, w, 1] shares, or [h, w, 3] changes of log colour."""
+
+import numpy as np
+from scipy.interpolate import make_interp_spline
+from scipy.spatial import KDTree
+
+from ..common.arrays import Array
+from ..common.imaging import wrapped_blur
+
+type Curve = Array | list[tuple[float, float]]
+
+CREASE, FLUSH, PALE = np.array([-0.2, -0.32, -0.33]), np.array([0, -0.075, -0.055]), np.array([0.035, 0.08, 0.1])
+# Blotches and pores: their size in torso lengths, and their contrast.
+_MOTTLING = ((0.012, np.array([0.008, 0.02, 0.017])), (0.003, np.array([0.012, 0.016, 0.016])))
+_STEPS = 64  # along a curve
+
+
+def spot(distances: Array, radius: float) -> Array:
+    return np.asarray(np.exp(-((distances / radius) ** 2))[..., None])
+
+
+def stroke(places: Array, curve: Curve, half_width: float) -> Array:
+    """For `places` [h, w, 2]: a line through the points of `curve` that fades at its ends."""
+    spline = make_interp_spline(np.linspace(0, 1, len(curve)), curve, min(len(curve) - 1, 2))
+    distances, nearest = KDTree(spline(np.linspace(0, 1, _STEPS))).query(places, distance_upper_bound=3 * half_width)
+    return spot(distances, half_width) * np.sqrt(abs(np.sin(np.pi * nearest / _STEPS)))[..., None]
+
+
+def mottling(shape: tuple[int, ...], torso: float) -> Array:
+    """`torso` is its length in texels. In one even tone, skin looks like wax."""
+    random, result = np.random.default_rng(0), np.zeros((*shape, 3), np.float32)
+    for size, contrast in _MOTTLING:
+        noise = wrapped_blur(random.standard_normal(shape, np.float32), size * torso, size * torso)
+        result += (noise / noise.std())[..., None] * contrast
+    return result
