@@ -1,10 +1,13 @@
-"""Skinning lets the crotch sag between thighs that are spread or raised, where real cloth is drawn taut."""
+"""Skinning lets the crotch sag between thighs that are spread or raised, where real cloth is drawn taut.
+
+It also flattens the buttocks in a squat, which makes one plank of both thighs.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp, unit
+from ..common.arrays import Array, length, ramp, unit
 from . import bones
 from .bones import LEGS, Part
 from .skinning import Posture
@@ -15,12 +18,14 @@ _SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
+_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.1
 
 
 @dataclass(frozen=True)
 class Seat:
     vertices: Array  # [N]
     rises: Array  # [N, 2]: for spread thighs, and for raised ones
+    drops: Array  # [N, 2]: for the left and the right thigh
 
     @classmethod
     def of(cls, template: Template, has_skirt: bool) -> Seat:
@@ -28,12 +33,15 @@ class Seat:
         crotch = np.exp(-((x / _CROTCH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
         lap *= not has_skirt
-        chosen = np.flatnonzero((crotch + lap) * template.within(Part.TRUNK, *LEGS) > 0.01)
-        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap])[chosen])
+        buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
+        drops = _BUTTOCK_DROP * buttock[:, None] * ramp(np.outer(x, (1, -1)), -0.1, 0.1)
+        chosen = np.flatnonzero((crotch + lap + buttock) * template.within(Part.TRUNK, *LEGS) > 0.01)
+        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap])[chosen], drops[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
         shares = ramp(left @ right, *_SPREADS), ramp(posture.thigh_drops().max(), *_SITTING)
-        points[self.vertices] -= np.outer((self.rises * shares).max(1), posture.scale * down)
+        drops = self.drops @ ramp(posture.thigh_drops(), *_SITTING)
+        points[self.vertices] += np.outer(drops - (self.rises * shares).max(1), posture.scale * down)

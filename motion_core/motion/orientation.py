@@ -12,6 +12,7 @@ HAND_DEPTH = 0.6
 """The share of its forearm's slope in depth that a hand keeps."""
 
 _FORWARD = np.array([0.0, 0, -1])
+_UNTURNED = np.eye(3)
 _HEAD_RANGE = np.radians(80)  # against the chest
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
@@ -22,13 +23,13 @@ _INTO_FLOOR = np.array([0, np.cos(0.2), np.sin(0.2)])  # a camera looks down on 
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
 
 
-def orient(body: Array, bind_joints: Array) -> Array:
-    """Keypoints [T, 25, 3] -> [T, B, 3, 3]."""
+def orient(body: Array, bind_joints: Array, looks: Array = _UNTURNED) -> Array:
+    """Keypoints [T, 25, 3] -> [T, B, 3, 3]. `looks` [T, 3, 3] turn the head further."""
     rotations, axes = np.empty((len(body), bones.COUNT, 3, 3)), bone_axes(bind_joints)
     pelvis, chest = trunk_frames(body)
     for bone, share in ((bones.HIPS, 0), (bones.SPINE, 0.3), (bones.SPINE1, 0.7), (bones.CHEST, 1)):
         rotations[:, bone] = blend(pelvis, chest, share)
-    rotations[:, bones.HEAD] = _limited(_head_frame(body), chest, _HEAD_RANGE)
+    rotations[:, bones.HEAD] = _limited(looks @ head_frame(body), chest, _HEAD_RANGE)
     rotations[:, bones.NECK] = blend(chest, rotations[:, bones.HEAD], 0.5)
     for side in bones.SIDES:
         _orient_arm(rotations, body, axes, side)
@@ -53,7 +54,7 @@ def trunk_frames(body: Array) -> tuple[Array, Array]:
     return frames[0], frames[1]
 
 
-def _head_frame(body: Array) -> Array:
+def head_frame(body: Array) -> Array:
     forward = body[:, sk.NOSE] - body[:, [sk.L_EAR, sk.R_EAR]].mean(1)
     across = body[:, sk.L_EAR] - body[:, sk.R_EAR] + body[:, sk.L_EYE] - body[:, sk.R_EYE]
     return np.asarray(_facing(across, forward) @ from_vector(np.array([-_NOSE_DIP, 0, 0])))

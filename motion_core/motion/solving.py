@@ -25,6 +25,7 @@ from .depth import at_length, forearms_at_length, fully_turned, upright
 from .expressions import expressions_of
 from .hands import GRIP, Gestures, Hand
 from .likeness import Likeness, at_photo_depth, likenesses
+from .looks import Looks, looks_of
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import knees_apart, within_skirt
@@ -62,6 +63,7 @@ class _Track:
     scales: Array  # [T]: pixels to one of the template's units
     gestures: list[Gestures]  # of the left and the right hand
     sway: Sway
+    looks: Looks
 
     @classmethod
     def of(cls, armature: Armature, poses: PoseSequence) -> _Track:
@@ -93,7 +95,9 @@ class _Track:
             else Hand(armature.joints, side).follow(poses, resting_hand(keypoints, armature.joints, side))
             for side, grips in zip(bones.SIDES, armature.grips, strict=True)
         ]
-        return cls(keypoints, scales, gestures, sway_of(keypoints, scales, poses.rate, parts))
+        return cls(
+            keypoints, scales, gestures, sway_of(keypoints, scales, poses.rate, parts), looks_of(poses, keypoints)
+        )
 
     def towards(self, photo: _Track, steps: Array, likeness: Array) -> _Track:
         """With the `photo`'s depth and hands, as far as each part has its `likeness` [T, 5]."""
@@ -104,7 +108,7 @@ class _Track:
 
     def __getitem__(self, frames: slice) -> _Track:
         gestures = [each[frames] for each in self.gestures]
-        return _Track(self.keypoints[frames], self.scales[frames], gestures, self.sway[frames])
+        return _Track(self.keypoints[frames], self.scales[frames], gestures, self.sway[frames], self.looks.part(frames))
 
 
 class Motion:
@@ -156,6 +160,7 @@ class Motion:
         memory = np.exp(-((turned / _MEMORY) ** 2))
         for side, gestures in zip(bones.SIDES, track.gestures, strict=True):
             memory[:, side.hand] *= 1 - gestures.trust
+        memory[:, bones.HEAD] *= 1 - track.looks.trust
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, _HOLDS] = 1
@@ -174,7 +179,7 @@ class Motion:
         """Rotations [T, B, 3, 3] and joints [T, B, 3]."""
         bind, markers = self.armature.joints, self.armature.markers
         keypoints, scales = track.keypoints, track.scales[:, None]
-        rotations, joints = orient(keypoints, bind), np.zeros((len(keypoints), bones.COUNT, 3))
+        rotations, joints = orient(keypoints, bind, track.looks.turns), np.zeros((len(keypoints), bones.COUNT, 3))
 
         def beside(marker: int | list[int], bone: int, carrier: int) -> Array:
             """Where a joint is if the bone `carrier` holds it to a keypoint, or to the mean of several."""

@@ -21,7 +21,7 @@ INNER_LIPS = (  # the upper and the lower rim
     [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308],
     [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308],
 )
-_OPENPOSE = [  # its first 68 points: the jaw, the brows, the nose, the eyes, and the outer and inner lips
+OPENPOSE = [  # its first 68 points: the jaw, the brows, the nose, the eyes, and the outer and inner lips
     *[127, 234, 93, 132, 58, 136, 150, 176, 152, 400, 379, 365, 288, 361, 323, 454, 356],
     *[70, 63, 105, 66, 107, 336, 296, 334, 293, 300],
     *[168, 197, 5, 4, 75, 97, 2, 326, 305],
@@ -71,7 +71,7 @@ class FaceTrack:
         self.latest = None if points is None else _framing(points).shifted(-nose)
         self.due = index + rate * _PAUSES[2 if points is None else int(height < _LARGE)]
         if points is not None:
-            self.rows[index] = points[_OPENPOSE, :2].astype(np.float32)
+            self.rows[index] = points[OPENPOSE, :2].astype(np.float32)
 
 
 def _face_height(body: Array) -> float:
