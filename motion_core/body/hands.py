@@ -75,7 +75,9 @@ def hand_markings(swatch: Swatch, torso: float) -> Array:
     vertices = _local(template.vertices[0])
     for digit, chain in enumerate(joints):
         end = vertices[template.weights[:, side.fingers[3 * digit + 2]] > 0.5]
-        result += _digit(places, np.vstack([chain, end[length(end - chain[1]).argmax()]]), digit == 0)
+        chain = np.vstack([chain, end[length(end - chain[1]).argmax()]])
+        near = (abs(places[..., 0] - chain[2, 0]) < 2.5 * _FINGER) & (places[..., 1] > chain[0, 1])
+        result[near] += _digit(places[near], chain, digit == 0)
     result += mottling(places.shape[:2], _ZOOM * torso)
     return np.asarray(result * ramp(places[..., 1:2], *_FROM_WRIST), np.float32)
 
@@ -97,7 +99,7 @@ def _back(flat: Array, joints: Array) -> Array:
 
 
 def _digit(places: Array, chain: Array, is_thumb: bool) -> Array:
-    """[h, w, 3] for the digit with the joints and the tip `chain` [4, 3]."""
+    """[N, 3] for `places` [N, 3] by the digit with the joints and the tip `chain` [4, 3]."""
     result, outward = np.zeros_like(places), np.array([0.8, 0, 0.6] if is_thumb else [0, 0, 1])
     for joint in (1, 2, 3):
         axis = unit(chain[min(joint + 1, 3)] - chain[joint - 1])

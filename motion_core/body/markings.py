@@ -22,8 +22,13 @@ def spot(distances: Array, radius: float) -> Array:
 def stroke(places: Array, curve: Curve, half_width: float) -> Array:
     """For `places` [h, w, 2]: a line through the points of `curve` that fades at its ends."""
     spline = make_interp_spline(np.linspace(0, 1, len(curve)), curve, min(len(curve) - 1, 2))
-    distances, nearest = KDTree(spline(np.linspace(0, 1, _STEPS))).query(places, distance_upper_bound=3 * half_width)
-    return spot(distances, half_width) * np.sqrt(abs(np.sin(np.pi * nearest / _STEPS)))[..., None]
+    points, result = spline(np.linspace(0, 1, _STEPS)), np.zeros((*places.shape[:2], 1), np.float32)
+    (left, top), (right, bottom) = points.min(0) - 3 * half_width, points.max(0) + 3 * half_width
+    x, y = np.moveaxis(places, -1, 0)
+    near = (x > left) & (x < right) & (y > top) & (y < bottom)
+    distances, nearest = KDTree(points).query(places[near])
+    result[near] = spot(distances, half_width) * np.sqrt(np.sin(np.pi * nearest / _STEPS))[:, None]
+    return result
 
 
 def mottling(shape: tuple[int, ...], torso: float) -> Array:
