@@ -15,6 +15,7 @@ from .template import Template, bone_axes
 from .trousers import hung
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
+_LOPSIDED = 0.035  # by which cloth may stand further off one thigh than off the other
 _SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
 _CUFF, _CUFF_LENGTH = 0.024, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
@@ -34,7 +35,7 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     `freedom` [V] says how far that is believed, and `labels` [V] are the photo's.
     """
     is_top, is_skin = select(labels, (Label.UPPER_CLOTHES, Label.DRESS)), select(labels, SKIN)
-    swelling = _without_lumps(template, _alike_on_both_arms(template, _without_dents(template, swelling), freedom))
+    swelling = _without_lumps(template, _like_its_twin(template, _without_dents(template, swelling), freedom))
     is_sleeve, is_unseen = _sleeves(template, fit, is_top)
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
@@ -111,11 +112,16 @@ def _without_dents(template: Template, swelling: Array) -> Array:
     return np.asarray(swelling + sunken[:, None] * template.normals)
 
 
-def _alike_on_both_arms(template: Template, swelling: Array, freedom: Array) -> Array:
+def _like_its_twin(template: Template, swelling: Array, freedom: Array) -> Array:
+    """Both sleeves are alike. A bulge that only one thigh has is something that hangs beside it."""
     mirror = np.array([-1, 1, 1])
     twins = KDTree(template.vertices[0]).query(template.vertices[0] * mirror)[1]
     share = template.within(*ARMS) * freedom[twins] ** 2 / (freedom**2 + freedom[twins] ** 2 + 1e-9)
-    return lerp(swelling, swelling[twins] * mirror, share[:, None])
+    swelling = lerp(swelling, swelling[twins] * mirror, share[:, None])
+    heights, y = dot(swelling, template.normals), template.vertices[0, :, 1]
+    on_thigh = template.within(Part.TRUNK, *LEGS) * ramp(y, 0, 0.2) * ramp(y, 1.2, 0.9)
+    bulge = on_thigh * np.maximum(heights - heights[twins].clip(0) - _LOPSIDED, 0)
+    return np.asarray(swelling - bulge[:, None] * template.normals)
 
 
 def _without_lumps(template: Template, swelling: Array) -> Array:

@@ -19,6 +19,8 @@ from .skinning import Posture, blend_linearly
 from .template import Template, bone_axes
 
 _STEPS = (4, 12)  # to the keypoints alone, then with the outline
+# Spreads of a girth. A limb that looks thinner is partly hidden, and a leg that looks thicker has taken in its twin.
+_THINNEST, _THICKEST = -3.5, 3.5
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,16 @@ def fit(template: Template, figure: Figure, garments: Garments, outline: Outline
         *hand_anchors(template, figure),
     ]
     sparse_outline = outline.subset(~lb.select(outline.labels, (Label.HAIR, Label.HAT))).subset(slice(0, None, 8))
+    is_human = not (figure.ink or garments.creature_head.any())
     for step in range(sum(_STEPS)):
         anchors = fixed
         if step >= _STEPS[0]:
             vertices = model.posed(parameters[None], template.vertices, template.weights)[0]
             leniency = 1 + 3 * 0.6 ** (step - _STEPS[0])
             anchors = [*fixed, *outline_anchors(template, vertices, sparse_outline, leniency)]
-        parameters = np.maximum(_improved(model, parameters, anchors), model.least)
+        parameters = _improved(model, parameters, anchors)
+        parameters[model.girths] = parameters[model.girths].clip(_THINNEST)
+        parameters[model.leg_girths] = parameters[model.leg_girths].clip(None, _THICKEST if is_human else np.inf)
     return _finished(model, parameters)
 
 

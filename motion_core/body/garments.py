@@ -18,6 +18,7 @@ from .tresses import waviness
 _FLARE = (1.05, 1.35)  # a skirt's greatest width over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
+_COAT_TAILS = 0.02  # square torso lengths of an open coat, beside the thighs
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
 
 
@@ -151,7 +152,9 @@ def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:
     is_skirt = covers_a_thigh(skirt, _SKIRT_LENGTH) or area_of(skirt & (below > _SKIRT_LENGTH)) > 0.15
     knees = at(below, figure.keypoints[[sk.L_KNEE, sk.R_KNEE]]).mean()
     has_thighs = figure.is_cut_off or knees > 2 * _COAT_LENGTH  # a stubby character's top has nothing to hang round
-    is_coat = not is_skirt and has_thighs and covers_a_thigh(top, _COAT_LENGTH)
+    beside_thighs = np.any([figure.around(side.leg[:2], 0.35) for side in sk.SIDES], 0) & figure.in_picture & ~arms
+    hangs_open = area_of(top & beside_thighs & (below > _COAT_LENGTH + 0.1)) > _COAT_TAILS
+    is_coat = not is_skirt and has_thighs and (covers_a_thigh(top, _COAT_LENGTH) or hangs_open)
     cloth = (top | skirt) & (below > -0.45) & (is_skirt or is_coat)
     cloth = touching(cloth, thighs[0] | thighs[1])
     return cloth & ~strays(figure, cloth, grow(~cloth, 2) & (below > 0)), bool(is_coat)

@@ -9,6 +9,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .figure import area_of
 from .footwear import shod
 from .garments import Garments
 from .hems import above_the_seat, with_even_hem
@@ -38,6 +39,7 @@ _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _BY_STRAP, _NOTCH = 0.06, 0.04
+_HAIR = 0.002  # square torso lengths, from which a head is not bald
 _CAP_SLEEVE = 0.22
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
@@ -60,12 +62,11 @@ class Worn(NamedTuple):
 
     @classmethod
     def of(cls, swatches: list[Swatch], torso: float, garments: Garments, trouser_hem: TrouserHem | None) -> Worn:
-        hair = max(((each.materials == Label.HAIR) & (each.trust > 0.3)).sum() for each in swatches)
         shells = {each.name: each.default for each in swatches}
         tops = np.s_[: round(_CAP_SLEEVE * torso)]
         shoulders = np.concatenate([swatches[arm].materials[tops][swatches[arm].trust[tops] > 0.3] for arm in ARMS])
         return cls(
-            has_hair=hair > 0.001 * torso**2,
+            has_hair=area_of(garments.labels == Label.HAIR) > _HAIR or bool(garments.hat.any()),
             has_long_hair="hair" in shells,
             collar=shells.get("collar"),
             skirt=None if garments.is_coat else shells.get("skirt"),

@@ -21,7 +21,6 @@ SCALE = TORSO / 1.07
 # The usual spread of the placement in torso lengths, of the log size, of each direction of shape, and of a finger's
 # move in radians.
 _SHIFT, _SIZE, _SHAPE, _FINGER = 0.3, 0.1, 0.3, 0.2
-_THINNEST = -3.5  # spreads of a girth; a limb that looks thinner is partly hidden
 _HIPS_ABOVE_KEYPOINT = 0.12  # torso lengths
 _HAND_SIZE, _FOOT_LENGTH = -0.09, -0.1  # log sizes to start from; at the template's own, both look large
 
@@ -32,6 +31,7 @@ def _both(name: str) -> list[int]:
     return [getattr(side, name) for side in bones.SIDES]
 
 
+_LEGS = _both("thigh") + _both("shin") + _FEET
 # Proportions: the bones, the share of the change that goes (along, across, in depth), and its usual log size.
 _PROPORTIONS = [
     (bones.TRUNK_BONES, (1, 0, 0), 0.04),
@@ -87,10 +87,9 @@ class Model:
 
         counts = 3, len(template.vertices) - 1, len(_PROPORTIONS), 3 * len(_POSED), len(self._finger_moves)
         *self._splits, self.size = np.cumsum(counts).tolist()
-        self.least = np.full(self.size, -np.inf)
-        self.least[self._splits[1] : self._splits[2]] = [
-            _THINNEST if not row[1][0] else -np.inf for row in _PROPORTIONS
-        ]
+        self.girths = self._splits[1] + np.flatnonzero([not along for _, (along, *_), _ in _PROPORTIONS])
+        on_legs = [group[0] in _LEGS and along < 1 for group, (along, *_), _ in _PROPORTIONS]
+        self.leg_girths = self._splits[1] + np.flatnonzero(on_legs)
 
     def _starting_turns(self, figure: Figure, axes: Array) -> Array:
         """[B, 3, 3]: each bone against its parent."""

@@ -21,6 +21,7 @@ ANKLE_HEIGHT, SOLE_HEIGHT = 0.175, 0.038
 _HEEL_FRONT, _BALL, _TIP = 0.02, 0.23, 0.415  # forward of the ankle
 _TOE_LIFT, _TAPER = 0.03, 0.4  # of a shoe with a high heel
 _CAMERA_PITCH, _LEAST_PITCH, _STEEPEST = np.radians([14, 34, 36])  # flat feet look pitched from above, but not by that
+_SURE_PITCH = np.radians(46)
 
 
 def sole_rise(forward: Array) -> Array:
@@ -53,11 +54,12 @@ def standing(template: Template, fit: Fit, garments: Garments) -> Fit:
 def _with_heels(template: Template, fit: Fit, labels: Array) -> Fit:
     """Feet that point steeply down stand on heels. That slope goes from their pose into their shape.
 
-    A near camera makes flat shoes look as steep, so the figure's `labels` must show bare insteps in shoes too.
+    A near camera makes flat shoes look steep too, so in doubt the figure's `labels` must show bare insteps.
     """
     rotations, vertices, joints = fit.posture.rotations.copy(), fit.vertices.copy(), fit.joints.copy()
-    pitch = np.mean([np.arcsin(-rotations[side.foot, 1, 2]) for side in bones.SIDES])
-    if pitch < _LEAST_PITCH or not _shows_insteps(template, fit, labels):
+    pitches = [np.arcsin(-rotations[side.foot, 1, 2]) for side in bones.SIDES]
+    pitch = np.mean(pitches)
+    if min(pitches) < _SURE_PITCH and (pitch < _LEAST_PITCH or not _shows_insteps(template, fit, labels)):
         return fit
     slope = from_vector(np.array([min(pitch - _CAMERA_PITCH, _STEEPEST), 0, 0]))
     underside = _underside(template)

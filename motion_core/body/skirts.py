@@ -24,6 +24,7 @@ from .surface import Shell
 _RINGS, _FOLDS = 46, 11
 _HEM_SOFTNESS, _SLIT = 14, (30, 60)  # texels of alpha: along a hem; and the depths of a notch that is a slit
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
+_COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _EVEN = 0.06  # along which the outline is smoothed
@@ -182,6 +183,8 @@ def _alpha(body: Mannequin, rings: Array, in_front: Array) -> Array:
     closed = _unbroken(hem, 1 / 3, 10)  # an opening or a slit is in the front only
     if body.garments.is_gown:
         hem = closed = lowest = np.full(len(hem), np.median(np.minimum(hem, lowest)))  # it only lies on the shoes
+    if body.garments.is_coat:  # its back hangs as low as its tails, though the legs hide it
+        closed = lowest = np.maximum(np.minimum(closed, lowest), _COAT_BACK * np.minimum(closed, lowest).max())
     is_cut = ramp(np.cos(angles), 0.2, 0.45) * (not body.garments.is_coat)
     behind = gaussian_filter1d(np.minimum(closed, lowest), _HEM_SOFTNESS, mode="wrap")
     is_cut = is_cut * np.maximum(ramp(np.cos(angles), 0.45, 0.8), ramp(closed - hem, *_SLIT))

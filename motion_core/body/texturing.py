@@ -18,6 +18,7 @@ from .headwear import woven
 from .markings import mottling
 from .materials import Worn, carried_round
 from .piece import Piece
+from .prints import with_prints
 from .sleeves import hemmed
 from .strands import clipped, strands, thinned
 from .surface import Seam
@@ -65,6 +66,10 @@ def complete(
     bases, means = base_colours(layouts, twins, torso, shading)
     details = _details(layouts, bases, twins, torso, worn, shading)
     level(layouts, bases, details, seams, torso)
+
+    cloths = {index: layout for index, layout in enumerate(layouts) if layout.swatch.name in _TAILORED}
+    for index, colours in with_prints(cloths, {each: bases[each] + details[each] for each in cloths}, torso).items():
+        details[index] = colours - bases[index]
 
     fabrics = _fabrics(layouts, bases, means, torso, shading)
     results = []

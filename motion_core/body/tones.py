@@ -18,6 +18,7 @@ BLACK = 24.0
 """Added before the logarithm, so that noise in the darks is not taken for a pattern."""
 
 _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
+_UNSEEN_HAIR = (56, 44, 36)
 _UNSEEN_SOLE = 0.25  # in log colour, darker than its shoe
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
@@ -89,6 +90,7 @@ def _material_colours(layouts: list[Layout]) -> tuple[Array, Array]:
     )
     medians = np.tile(np.median(logs, 0) if len(logs) else np.full(3, 4.5), (256, 1)).astype(np.float32)
     medians[[SHOE, SOLE, Label.TROUSERS]], spreads = np.log(np.add(_UNSEEN, BLACK)), np.ones(256, np.float32)
+    medians[Label.HAIR], spreads[Label.HAIR] = np.log(np.add(_UNSEEN_HAIR, BLACK)), 0
     for material in np.unique(materials):
         own = materials == material
         chosen = logs[own & (is_typical >= min(0.3, is_typical[own].max()))]

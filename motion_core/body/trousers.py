@@ -11,7 +11,7 @@ from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, grow, places_of
 from ..common.meshes import smoothed
 from ..common.rotations import dot
-from ..parsing.labels import Label
+from ..parsing.labels import SKIN, Label, select
 from .bones import LEGS, SIDES, Part
 from .figure import TORSO, Figure
 from .fitting import Fit
@@ -28,6 +28,7 @@ _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width agai
 _KNEE = 0.95  # the height of its lower edge
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
 _CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
+_BARE, _UNEVEN = 0.25, 0.12  # of leg below shorts, and between their two hems
 _SLANT = 0.2  # above its end, within which a hem that is seen aslant has its whole width
 
 
@@ -99,10 +100,13 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
             is_gathered = end < last or width < _TAPER[1] * above
             lowest = widths[max(end - round(_SLANT / _SLICE), 0) : end]
             usual = width if is_gathered else np.quantile(lowest, 0.7)
-            hems.append((levels[1 + end], usual / 2, is_gathered, np.median(lowest)))
+            is_bare_below = select(at(labels, axis[last + 1 :]), SKIN).sum() > _BARE / _SLICE
+            hems.append((levels[1 + end], usual / 2, is_gathered, np.median(lowest), is_bare_below))
     if not hems:
         return None
-    ends, radii, are_gathered, at_ankles = zip(*hems, strict=True)
+    if all(is_bare_below for *_, is_bare_below in hems) and np.ptp([end for end, *_ in hems]) > _UNEVEN:
+        hems = [min(hems)]  # the other has slipped over a bent knee
+    ends, radii, are_gathered, at_ankles, _ = zip(*hems, strict=True)
     if max(ends) > _CROPPED and max(at_ankles) < _CLINGING:
         return None
     return TrouserHem(float(max(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
