@@ -12,6 +12,7 @@ from ..parsing.labels import SKIN, select
 from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
+from .bends import Bend
 from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .creases import Crease
 from .draping import Drape
@@ -40,6 +41,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _IN_CUFF, _UNDER_HAIR = 0.6, 0.18  # factors on colour
+_FACE_SHADE = 0.75  # of the template's, since light and hair shade a jaw too
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -63,6 +65,7 @@ class Body:
     hair: range  # the faces of long hair
     skin: Skin
     overhangs: Overhangs
+    bends: list[Bend]
     seat: Seat
     shorts: Shorts | None
     throat: Crease
@@ -113,6 +116,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         hair=range(*next(iter(runs(view.of_shell("hair")[view.faces[kept, 0]])), (0, 0))),
         skin=view.skin,
         overhangs=overhangs,
+        bends=Bend.all_of(template),
         seat=Seat.of(template, bool(view.skirt)),
         shorts=Shorts.of(view),
         throat=Crease.at_throat(template),
@@ -171,6 +175,7 @@ def _by_arms(view: View) -> Array:
 def _tone(view: View, labels: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
+    tone[view.within(Part.HEAD, Part.NECK)] **= _FACE_SHADE
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)

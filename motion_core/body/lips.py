@@ -65,7 +65,7 @@ class Lips:
     def parting(self, expression: Expression) -> float:
         """How much further than in the photo the lips part."""
         opening = expression.opening * (1 - _CLENCHED * expression.smile.clip(0))
-        return float(np.hypot(opening, self.photo_gap) - self.photo_gap)
+        return max(float(opening) - self.photo_gap, 0)
 
     def between(self, faces: Array) -> Array:
         """The indices of those `faces` [F, 3] that are the mouth's inside."""

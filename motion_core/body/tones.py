@@ -26,7 +26,8 @@ _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it
 _COLOURFUL = 10  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
 _LONG_HAIR = 0.5  # the share of it that the photo sees from above
-_DARK_HAIR, _HAIR_SHEEN = (4.6, 4.2), 0.08  # log colours: on hair that dark, the light's sheen adds this much
+_DARK_HAIR, _HAIR_SHEEN = (4.9, 4.4), 0.14  # log colours: on hair that dark, sheen adds this much
+_SKY = 0.15  # and the sky up to this much blue
 _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 _OTHER_GARMENT = 0.75
@@ -64,7 +65,9 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
     on_top = _LONG_HAIR if any(layout.swatch.name == "hair" for layout in layouts) else 1
     means[Label.HAIR] -= shading * on_top * (0.05 + 0.25 * min(spreads[Label.HAIR], 0.8))
-    means[Label.HAIR] -= shading * _HAIR_SHEEN * ramp(means[Label.HAIR, 1], *_DARK_HAIR)
+    is_dark = shading * ramp(means[Label.HAIR, 1], *_DARK_HAIR)
+    means[Label.HAIR] -= _HAIR_SHEEN * is_dark
+    means[Label.HAIR, 2] -= is_dark * np.clip(means[Label.HAIR, 2] - means[Label.HAIR, 1], 0, _SKY)
     # Arms and hands take after each other, and then after the face, more than after the legs.
     like_face = lerp(means, _means([sums[Part.HEAD]], means), 0.5)
     like_arms = _means([sums[part] for part in (*ARMS, *HANDS)], like_face, _BARE_ARMS * torso**2)

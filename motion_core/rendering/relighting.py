@@ -15,6 +15,7 @@ _BURNT = (250, 150)  # levels of colour, between which there comes to be room fo
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
+_ON_FACE = np.float32(0.7)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.1, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
@@ -28,7 +29,10 @@ class Relighting:
     def __init__(self, body: Body, photo_normals: Array, photo_openness: Array) -> None:
         self._body, self._light, facing = body, body.photo.light, -photo_normals[:, 2]
         self._on_arms = body.skin.spread(np.isin(np.arange(COUNT), _ARM_BONES))
-        self._deep_shade, self._bounce = _DEEP_SHADE.take(body.is_skin), _BOUNCE.take(body.is_skin) * self._on_arms
+        self._deep_shade, self._bounce = (
+            _DEEP_SHADE.take(body.is_skin),
+            _BOUNCE.take(body.is_skin) * np.maximum(self._on_arms, _ON_FACE * body.is_skin),
+        )
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
         room = ramp(body.colours.max(1), *_BURNT)
         self._gloss *= np.maximum(room, 0.6 * body.is_skin)

@@ -104,7 +104,8 @@ class Renderer:
         if body.shorts:
             body.shorts.apply(vertices, posture, 1 - parts.legs)
         points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
-        body.seat.apply(points, posture)
+        for joint in (body.seat, *body.bends):
+            joint.apply(points, posture)
         head, hands = self.motion.look_and_hands(posture)
         body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
@@ -160,7 +161,7 @@ class Renderer:
             self._first_sheet,
             body.photo.texture.zoom,
         )
-        if body.features and expression.opening > _PARTED:
+        if body.features and body.features.lips.parting(expression) > _PARTED:
             table[self._in_mouth] = self._mouth_ramps(scene, values, body.features.lips, expression)
         pixels, planes = np.zeros((height, width, 4), np.uint8), np.zeros((plane_count, height, width), np.float32)
         textures = body.atlas.colours, body.photo.texture, body.atlas.labels
