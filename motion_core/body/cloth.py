@@ -52,7 +52,10 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         return {}
     contrasts = {index: _local_contrast(piece, torso) for index, piece in pieces.items()}
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
+    weave = _even_weave(pieces, torso) if material != SKIN else 0
     character = _character(material, pieces, contrasts, hues, torso)
+    if character.contrast < _FAINT and not weave:  # fading and creases may be even too, but are no pattern
+        character = character._replace(folds=_FOLDS)
 
     marks, hems, bands = {}, {}, {}
     for index, piece in pieces.items():
@@ -89,7 +92,6 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
     contrast, results = character.contrast * character.folds**2, {}
     is_enough = {index: (each.depth > 0).sum() > _ENOUGH * torso**2 for index, each in level.items()}
-    weave = _even_weave(pieces, torso) if material != SKIN else 0
     chest = [movable[index] for index, each in pieces.items() if each.is_trunk and is_enough[index]]
     seen = np.vstack([each.detail[each.depth > 0] for each in level.values()])
     for index, piece in pieces.items():

@@ -22,6 +22,7 @@ _SHUT = 0.02  # the gap that the face model finds between closed lips
 _SPAN = 0.186  # in the template's units
 _DEPTH = 0.07  # in those units, behind the middle of the lips: no vertex further back is on them
 _THROAT_SHADE, _TONGUE_SHADE = 0.17, 0.5  # against the lips' colour
+_IN_SLIT = 0.5  # of the light, that reaches teeth between lips that hardly part
 _IVORY = np.array([1, 0.99, 0.92])
 _TEETH_TINT, _TEETH_LIGHT = 0.15, 0.9  # how much of the lips' hue they have; and their brightness against the face's
 
@@ -45,7 +46,7 @@ class Lips:
         upper, lower = upright.local(figure.face[np.array(face.INNER_LIPS)])
         span = np.linalg.norm(figure.face[face.LEFT_EYE[0]] - figure.face[face.RIGHT_EYE[0]])
         gap = max(float((lower - upper)[:, 1].max() / span) - _SHUT, 0)
-        line = lerp(upper, lower, lerp(0.5, 1, ramp(gap, 0, _SHUT)))  # teeth in the photo stay with the upper lip
+        line = lerp(upper, lower, lerp(0.5, 1, ramp(gap, 0, _SHUT / 3)))  # teeth in the photo stay with the upper lip
         x, y, _ = upright.local(view.posed[: len(template.parts)]).T
         below = (y - np.interp(x, *line[line[:, 0].argsort(), :2].T)) * _SPAN / span
         across = 2 * (x - line[:, 0].min()) / np.ptp(line[:, 0]) - 1
@@ -66,6 +67,9 @@ class Lips:
         """How much further than in the photo the lips part."""
         opening = expression.opening * (1 - _CLENCHED * expression.smile.clip(0))
         return max(float(opening) - self.photo_gap, 0)
+
+    def light_inside(self, expression: Expression) -> float:
+        return float(lerp(_IN_SLIT, 1, ramp(self.photo_gap + self.parting(expression), 0, _TEETH)))
 
     def between(self, faces: Array) -> Array:
         """The indices of those `faces` [F, 3] that are the mouth's inside."""

@@ -92,7 +92,11 @@ class Mannequin:
         below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
         below *= at(grow(self.garments.labels == lb.Label.FACE, -1), self.vertices)
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
-        share = np.where(head, ramp(to_neck, 0.075, 0.04), below * template.within(Part.NECK, Part.TRUNK))
+        is_low = template.vertices[0, :, 1] > template.landmarks[0, face.CHIN, 1] - 0.03
+        under_chin = ramp(template.normals[:, 1], 0.75, 0.92) * is_low
+        share = np.where(
+            head, np.maximum(ramp(to_neck, 0.075, 0.04), under_chin), below * template.within(Part.NECK, Part.TRUNK)
+        )
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, blur, distance_to, grow
 from ..pose import skeleton as sk
+from ..pose.estimators import face
 from ..rendering.ink import Ink
 from ..rendering.light import Light
 from ..rendering.raster import FAR
@@ -32,6 +33,7 @@ class Photo:
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
+    before_hair: Array  # float32 [V]: the part of that which is on the jaw and the neck
     on_hands: Array  # float32 [2, V]: the left and the right
     overlaid: Array  # float32 [3, V]: the head, the left or the right arm lies on it or shades it
     in_armpits: Array  # float32 [2, V]
@@ -62,6 +64,8 @@ class Photo:
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
             most_facing=facing,
             veiled=veiled,
+            before_hair=veiled
+            * np.pad(ramp(places[:, 1] - body.template.landmarks[0, face.LIPS, 1], -0.02, 0.02), shells),
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
             overlaid=_overlaid(view),
             in_armpits=np.array(

@@ -28,7 +28,7 @@ _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width agai
 _KNEE = 0.95  # the height of its lower edge
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
 _CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
-_BARE, _UNEVEN = 0.25, 0.12  # of leg below shorts, and between their two hems
+_BARE, _UNEVEN = 0.25, 0.12  # of leg below shorts and cropped trousers, and between their two hems
 _SLANT = 0.2  # above its end, within which a hem that is seen aslant has its whole width
 
 
@@ -97,10 +97,10 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
         if last > 1 and not is_cut_off:
             end = _end(widths, last)
             width, above = widths[max(end - 4, 0) : end].max(), widths[max(end - round(_TAPER[0] / _SLICE), 0)]
-            is_gathered = end < last or width < _TAPER[1] * above
+            is_bare_below = select(at(labels, axis[last + 1 :]), SKIN).sum() > _BARE / _SLICE
+            is_gathered = not is_bare_below and (end < last or width < _TAPER[1] * above)
             lowest = widths[max(end - round(_SLANT / _SLICE), 0) : end]
             usual = width if is_gathered else np.quantile(lowest, 0.7)
-            is_bare_below = select(at(labels, axis[last + 1 :]), SKIN).sum() > _BARE / _SLICE
             hems.append((levels[1 + end], usual / 2, is_gathered, np.median(lowest), is_bare_below))
     if not hems:
         return None

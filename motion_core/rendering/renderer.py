@@ -38,6 +38,7 @@ _UNTURNED = (0.15, 0.55)  # a bone's nearness
 _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
+_SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
 _LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
@@ -104,8 +105,9 @@ class Renderer:
         if body.shorts:
             body.shorts.apply(vertices, posture, 1 - parts.legs)
         points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
-        for joint in (body.seat, *body.bends):
-            joint.apply(points, posture)
+        body.seat.apply(points, posture)
+        for bend in body.bends:
+            bend.apply(points, posture)
         head, hands = self.motion.look_and_hands(posture)
         body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
@@ -132,6 +134,7 @@ class Renderer:
         points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         staying = 1 - (1 - head) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
+        staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.before_hair
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
 
@@ -179,7 +182,10 @@ class Renderer:
         faces, count = self._faces[self._in_mouth], len(self._in_mouth)
         uv = lips.inside_uv(faces, self.body.atlas.mouth, expression)
         values = values.copy()
-        values[faces, ramps.PHOTO_SHARE], values[faces, ramps.ATLAS_LIGHT :] = 0, HEADROOM
+        values[faces, ramps.PHOTO_SHARE], values[faces, ramps.ATLAS_LIGHT :] = (
+            0,
+            HEADROOM * lips.light_inside(expression),
+        )
         charts = np.full(count, ramps.MOUTH, np.uint8)
         return ramps.ramps_of(scene.points, faces, uv, values, np.zeros(count, bool), charts, count, 1.0)
 

@@ -9,8 +9,12 @@ import pytest
 from posing import drawn, still
 from support import shared
 
+from motion_core.body import bones
+from motion_core.body.template import load_template
+from motion_core.common.rotations import from_vector, to_vector
 from motion_core.drivers import DriverOptions, open_driver
 from motion_core.motion.expressions import expressions_of
+from motion_core.motion.solving import Motion
 from motion_core.pose import skeleton as sk
 from motion_core.pose.estimators import face
 from motion_core.pose.formats.keypoints import from_keypoints, to_keypoints
@@ -47,6 +51,7 @@ def test_the_lips_part_as_the_drivers_do(name):
 def test_an_open_mouth_leaves_no_hole_and_the_body_as_it_was():
     source, opening = still("ai_half_man_denim.jpg"), expressions(talking()).opening
     poses = speaking(source, [opening.argmin(), opening.argmax()])
+    poses.scores[:, sk.FACE.start] = 0  # without its temple, the face does not turn the head
     shut, wide = (each.astype(int) for each in drawn(source, poses))
     distances = np.linalg.norm(
         np.argwhere(abs(wide - shut).max(2) > 20)[:, ::-1] - poses.points[0, sk.NOSE, :2], axis=1
@@ -81,3 +86,13 @@ def test_a_pose_file_keeps_the_expression():
 
 def test_a_drawing_keeps_its_face():
     assert still("char_anime_green_dress.png").body.features is None
+
+
+@pytest.mark.parametrize("turn", [(0.25, 0, 0), (0, -0.35, 0), (-0.15, 0.2, 0.2)])
+def test_the_head_turns_as_the_faces_points_do(turn):
+    source, rotation = still("ai_half_man_denim.jpg"), from_vector(np.array(turn, float))
+    poses = source.subject.pose.copy()
+    points = 500 * load_template().landmarks[0, face.OPENPOSE] @ rotation.T
+    poses.points[0, sk.FACE][:68, :2], poses.scores[0, sk.FACE][:68] = points[:, :2], 1
+    head = Motion(source.body.armature, poses).posture(0).rotations[bones.HEAD]
+    assert np.linalg.norm(to_vector(head @ rotation.T)) < 0.45 * np.linalg.norm(turn)
