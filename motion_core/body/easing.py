@@ -35,7 +35,7 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     `freedom` [V] says how far that is believed, and `labels` [V] are the photo's.
     """
     is_top, is_skin = select(labels, (Label.UPPER_CLOTHES, Label.DRESS)), select(labels, SKIN)
-    swelling = _without_lumps(template, _like_its_twin(template, _without_dents(template, swelling), freedom))
+    swelling = _without_lumps(template, _like_its_twin(template, _without_dents(template, swelling), freedom), is_skin)
     is_sleeve, is_unseen = _sleeves(template, fit, is_top)
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
@@ -124,11 +124,16 @@ def _like_its_twin(template: Template, swelling: Array, freedom: Array) -> Array
     return np.asarray(swelling - bulge[:, None] * template.normals)
 
 
-def _without_lumps(template: Template, swelling: Array) -> Array:
+def _without_lumps(template: Template, swelling: Array, is_skin: Array) -> Array:
     """Trousers keep most of theirs, which are folds."""
     throat = ramp(template.weights[:, bones.NECK], 0.02, 0.2) * template.within(Part.HEAD, Part.NECK)
     hair = ramp(template.scalp, 0.03, 0.1)
-    share = 0.7 * template.within(Part.TRUNK, *ARMS) + 0.15 * template.within(*LEGS) + throat + 0.4 * hair
+    share = (
+        0.7 * template.within(Part.TRUNK, *ARMS)
+        + np.where(is_skin, 0.9, 0.15) * template.within(*LEGS)
+        + throat
+        + 0.4 * hair
+    )
     return smoothed(_edges_but_wrists(template), swelling, share, 14)
 
 

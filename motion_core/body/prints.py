@@ -131,7 +131,7 @@ def _verdict(layout: Layout, made_up: Array, seen: Array, own: Array, torso: flo
     steps = np.array([_row_means(photo, third, _EDGE * torso) - colour for third in (left, middle, right)])
     steps = opponent(steps) * _LIGHT_AND_HUES
     shared = length(np.maximum(steps.min(0), -steps.max(0)).clip(0))
-    return bold, is_lost, ramp(shared, *_OTHER_COLOUR)
+    return bold, behind.any(1) * is_lost, behind.any(1) * ramp(shared, *_OTHER_COLOUR)
 
 
 def _carried_round(log: Array, rows: _Rows, torso: float) -> Array:

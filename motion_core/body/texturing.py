@@ -15,6 +15,7 @@ from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .hands import hand_markings
 from .headwear import woven
+from .limbs import limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
 from .piece import Piece
@@ -34,7 +35,7 @@ _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows 
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
 _WRIST = 0.25  # torso lengths over which an arm takes on its hand's tone instead
-_ON_FACE = 0.45  # of a hand's mottling
+_MOTTLING = 0.45  # of a hand's mottling, on other skin
 _STEP = 0.6  # in log colour; more is a mark
 _PATCHED: dict[Part | str, float] = {Part.TRUNK: 0.014, "collar": 0.014, "hair": 0.028}  # torso lengths
 
@@ -92,9 +93,11 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     swatch, is_long, is_skin = layout.swatch, worn.has_long_hair, (layout.materials == SKIN)[..., None]
     if swatch.name in (Part.HEAD, Part.NECK):
         log = thinned(swatch, base, detail, layout.materials == Label.HAIR, torso, is_long)
-        log += _ON_FACE * shading * is_skin * mottling(layout.materials.shape, torso)
+        log += _MOTTLING * shading * is_skin * mottling(layout.materials.shape, torso)
     else:
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
+    if swatch.name in (*ARMS, *LEGS) and is_skin.any():
+        log += shading * is_skin * (limb_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
