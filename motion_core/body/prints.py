@@ -33,7 +33,10 @@ _SPOILT, _ALL_OVER = (
 _PLAIN_FOLDS = 0.3  # the share of their strength with which the folds of plain cloth are copied
 # In torso lengths.
 _FINE, _ROWS, _EDGE = 0.025, 0.04, 0.008  # the size of that detail; the heights over which it and a colour are judged
-_NARROWEST, _LOWEST = (0.22, 0.09), 0.09  # of a row that is judged, on the body and on a sleeve; and of a fault
+_NARROWEST, _LOWEST = (
+    (0.22, 0.09),
+    0.09,
+)  # of a row that is judged, on the body and on a sleeve; and of a gap in a fault
 _GLIMPSE = 0.3  # squared: less than that does not stand for a garment
 _PLACKET, _FEATHER = 0.13, 0.008
 
@@ -64,7 +67,9 @@ class _Rows(NamedTuple):
         bold, *faults = (interpolate(each, is_judged) for each in _verdict(layout, made_up, seen, own, torso))
         areas = seen.sum(1) / torso**2
         is_closed = ramp(seen.sum(1) / (shown.sum(1) + 1), *_CLOSED) if is_trunk else 1
-        lost, miscoloured = (areas @ grey_closing(grey_opening(each * is_closed, window), window) for each in faults)
+        lost, miscoloured = (
+            areas @ grey_closing(grey_opening(each * is_closed, window // 3), window) for each in faults
+        )
         return cls(own, seen & (typical | (bold > 0.5)[:, None]), bold, areas.sum(), lost, miscoloured)
 
 

@@ -26,7 +26,7 @@ _BROW_DEPTH = 0.22  # before the eyes, against the nose's tip: a nod moves both
 _CLOSING = (0.85, 0.5)  # shares of the usual gap between the lids, as the points show open and shut eyes
 _LEGIBLE_LIDS = (45, 60)  # pixels of that span
 _SQUINT = 0.15  # how far a broad smile closes the eyes
-_EASING = 0.12  # seconds
+_EASING, _STEADYING = 0.12, 0.045  # seconds: to and from a lost face, and for smiles and brows
 
 
 class _Measures(NamedTuple):
@@ -69,12 +69,13 @@ def expressions_of(poses: PoseSequence, liveliness: Array) -> Expression:
     if not seen.any():
         return Expression(rest, rest, rest, own_blinks)
     face = _Measures._make(interpolate(each, seen) for each in face)
-    trust = soften(seen * ramp(face.turn, *_TURNED[::-1]), _EASING, poses.rate, [slice(None)])
+    whole = [slice(None)]
+    trust = soften(seen * ramp(face.turn, *_TURNED[::-1]), _EASING, poses.rate, whole)
 
     at_rest = seen & (face.lips <= max(np.quantile(face.lips[seen], _RESTING), _SHUT))
 
     def against_rest(values: Array, extent: float) -> Array:
-        return np.asarray(trust * np.tanh((values - np.median(values[at_rest])) / extent))
+        return soften(trust * np.tanh((values - np.median(values[at_rest])) / extent), _STEADYING, poses.rate, whole)
 
     closure = ramp(face.lids / max(np.quantile(face.lids[seen], 0.6), 1e-3), *_CLOSING)
     closure = lerp(own_blinks, closure, trust * ramp(face.span, *_LEGIBLE_LIDS))
