@@ -121,6 +121,7 @@ class Motion:
         self._likenesses = likenesses(armature, poses, steps, track.scales)
         self._track = track.towards(photo, steps, self._likenesses)
         self._photo_rotations, self._photo_joints = self._from_keypoints(photo)
+        self._photo_look = photo.looks.trust[0]
         self._chunk = lru_cache(maxsize=4)(self._solved)
         self.scales, self.sway = self._track.scales, self._track.sway
 
@@ -154,13 +155,15 @@ class Motion:
         frames = slice(chunk * _CHUNK, (chunk + 1) * _CHUNK)
         track, fitted = self._track[frames], self.armature.posture
         rotations, joints = self._from_keypoints(track)
-        rotations = _steadied(rotations, self._photo_rotations)
+        # A head that the face's points have turned needs no help, unless the photo's was turned so too.
+        doubts = np.ones(rotations.shape[:2])
+        doubts[:, bones.HEAD] -= track.looks.trust * (1 - self._photo_look)
+        rotations = _steadied(rotations, self._photo_rotations, doubts)
         # Near the photo's pose, each bone takes on what the fit found there.
         turned = length(to_vector(inverse(self._photo_rotations) @ rotations))
-        memory = np.exp(-((turned / _MEMORY) ** 2))
+        memory = doubts * np.exp(-((turned / _MEMORY) ** 2))
         for side, gestures in zip(bones.SIDES, track.gestures, strict=True):
             memory[:, side.hand] *= 1 - gestures.trust
-        memory[:, bones.HEAD] *= 1 - track.looks.trust
         memory[:, _CARRIED] = memory[:, [_carrier(bone) for bone in _CARRIED]]
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, _HOLDS] = 1
@@ -255,11 +258,11 @@ def _gesture(rotations: Array, bind: Array, side: bones.Side, gestures: Gestures
     rotations[:, side.fingers] = rotations[:, [side.hand]] @ np.concatenate(digits, 1)
 
 
-def _steadied(rotations: Array, photo: Array) -> Array:
-    """A slight turn out of the picture's plane, against the photo, is mostly the estimator's noise."""
+def _steadied(rotations: Array, photo: Array, doubts: Array) -> Array:
+    """A slight turn out of the picture's plane, against the photo, is noise, as far as `doubts` [T, B] say."""
     sight = np.array([0.0, 0, 1])
     turn = to_vector(swing(sight, apply(rotations @ inverse(photo), sight)))
-    doubt = _DOUBT * np.exp(-((length(turn) / _SLIGHT_TURN) ** 2))
+    doubt = _DOUBT * doubts * np.exp(-((length(turn) / _SLIGHT_TURN) ** 2))
     return np.asarray(from_vector(-doubt[..., None] * turn) @ rotations)
 
 

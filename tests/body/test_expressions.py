@@ -95,4 +95,4 @@ def test_the_head_turns_as_the_faces_points_do(turn):
     points = 500 * load_template().landmarks[0, face.OPENPOSE] @ rotation.T
     poses.points[0, sk.FACE][:68, :2], poses.scores[0, sk.FACE][:68] = points[:, :2], 1
     head = Motion(source.body.armature, poses).posture(0).rotations[bones.HEAD]
-    assert np.linalg.norm(to_vector(head @ rotation.T)) < 0.45 * np.linalg.norm(turn)
+    assert np.linalg.norm(to_vector(head @ rotation.T)) < 0.03
