@@ -15,6 +15,7 @@ from .template import Template
 
 _SPREADS = (0.6, -0.7)  # cosines between the thighs, over which the crotch rises
 _SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up on the belly
+_FLEXED = (0.3, 0.75)  # how far a thigh points forward, over which its buttock drops
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
@@ -35,13 +36,14 @@ class Seat:
         lap *= not has_skirt
         buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
         drops = _BUTTOCK_DROP * buttock[:, None] * ramp(np.outer(x, (1, -1)), -0.1, 0.1)
-        chosen = np.flatnonzero((crotch + lap + buttock) * template.within(Part.TRUNK, *LEGS) > 0.01)
-        return cls(chosen, np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap])[chosen], drops[chosen])
+        rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
+        chosen = np.flatnonzero((rises.any(1) | drops.any(1)) & template.within(Part.TRUNK, *LEGS))
+        return cls(chosen, rises[chosen], drops[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
         shares = ramp(left @ right, *_SPREADS), ramp(posture.thigh_drops().max(), *_SITTING)
-        drops = self.drops @ ramp(posture.thigh_drops(), *_SITTING)
+        drops = self.drops @ ramp(np.array([left, right]) @ -posture.rotations[bones.HIPS, :, 2], *_FLEXED)
         points[self.vertices] += np.outer(drops - (self.rises * shares).max(1), posture.scale * down)

@@ -84,3 +84,11 @@ def test_the_throat_is_smoothed_by_its_share_wherever_the_body_stands():
         throat.apply(each, share)
     assert np.array_equal(none, points) and abs(whole - points).max() > 1
     assert abs(half - offset - (points + whole) / 2).max() < 0.01
+
+
+def test_a_buttock_drops_under_its_own_raised_thigh():
+    points, posture = posed({bones.SIDES[0].thigh: (-90, 0, 0)})
+    moved = points.copy()
+    Seat.of(TEMPLATE, False).apply(moved, posture)
+    x, _, z = TEMPLATE.vertices[0, moved[:, 1] - points[:, 1] > 0.07].T
+    assert len(x) > 10 and x.min() > 0 and z.min() > 0
