@@ -58,7 +58,8 @@ def fit(template: Template, figure: Figure, garments: Garments, outline: Outline
             anchors = [*fixed, *outline_anchors(template, vertices, sparse_outline, leniency)]
         parameters = _improved(model, parameters, anchors)
         parameters[model.girths] = parameters[model.girths].clip(_THINNEST)
-        parameters[model.leg_girths] = parameters[model.leg_girths].clip(None, _THICKEST if is_human else np.inf)
+        if is_human:
+            parameters[model.leg_girths] = parameters[model.leg_girths].clip(None, _THICKEST)
     return _finished(model, parameters)
 
 

@@ -1,6 +1,7 @@
 """Letting the sealed lips part: the faces that cross their line shrink to it, and open as the mouth's inside."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,6 @@ INSIDE_SIZE = (64, 48)  # texels: from corner to corner, and down from the upper
 _INSIDE_HEIGHT, _TEETH, _TONGUE = 0.45, 0.07, (0.16, 0.3)
 _BARED, _CLENCHED = 0.35, 0.3  # how much more of the teeth a broad smile shows, and how much less it drops the jaw
 _TOOTH, _BETWEEN_TEETH = 0.24, 0.14  # in half mouths: the width of a front tooth; and the shade between two
-_SHUT = 0.02  # the gap that the face model finds between closed lips
 _SPAN = 0.186  # in the template's units
 _DEPTH = 0.07  # in those units, behind the middle of the lips: no vertex further back is on them
 _THROAT_SHADE, _TONGUE_SHADE = 0.17, 0.5  # against the lips' colour
@@ -41,12 +41,13 @@ class Lips:
         """None where no human face was found."""
         body = view.mannequin
         template, figure, upright = body.template, body.figure, Upright(body.head_down)
-        if figure.face is None or figure.ink or body.garments.creature_head.any():
+        if figure.face is None or figure.ink:
             return None
         upper, lower = upright.local(figure.face[np.array(face.INNER_LIPS)])
         span = np.linalg.norm(figure.face[face.LEFT_EYE[0]] - figure.face[face.RIGHT_EYE[0]])
-        gap = max(float((lower - upper)[:, 1].max() / span) - _SHUT, 0)
-        line = lerp(upper, lower, lerp(0.5, 1, ramp(gap, 0, _SHUT / 3)))  # teeth in the photo stay with the upper lip
+        gap = max(float((lower - upper)[:, 1].max() / span) - face.SHUT_LIPS, 0)
+        # Teeth in the photo stay with the upper lip.
+        line = lerp(upper, lower, lerp(0.5, 1, ramp(gap, 0, face.SHUT_LIPS / 3)))
         x, y, _ = upright.local(view.posed[: len(template.parts)]).T
         below = (y - np.interp(x, *line[line[:, 0].argsort(), :2].T)) * _SPAN / span
         across = 2 * (x - line[:, 0].min()) / np.ptp(line[:, 0]) - 1
@@ -58,7 +59,7 @@ class Lips:
         own = sliding[: len(below), : len(below)]
         return cls(np.where(on_line, 0, below), own @ across, below > 0, on_line, sliding, gap)
 
-    @property
+    @cached_property
     def width_of_gap(self) -> Array:
         """[V]: 1 in the middle of the mouth, and 0 from its corners on."""
         return np.asarray((1 - self.across**2).clip(0) ** 0.6)

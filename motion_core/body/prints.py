@@ -26,17 +26,13 @@ _FAINTER = (1.45, 1.8)  # times the strength of what it is compared with
 _OTHER_COLOUR = (40, 60)  # 8-bit levels
 _LIGHT_AND_HUES = (0.85, 1.3, 1.3)  # their weights in that, since shade changes no hue
 _CLOSED = (0.6, 0.8)  # shares of a chest that are typical of it, between which it ceases to be an open jacket
-_SPOILT, _ALL_OVER = (
-    0.25,
-    0.75,
-)  # shares of a garment that must be unlike. Less of a chest may be lettering, and of legs creases
+# Shares of a garment that must be unlike. Less of a chest may be lettering, and of legs creases.
+_SPOILT, _ALL_OVER = 0.25, 0.75
 _PLAIN_FOLDS = 0.3  # the share of their strength with which the folds of plain cloth are copied
 # In torso lengths.
 _FINE, _ROWS, _EDGE = 0.025, 0.04, 0.008  # the size of that detail; the heights over which it and a colour are judged
-_NARROWEST, _LOWEST = (
-    (0.22, 0.09),
-    0.09,
-)  # of a row that is judged, on the body and on a sleeve; and of a gap in a fault
+_NARROWEST = (0.22, 0.09)  # of a row that is judged, on the body and on a sleeve
+_LOWEST = 0.09  # of the rows that are judged, and of a gap in a fault
 _GLIMPSE = 0.3  # squared: less than that does not stand for a garment
 _PLACKET, _FEATHER = 0.13, 0.008
 

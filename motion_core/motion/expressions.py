@@ -7,6 +7,7 @@ import numpy as np
 from ..body.expression import Expression
 from ..common.arrays import Array, lerp, ramp, to_complex
 from ..pose import skeleton as sk
+from ..pose.estimators.face import SHUT_LIPS
 from ..pose.sequence import PoseSequence
 from ..pose.signals import interpolate, soften
 from .blinking import blinks
@@ -18,7 +19,7 @@ _USED = [*_EYE_CORNERS, *_MOUTH_CORNERS, *_BROWS, _NOSE_TIP, *_UPPER_LIDS, *_LOW
 
 _EYES_TO_LIPS = 0.8  # or a little more than most faces have, so that it serves only once a turn narrows the eyes
 _TURNED = (0.45, 0.75)  # of the nose's tip from the middle, between which a face comes to be too turned to read
-_SHUT, _WIDEST = 0.02, 0.4  # gaps between the lips
+_WIDEST = 0.4  # gap between the lips
 _RESTING = 0.25  # the share of a clip, with the lips nearest to each other, in which a face is taken to rest
 _SMILE = 0.13  # how much wider a broad one makes the mouth
 _RAISED = 0.07  # how much higher that makes the brows
@@ -72,7 +73,7 @@ def expressions_of(poses: PoseSequence, liveliness: Array) -> Expression:
     whole = [slice(None)]
     trust = soften(seen * ramp(face.turn, *_TURNED[::-1]), _EASING, poses.rate, whole)
 
-    at_rest = seen & (face.lips <= max(np.quantile(face.lips[seen], _RESTING), _SHUT))
+    at_rest = seen & (face.lips <= max(np.quantile(face.lips[seen], _RESTING), SHUT_LIPS))
 
     def against_rest(values: Array, extent: float) -> Array:
         return soften(trust * np.tanh((values - np.median(values[at_rest])) / extent), _STEADYING, poses.rate, whole)
@@ -81,7 +82,7 @@ def expressions_of(poses: PoseSequence, liveliness: Array) -> Expression:
     closure = lerp(own_blinks, closure, trust * ramp(face.span, *_LEGIBLE_LIDS))
     smile = against_rest(face.mouth, _SMILE)
     return Expression(
-        opening=trust * (face.lips - _SHUT).clip(0, _WIDEST),
+        opening=trust * (face.lips - SHUT_LIPS).clip(0, _WIDEST),
         smile=smile,
         brows=against_rest(face.brows, _RAISED),
         closure=np.maximum(closure, _SQUINT * smile),

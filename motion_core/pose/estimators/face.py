@@ -29,6 +29,7 @@ OPENPOSE = [  # its first 68 points: the jaw, the brows, the nose, the eyes, and
     *[61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181],
     *[78, 82, 13, 312, 308, 317, 14, 87],
 ]
+SHUT_LIPS = 0.02  # the gap that it finds between closed lips, in spans of the eyes' outer corners
 _SMALLEST, _LARGE = 45, 110  # pixels of a face's height: below the first the model guesses; from the second lids show
 _PAUSES = (0.03, 0.09, 0.4)  # seconds until the next look: at a large face, at a small one, and for one that is lost
 _SIDE = 192
