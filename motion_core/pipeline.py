@@ -14,6 +14,7 @@ from .common.devices import default_device, in_batches
 from .common.imaging import Box, size_of
 from .compositing.blending import composite
 from .compositing.plate import picture_plate
+from .compositing.wall import WallShadow
 from .defaults import DEFAULT_SHADOW
 from .errors import blame
 from .media.frames import Frame, FrameStream
@@ -52,6 +53,10 @@ class Source:
     @cached_property
     def plate(self) -> Array:
         return picture_plate(self.subject.picture, self.subject.matte, self.lama)
+
+    @cached_property
+    def wall_shadow(self) -> WallShadow | None:
+        return WallShadow.of(self.subject.picture, self.plate, self.subject.matte)
 
     def prepare(self, plate: bool) -> None:
         """Build now what `animate` would build later."""
@@ -134,11 +139,10 @@ def animate(
     stream = replace(stream, audio=audio, motion_hash=driver.fingerprint())
     if staging.transparent:
         return stream
-    background = staging.background
-    if background is None:
-        margins = (-box.top, box.bottom - size[1]), (-box.left, box.right - size[0]), (0, 0)
-        background = np.pad(source.plate, margins, "symmetric")
-    return composite(stream, background, staging.shadow)
+    if staging.background is not None:
+        return composite(stream, staging.background, staging.shadow)
+    margins = (-box.top, box.bottom - size[1]), (-box.left, box.right - size[0]), (0, 0)
+    return composite(stream, np.pad(source.plate, margins, "symmetric"), staging.shadow, source.wall_shadow)
 
 
 def reenact(

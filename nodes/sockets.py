@@ -68,7 +68,7 @@ def shadow() -> Any:
         min=0,
         max=1,
         step=0.05,
-        tooltip="How dark the shadow on the floor is. 0 is none.",
+        tooltip="How dark the person's shadow is. 0 is none.",
     )
 
 

@@ -70,7 +70,7 @@ def argument_parser() -> argparse.ArgumentParser:
             "--shadow",
             type=lambda text: _bounded(text, 0, 1),
             default=DEFAULT_SHADOW,
-            help="shadow on the floor, 0 to 1 (default: %(default)s)",
+            help="the person's shadow, 0 to 1 (default: %(default)s)",
         )
     animate.add_argument(
         "--model",

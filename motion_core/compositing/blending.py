@@ -12,10 +12,13 @@ from ..common.imaging import Box, cover
 from ..defaults import DEFAULT_SHADOW
 from ..media.frames import Frame, FrameStream
 from ..media.reading import Clip
-from .shadow import cast_shadow
+from .shadow import SHEAR, cast_shadow
+from .wall import WallShadow
 
 
-def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW) -> FrameStream:
+def composite(
+    stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW, wall: WallShadow | None = None
+) -> FrameStream:
     """`background` fills the frame without distortion; a clip plays at its own speed and loops."""
     if not stream.transparent:
         return stream
@@ -27,7 +30,7 @@ def composite(stream: FrameStream, background: Array | Clip, shadow: float = DEF
             else itertools.repeat(cover(background, stream.size))
         )
         for frame, plate in zip(stream.render(), plates, strict=False):
-            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow), maps=frame.maps)
+            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow, wall), maps=frame.maps)
 
     return replace(stream, transparent=False, render=render)
 
@@ -44,14 +47,16 @@ def _looped(clip: Clip, size: Size, rate: Fraction) -> Iterator[Array]:
             yield plate
 
 
-def over(frame: Frame, plate: Array, shadow: float = 0) -> Array:
+def over(frame: Frame, plate: Array, shadow: float = 0, wall: WallShadow | None = None) -> Array:
     """uint8 [H, W, 3]"""
     picture = plate.copy()
     if frame.box.empty:
         return picture
     alpha = cv2.extractChannel(frame.pixels, 3)
     if shadow and frame.floor is not None:
-        cast_shadow(picture, alpha, frame.box, frame.floor, shadow)
+        cast_shadow(picture, alpha, frame.box, frame.floor, shadow, wall.offset[0] if wall else SHEAR)
+    if shadow and wall:
+        wall.cast(picture, alpha, frame.box, frame.floor, shadow / DEFAULT_SHADOW)
     window = picture[frame.box.slices]
     clear = cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2RGB)
     cv2.add(cv2.multiply(window, clear, clear, 1 / 255), cv2.cvtColor(frame.pixels, cv2.COLOR_RGBA2RGB), window)

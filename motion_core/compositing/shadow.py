@@ -18,10 +18,10 @@ _WIDEST_FOOT = 0.4  # a wider underside is a hem
 _CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.028, 0.016), 0.12  # darkness, blur in x and y, and the lift it lasts
 _POOL, _POOL_BLUR = 0.5, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
 _CAST, _CAST_BLUR, _CAST_FADE = 0.22, (0.05, 0.025), 0.75  # of a soft light before and above the person
-_SQUASH, _SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
+_SQUASH, SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
 
 
-def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float) -> None:
+def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float, shear: float = SHEAR) -> None:
     """Darken uint8 `picture` [H, W, 3] round the y of `floor`. `alpha` [h, w] fills the box `person`."""
     size = float(np.sqrt(cv2.sumElems(alpha)[0] / 255)) + 1
     step = _CELL * size
@@ -47,7 +47,7 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     ground, touch = (each.reshape(-1, _FINE).mean(1) for each in found)
     behind = ground - y[:, None] / size  # [h, w]
     heights = np.maximum(behind, 0) / _SQUASH
-    cast = covered(x - _SHEAR * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
+    cast = covered(x - shear * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
     cast *= ramp(behind, -_CELL, _CELL)
     soles = touch * np.exp(-(((behind - 0.015) / 0.03) ** 2))
     darkness = _CONTACT * _soft(soles, _CONTACT_BLUR) + _CAST * _soft(cast, _CAST_BLUR)
