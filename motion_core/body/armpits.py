@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, length, ramp
 from ..common.imaging import at
 from ..common.meshes import smoothed
 from ..parsing.labels import Label, select
 from . import bones
 from .bones import ARMS, Part
+from .capsules import from_axis
 from .figure import TORSO, Figure
 from .fitting import Fit
 from .template import Template
@@ -16,6 +17,10 @@ from .template import Template
 _HEIGHTS = (-1.0, -0.8, -0.65, -0.2)  # where the ease begins, is whole, and has ended
 _FLANK, _SLEEVE = (0.1, 0.3), 0.62  # from the middle: where it grows, and where the upper sleeve ends
 _CREASE, _CREASE_REACH, _CHEST = (0.42, -0.87), (0.24, 0.13), (0.29, 0.35)
+_SEAM = np.array([(0.34, 0.0, -0.03), (0.36, -0.8, -0.03), (0.95, -0.26, -0.03)])  # the hem, the armpit and the cuff
+_GUSSET, _ROUNDING = (0.36, 0.14), 0.05  # distances from the armpit, between which folds come to follow that seam
+_BEHIND = (0.12, 0.02)  # depths at which they give way to those of the back
+_GUSSET_FOLDS = ((0.1, 0.3, 0.5), (0.043, 0.16, 0.22))  # spacing, drift and strength
 _EASE = 0.05
 _WIDTHS = (0.8, 0.68)  # of a chest, between which it comes to need that
 
@@ -35,6 +40,24 @@ def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: A
     across = fit.posture.rotations[bones.CHEST, :, 0]
     is_narrow = ramp(np.ptp(vertices[band > 0.9] @ across) / TORSO, *_WIDTHS)
     return np.asarray(vertices + _EASE * TORSO * sleeved * is_narrow * outward * across)
+
+
+def gusset_folds(places: Array) -> tuple[Array, Array]:
+    """For places [h, w, 3] on the template: the shading of folds that run through an armpit, and where they lie.
+
+    They follow the side seam from the trunk onto the sleeve, so a raised arm stretches them only along their length.
+    """
+    on_left = np.dstack([abs(places[..., 0]), places[..., 1:]]).astype(np.float32)
+    share = ramp(length((on_left - _SEAM[1]) * (1, 1, 0.6)), *_GUSSET) * ramp(places[..., 2], *_BEHIND)
+    near, shading = on_left[share > 0], np.zeros(share.shape, np.float32)
+    on_trunk, on_sleeve = (length(from_axis(near, _SEAM[1], end)[1]) for end in _SEAM[::2])
+    from_seam = -_ROUNDING * np.logaddexp(-on_trunk / _ROUNDING, -on_sleeve / _ROUNDING)
+    # Each fold drifts across the others, or they would be as even as pleats.
+    along = on_trunk - on_sleeve
+    for spacing, drift, strength in _GUSSET_FOLDS:
+        phases = 2 * np.pi * (from_seam + drift * along) / spacing
+        shading[share > 0] += strength * np.sin(phases + 0.6 * np.sin(phases))
+    return shading, share
 
 
 def in_armpit(places: Array) -> Array:

@@ -30,6 +30,7 @@ from .seat import Seat
 from .shorts import Shorts
 from .shoulders import Shoulder
 from .skinning import Skin
+from .slack import Slack
 from .symmetry import lend_to_twins
 from .texturing import complete
 from .trouser_hems import rings_at_hem
@@ -70,6 +71,7 @@ class Body:
     shorts: Shorts | None
     throat: Crease
     shoulders: list[Shoulder]  # the left and the right
+    slack: list[Slack | None]  # likewise
     drape: Drape | None
     locks: Locks | None
     eyelids: Eyelids | None
@@ -120,9 +122,8 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         seat=Seat.of(template, bool(view.skirt)),
         shorts=Shorts.of(view),
         throat=Crease.at_throat(template),
-        shoulders=[
-            Shoulder.of(template, view.vertices, view.skin.bind_joints, side, overhangs.top_hem) for side in SIDES
-        ],
+        shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],
+        slack=[Slack.of(view, labels, side) for side in SIDES],
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         eyelids=eyelids,

@@ -25,6 +25,8 @@ _SHOWN_EASE = 0.8  # the share of a sleeve's ease that is left once the fit has 
 _BAGGY = (0.022, 0.032, 0.028)  # between these shown eases, a top comes to stand off the flanks by that much more
 _BUST, _WAIST = -0.72, -0.2  # their heights
 _HUNG, _HEM_REACH = 0.85, 0.25  # the share of a thigh's pull that a top resists, and how far below it that fades
+_CHEST_PANEL = (0.42, 0.2)  # distances from the middle, between which a top ceases to follow the arm
+_BELOW_COLLARBONE = (-1.1, -0.9)
 _TUFTS = 0.011  # their height, before smoothing
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
@@ -53,11 +55,16 @@ def eased_weights(template: Template, fit: Fit, hem: float) -> Array:
     # A leg that is as thick as it is long bends as a whole, or it would fold over itself.
     weights = smoothed(template.edges, template.weights, 0.8 * _stubby_legs(template, fit), 120)
     # A top hangs over both halves of the seat, and follows neither thigh.
-    _, y, z = template.vertices[0].T
+    x, y, z = template.vertices[0].T
     hung = template.within(Part.TRUNK, *LEGS) * ramp(y, hem + _HEM_REACH, hem) * ramp(z, -0.05, 0.08) * (hem > 0)
     thighs, weights = [side.thigh for side in bones.SIDES], weights.copy()
     weights[:, bones.HIPS] += _HUNG * hung * weights[:, thighs].sum(1)
     weights[:, thighs] *= 1 - _HUNG * hung[:, None]
+    # Nor does its front stretch with the arms, as the muscle under it does.
+    on_chest = ramp(abs(x), *_CHEST_PANEL) * ramp(y, *_BELOW_COLLARBONE) * (hem > _BUST)
+    for side in bones.SIDES:
+        weights[:, side.clavicle] += on_chest * weights[:, side.upper_arm]
+        weights[:, side.upper_arm] *= 1 - on_chest
     return weights
 
 

@@ -22,7 +22,7 @@ SCALE = TORSO / 1.07
 # move in radians.
 _SHIFT, _SIZE, _SHAPE, _FINGER = 0.3, 0.1, 0.3, 0.2
 _HIPS_ABOVE_KEYPOINT = 0.12  # torso lengths
-_HAND_SIZE, _FOOT_LENGTH = -0.09, -0.1  # log sizes to start from; at the template's own, both look large
+_HAND_SIZE, _FOOT_LENGTH = -0.15, -0.1  # log sizes to start from; at the template's own, both look large
 
 _FEET = [bone for side in bones.SIDES for bone in (side.foot, side.toes)]
 

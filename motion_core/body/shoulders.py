@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from . import bones
-from .bones import LEGS, Part, Side
+from .bones import ARMS, LEGS, Part, Side
 from .capsules import from_axis
 from .creases import Crease
 from .skinning import Posture
 from .template import Template
+from .views import View
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.05, -0.06, 0])  # of the cap, towards the ear
@@ -21,8 +23,9 @@ _DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; an
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
 _SLOPE = 0.035  # how far the cap sinks with a lowered arm
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
-_RIBS, _RIBS_REACH, _TAUT = -0.68, 0.3, 0.028  # a loose top is drawn this far out of the hollow at that height
-_RIDING = 0.11  # of a top's hem, on that side
+_RIDING, _AT_NECK = 0.14, 0.045  # of a loose top on that side, at its hem and at its neckline
+_NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
+_UNDER_SHELL = 12  # vertices
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
 
 
@@ -40,8 +43,9 @@ class Shoulder:
     radii: Array  # [M]: how far they stay from the upper arm's bone
 
     @classmethod
-    def of(cls, template: Template, vertices: Array, joints: Array, side: Side, hem: float | None) -> Shoulder:
-        """For bind-pose `vertices` [V, 3] and `joints` [B, 3]. `hem` is the height at which a loose top ends."""
+    def of(cls, view: View, side: Side, hem: float | None) -> Shoulder:
+        """`hem` is the height at which a loose top ends."""
+        template, vertices, joints = view.mannequin.template, view.vertices, view.skin.bind_joints
         mirror, (x, y, _) = np.array([side.sign, 1, 1]), template.vertices[0].T
         offsets = (template.vertices[0] - template.joints[0, side.upper_arm]) * mirror
         near = template.within(Part.TRUNK, side.arm_part)
@@ -50,10 +54,13 @@ class Shoulder:
         trapezius = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0)
         moves[:, 1] -= _HUNCH * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
         if hem is not None:
-            drawn_up = ramp(y, _CHEST, hem) * ramp(y, hem + _SEAT, hem) * template.within(Part.TRUNK, *LEGS)
-            moves[:, 1] -= _RIDING * drawn_up * ramp(side.sign * x, -0.45, 0.3)
-            flank = template.within(Part.TRUNK) * ramp(side.sign * x, 0.1, 0.3) * ramp(abs(y - _RIBS), _RIBS_REACH, 0)
-            moves[:, 0] += _TAUT * flank
+            drawn_up = lerp(_AT_NECK, _RIDING, ramp(y, _CHEST, hem)) * ramp(y, hem + _SEAT, hem) * ramp(y, *_NECK)
+            on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)
+            moves[:, 1] -= drawn_up * on_body * ramp(side.sign * x, -0.45, 0.3) * ramp(abs(x), *_SLEEVE)
+        # A collar or a hood goes with what it lies on.
+        lying, count = view.of_shell("collar") | view.of_shell("hood"), len(moves)
+        moves = np.pad(moves, ((0, len(vertices) - count), (0, 0)))
+        moves[lying] = moves[KDTree(vertices[:count]).query(vertices[lying], _UNDER_SHELL)[1]].mean(1)
         chosen = np.flatnonzero(moves.any(1))
         moves = (moves * mirror)[chosen].astype(np.float32)
         return cls(Crease.at_shoulder(template, side), chosen, moves, side, *_cap(template, vertices, joints, side))

@@ -30,6 +30,7 @@ from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import knees_apart, within_skirt
 from .swaying import sway_of
+from .trails import trails
 
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
@@ -115,7 +116,7 @@ class Motion:
     """Frames are independent, so they may be asked for in any order and on several threads."""
 
     def __init__(self, armature: Armature, poses: PoseSequence) -> None:
-        self.armature, self.present = armature, poses.present
+        self.armature, self.present, self._rate = armature, poses.present, poses.rate
         track, photo = _Track.of(armature, poses), _Track.of(armature, armature.pose)
         steps = track.keypoints / track.scales[:, None, None] - photo.keypoints / photo.scales
         self._likenesses = likenesses(armature, poses, steps, track.scales)
@@ -133,6 +134,13 @@ class Motion:
 
     def posture(self, frame: int) -> Posture:
         return self._chunk(frame // _CHUNK)[frame % _CHUNK]
+
+    def trails(self, frame: int) -> Array:
+        """[B, 2]: half of each bone's motion blur, in pixels."""
+        before, after = (
+            each if 0 <= each < len(self.present) and self.present[each] else frame for each in (frame - 1, frame + 1)
+        )
+        return trails(self.posture(before), self.posture(frame), self.posture(after), self._rate)
 
     def likeness(self, frame: int) -> Likeness:
         return Likeness._make(self._likenesses[frame].tolist())

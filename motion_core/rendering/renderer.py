@@ -20,6 +20,7 @@ from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import ramps, shader
 from .maps import Maps, Rendering
+from .motion_blur import blur_motion
 from .occlusion import occlusion
 from .raster import ROTATED_GRID, Stencil, ZBuffer, rasterise
 from .relighting import Relighting
@@ -41,6 +42,7 @@ _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
+_SLACKENING = (0.05, 0.7)  # and between which loose cloth comes to hang from it
 _LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
@@ -92,7 +94,9 @@ class Renderer:
         planes[shader.LABEL] *= pixels[..., 3] > 127
         return Maps(box, torch.from_numpy(pixels).to(device), *torch.from_numpy(planes).to(device).split([2, 1, 1]))
 
-    def _scene(self, posture: Posture, canvas: Size, parts: Likeness, sway: Sway, expression: Expression) -> _Scene:
+    def _scene(
+        self, posture: Posture, canvas: Size, parts: Likeness, sway: Sway, expression: Expression, margin: float = 0
+    ) -> _Scene:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         likeness = self._likeness(parts, nearness)
@@ -111,17 +115,20 @@ class Renderer:
         head, hands = self.motion.look_and_hands(posture)
         body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
-        for shoulder, rise, then, arm in zip(
-            body.shoulders, rises, self._photo_rises, parts.overlying[1:], strict=True
+        for shoulder, slack, rise, then, arm in zip(
+            body.shoulders, body.slack, rises, self._photo_rises, parts.overlying[1:], strict=True
         ):
             shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD) * (1 - arm)))
             shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
+            if slack:
+                slack.apply(points, posture, float(ramp(rise - then, *_SLACKENING)))
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
         if body.locks:
             body.locks.apply(points, posture, sway.hair)
         x, y = (points[self._drawn, axis] for axis in range(2))
-        box = Box.around(np.array([(x.min(), y.min()), (x.max(), y.max())]), 3 + _OVERHANG * scale).inside(canvas)
+        corners = np.array([(x.min(), y.min()), (x.max(), y.max())])
+        box = Box.around(corners, 3 + _OVERHANG * scale + margin).inside(canvas)
         normals = vertex_normals(points, body.faces)
         if body.drape:
             body.drape.level_waist(normals, posture)
@@ -150,7 +157,10 @@ class Renderer:
             return None
         body, posture, likeness = self.body, self.motion.posture(frame), self.motion.likeness(frame)
         expression = self.motion.expression.at(frame)
-        scene = self._scene(posture, self.canvas, likeness, self.motion.sway[frame], expression)
+        trails = self.motion.trails(frame)
+        scene = self._scene(
+            posture, self.canvas, likeness, self.motion.sway[frame], expression, float(abs(trails).max())
+        )
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture), scene.box.size
@@ -175,6 +185,9 @@ class Renderer:
             soften_hair(pixels, scene.buffer, body.hair, box, _HAIR_BLUR * posture.scale * (1 - min(likeness)))
         if body.photo.ink:
             pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - min(likeness))
+        elif not plane_count and trails.any():
+            moves = np.column_stack([body.skin.spread(each) for each in trails.T])
+            blur_motion(pixels, scene.buffer, self._faces, scene.points, body.overhangs.for_vertices(moves))
         return scene.box, feathered(pixels, body.photo.softness), planes
 
     def _mouth_ramps(self, scene: _Scene, values: Array, lips: Lips, expression: Expression) -> Array:

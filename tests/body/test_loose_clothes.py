@@ -9,14 +9,15 @@ from support import patch, turned
 
 from motion_core.body import bones
 from motion_core.body.bones import LEGS
-from motion_core.body.shoulders import Shoulder
 from motion_core.body.skinning import Posture
 from motion_core.body.template import load_template
 from motion_core.body.trousers import hung
 from motion_core.motion.builtin import builtin_motion
+from motion_core.motion.orientation import trunk_frames
 from motion_core.motion.retargeting import retarget
 from motion_core.parsing.labels import ARMS, Label
 from motion_core.pose import skeleton as sk
+from motion_core.rendering.renderer import Renderer
 
 PHOTOS, TEMPLATE = "parsing/train/photos", load_template()
 
@@ -51,13 +52,34 @@ def test_loose_trousers_hang_across_the_back_of_the_knee(ease, least, most):
 @pytest.mark.parametrize("side", bones.SIDES, ids=["left", "right"])
 def test_a_raised_arm_lifts_a_loose_hem_most_on_its_own_side(side):
     fitted, unturned = TEMPLATE.vertices[0], np.tile(np.eye(3), (bones.COUNT, 1, 1))
-    posture, at_hem = Posture(unturned, TEMPLATE.joints[0], unturned), abs(fitted[:, 1]) < 0.03
-    loose, tucked = fitted.copy(), fitted.copy()
-    Shoulder.of(TEMPLATE, fitted, TEMPLATE.joints[0], side, 0.0).apply(loose, posture, 1)
-    Shoulder.of(TEMPLATE, fitted, TEMPLATE.joints[0], side, None).apply(tucked, posture, 1)
-    rise, across = (fitted - loose)[at_hem, 1], side.sign * fitted[at_hem, 0]
-    assert rise[(across > 0.2) & (across < 0.45)].min() > 0.06 > 2 * rise[across < -0.2].max()
-    assert np.array_equal(tucked[at_hem], fitted[at_hem])
+    posture, at_hem = Posture(unturned, TEMPLATE.joints[0], unturned), np.flatnonzero(abs(fitted[:, 1]) < 0.03)
+    rises, across = [], side.sign * fitted[at_hem, 0]
+    for body in (still(name).body for name in ("photo_man_red_jacket.png", "street_man_chinos.jpg")):
+        points = body.vertices.copy()
+        body.shoulders[bones.SIDES.index(side)].apply(points, posture, 1)
+        rises.append((body.vertices - points)[at_hem, 1])
+    loose, tucked = rises
+    assert loose[(across > 0.2) & (across < 0.45)].min() > 0.08 > 2 * loose[across < -0.2].max()
+    assert not tucked.any()
+
+
+def test_a_loose_top_hangs_across_the_armpit():
+    source = still("ai_half_woman_tracksuit.jpg")
+    poses = wide_step(source)
+    taut = replace(source.body, slack=[None, None])
+    loose, tight = (Renderer(body, poses)(0).pixels[..., 3].sum() / 255 for body in (source.body, taut))
+    assert 0.02 < (loose - tight) / poses.body_sizes()[0] ** 2 < 0.2
+
+
+def test_bare_arms_have_no_slack():
+    assert still("photo_woman_short_dress.jpg").body.slack == [None, None]
+
+
+def test_the_pelvis_tilts_as_far_as_the_hips_do():
+    body = sk.STANDING[None].copy()
+    body[0, [sk.L_HIP, sk.R_HIP], 1] += 0.25 * body[0, [sk.L_HIP, sk.R_HIP], 0]
+    across = trunk_frames(body)[0][0, :, 0]
+    assert across[1] / across[0] == pytest.approx(0.25, abs=0.01)
 
 
 def test_a_waistcoat_and_its_shirt_stay_apart_behind():

@@ -1,0 +1,67 @@
+"""Fast limbs blur as a camera blurs them, after McGuire et al. (2012)."""
+
+import numpy as np
+
+from ..common.arrays import Array
+from ..common.kernels import kernel, pixel_kernel
+from .raster import EMPTY, FACE_MASK, ZBuffer
+
+_TILE = 8  # pixels
+_MOST_TAPS = 6  # on each side of a pixel
+_STILL = 0.5  # pixels: a shorter trail stays within its own
+_LANES = 0x00FF00FF00FF00FF
+
+
+def blur_motion(pixels: Array, buffer: ZBuffer, faces: Array, points: Array, trails: Array) -> None:
+    """Blur premultiplied `pixels` [h, w, 4] in place.
+
+    `trails` [V, 2] are how far the `points` [V, 3] move in half of the time for which the shutter is open.
+    """
+    tiles = _longest_trails(points, trails, *(-(-side // _TILE) for side in pixels.shape[:2]))
+    if tiles.any():
+        packed, of_faces = pixels.view(np.uint32)[..., 0], trails[faces[:, 0]]
+        _gather(packed.copy(), buffer.keys, of_faces, np.hypot(*of_faces.T), tiles, packed)
+
+
+@kernel
+def _longest_trails(points: Array, trails: Array, rows: int, columns: int) -> Array:
+    """[rows, columns, 3]: the x, y and length of the longest trail in or beside each tile."""
+    tiles = np.zeros((rows, columns, 3), np.float32)
+    for vertex in range(len(trails)):
+        across, down = trails[vertex, 0], trails[vertex, 1]
+        size = np.sqrt(across**2 + down**2)
+        if size < _STILL:
+            continue
+        x, y, wide, high = points[vertex, 0], points[vertex, 1], abs(across) + _TILE / 2, abs(down) + _TILE / 2
+        for row in range(max(int((y - high) / _TILE), 0), min(int((y + high) / _TILE) + 1, rows)):
+            for column in range(max(int((x - wide) / _TILE), 0), min(int((x + wide) / _TILE) + 1, columns)):
+                if size > tiles[row, column, 2]:
+                    tiles[row, column, 0], tiles[row, column, 1], tiles[row, column, 2] = across, down, size
+    return tiles
+
+
+@pixel_kernel
+def _gather(sharp: Array, keys: Array, trails: Array, sizes: Array, tiles: Array, result: Array) -> None:
+    """Each pixel is the mean along its tile's trail. A tap counts if the nearer of the two moves that far."""
+    height, width = sharp.shape
+    for y in range(height):
+        for x in range(width):
+            across, down, size = tiles[y // _TILE, x // _TILE]
+            if size == 0:
+                continue
+            key = keys[y, x, 0]
+            if key != EMPTY and sizes[key & FACE_MASK] > size / 2:
+                across, down, size = trails[key & FACE_MASK, 0], trails[key & FACE_MASK, 1], sizes[key & FACE_MASK]
+            taps, total = min(int(size + 0.5), _MOST_TAPS), np.int64(0)
+            for tap in range(-taps, taps + 1):
+                share = np.float32(tap) / np.float32(taps + 0.5)
+                row = min(max(int(y + share * down + 0.5), 0), height - 1)
+                column = min(max(int(x + share * across + 0.5), 0), width - 1)
+                nearer = min(key, keys[row, column, 0])
+                reaches = nearer == EMPTY or sizes[nearer & FACE_MASK] >= abs(share) * size
+                colour = np.int64(sharp[row, column] if reaches else sharp[y, x])
+                total += (colour | colour << 24) & _LANES  # summed with 16 bits to a channel
+            mean, each = 0, np.float32(1) / np.float32(2 * taps + 1)
+            for lane, shift in enumerate((0, 16, 8, 24)):
+                mean |= int((total >> 16 * lane & 0xFFFF) * each + 0.5) << shift
+            result[y, x] = mean
