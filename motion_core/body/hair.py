@@ -12,6 +12,7 @@ from ..parsing.labels import Label
 from ..pose.estimators import face
 from ..rendering.raster import FAR
 from . import bones
+from .bare_ears import behind_bare_ears, round_bare_ears
 from .bones import ARMS, Part
 from .brims import Brimmed
 from .figure import TORSO, area_of
@@ -91,11 +92,12 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
     rings[..., 2] = _on_the_back(body, head, rings, levels, end)
     lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
-    lasting = head.upright.in_figure(lasting).reshape(-1, 3)
+    lasting, at_ears = behind_bare_ears(body, head.upright.in_figure(lasting))
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
-    alpha = _alpha(body, head, rings, back_end)
+    alpha = round_bare_ears(body, finely(lasting)[0], _alpha(body, head, rings, back_end))
+    lasting = lasting.reshape(-1, 3)
     if hat := Brimmed.of(body):
         alpha = alpha * ramp(hat.below(finely(rings)[0]), -0.05 * TORSO, -0.03 * TORSO)
         rings, lasting = hat.pressed(rings), hat.pressed(lasting)
@@ -108,7 +110,7 @@ def hair(body: Mannequin) -> Shell:
         tucked = lerp(np.minimum(tucked, _BODY_TUCK * on_body), _BEHIND_TUCK, behind_neck)
     if hat:
         tucked = tucked * ramp(hat.below(rings), 0, 0.1 * TORSO)
-    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked)
+    shell = lofted("hair", Label.HAIR, rings, weights, alpha, garments.long_hair, tucked * (1 - at_ears))
     return replace(shell, lasting=lasting, hanging=hanging)
 
 

@@ -39,8 +39,8 @@ def scalp_of(template: Template, garments: Garments) -> Array:
     covered = _by_covered_ear(template, garments) & template.within(Part.HEAD)
     falls = garments.long_hair.any()
     scalp = template.scalp
-    if falls:  # it is combed over the ear, and leaves no sideburn
-        scalp = np.minimum(scalp, np.maximum(ear_height - 0.05 - y, z - ear - 0.04))
+    if falls:  # it is combed back over the ear, and leaves a short sideburn
+        scalp = np.minimum(scalp, np.maximum(ear_height - 0.015 - y, z - ear - 0.04))
     return np.where(covered, np.maximum(scalp, curtain if falls else 0.1 * template.ears - 0.01), scalp)
 
 

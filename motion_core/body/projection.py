@@ -25,6 +25,7 @@ from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .ears import on_ear
 from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
 from .mannequin import Mannequin
@@ -89,6 +90,9 @@ class Projector:
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
         if part == Part.HEAD:
+            if body.garments.long_hair.any():  # a lock that passes before a bare ear is not on it
+                kept = 1 - on_ear(swatch.surface) * (swatch.scalp < 0) * grow(swatch.materials == Label.HAIR, 3)
+                swatch.owned, swatch.trust = swatch.owned * kept, swatch.trust * kept
             swatch.trust *= 1 - texels[..., _FAR_CHEEK] * (swatch.trust * (swatch.materials == SKIN))[:, ::-1]
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
             is_found = body.figure.hands[HANDS.index(part)] is not None

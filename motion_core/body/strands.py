@@ -7,6 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
+from .ears import on_sideburn
 from .materials import Worn
 from .swatch import SKIN, Swatch
 from .tones import BLACK
@@ -18,6 +19,7 @@ _CONTRAST = (0.5, 0.65)  # of the photo's, between its quartiles: for short and 
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
 _WAVE = 0.005, 0.05  # its height and its length
+_DOWNY = 0.6  # the fullness of such hair
 _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
 _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
@@ -80,6 +82,8 @@ def thinned(swatch: Swatch, base: Array, detail: Array, is_hair: Array, torso: f
     # At the nape the head's chart meets the neck's, and only the hairline is the same in both.
     at_nape = ramp(swatch.surface[..., 2], *_NAPE) * (not is_long)
     fullness = lerp(wrapped_blur(is_hair, reach, reach), ramp(swatch.scalp * torso, -2.5 * reach, 2.5 * reach), at_nape)
+    if is_long:  # its sideburns are only down
+        fullness = fullness * lerp(1, _DOWNY, on_sideburn(swatch.surface))
     bare = is_hair * ramp(fullness - 0.05 * grain, 1.05, 0.45)
     skin = wrapped_blur(np.dstack([base, np.ones_like(grain)]) * ~is_hair[..., None], reach, reach)
     bare = np.maximum(bare * ramp(skin[..., 3], 0, 0.05), ~is_hair)[..., None]
