@@ -9,6 +9,7 @@ from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .bands import bands_of
 from .bones import ARMS
+from .panels import reflected_panels
 from .patterns import clear_pattern, with_tones
 from .piece import Piece
 from .quilting import Sample, quilt
@@ -20,6 +21,7 @@ _LOUDEST = (1.5, 3.0)  # times the usual contrast, to which plain and patterned 
 _MARKING = 7.0  # times that, from which something is a stripe, a logo or a buckle
 _TRIMMING = 2.0  # the same near the hem of plain cloth
 _FAINT = 0.02  # a contrast below which level lines on a skirt are no stripes
+_BOLD = (0.012, 0.03)  # contrasts between which a pattern comes to show that it is mirrored
 _STRONGEST_SKIN = 0.0012  # more is a knee, a tattoo or a watch
 _EVENNESS = (4.2, 2.8)  # loud contrast over quiet, between which folds give way to an all-over pattern
 _EVEN_WEAVE = (5.5, 3.8)  # the same for the fine detail alone
@@ -109,6 +111,10 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         if piece.is_trunk and material == Label.TROUSERS:  # the legs' charts have other detail
             to_legs = np.arange(len(detail), 0, -1)[:, None, None] / torso
             detail *= lerp(ramp(to_legs, 0, _HEM), 1, character.is_patterned)
+        if piece.is_skirt and material in (Label.SKIRT, Label.DRESS):
+            panels, share = reflected_panels(piece, character.is_patterned, torso)
+            is_bold = character.is_patterned * ramp(character.contrast, *_BOLD)
+            detail = lerp(detail, panels, share * (1 - is_bold)).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
 

@@ -5,17 +5,19 @@ import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, to_bytes, unit
 from ..common.imaging import Box, at, blur, disc_kernel, distance_to, grow, hull_of, resize, scaled, size_of, spread
-from ..parsing.labels import SKIN
+from ..parsing.labels import CLOTHING, SKIN, select
 from ..subject import Subject
 from .figure import TORSO, Figure, cropped
 
 _STRONG = (20, 40)  # levels of 255 by which a background is off grey, between which it comes to spill
+_ALL_ROUND = (0.8, 0.95)  # shares of the background with that hue, between which its light comes to fill the folds
+_DYED, _LEAST_TINTED = (30, 15), 0.3  # levels of tint between which it comes to be spill; and a quantile
 _REACH, _WORKING_TORSO = 0.05, 150  # torso lengths inside the outline; and pixels
 _WISP, _ASTRAY = 0.035, (0.07, 0.11)  # torso lengths: the widest one, and how far from the hair it may lie
 
 
 def without_spill(subject: Subject) -> Array:
-    """The subject's colours, whose edge is no more of the background's hue than what lies further in."""
+    """The subject's colours, whose edge and folds are no more of the background's hue than the rest."""
     torso = float(subject.pose.body_sizes()[0])
     box = Box.of_mask(subject.matte > 0.5).grown(round(0.1 * torso)).inside(size_of(subject.matte))
     size = scaled(box.size, min(1, _WORKING_TORSO / torso))
@@ -31,9 +33,21 @@ def without_spill(subject: Subject) -> Array:
     inner = spread((_hues(resize(subject.colours[box.slices], size)) @ unit(screen))[..., None], core)[..., 0]
     share = strength * ramp(distance_to(~person), 1.5 * reach, 0.7 * reach)
     colours = subject.colours.copy()
-    excess = (_hues(colours[box.slices]) @ unit(screen) - resize(blur(inner, 1), box.size)).clip(0)
-    colours[box.slices] = to_bytes(colours[box.slices] - (resize(share, box.size) * excess)[..., None] * unit(screen))
+    tint = _hues(colours[box.slices]) @ unit(screen)
+    at_edge = resize(share, box.size) * (tint - resize(blur(inner, 1), box.size)).clip(0)
+    is_surrounded = strength * ramp(np.mean(background[outside] @ unit(screen) > length(screen) / 2), *_ALL_ROUND)
+    excess = at_edge + is_surrounded * _in_folds(tint - at_edge, colours[box.slices], subject.labels[box.slices])
+    colours[box.slices] = to_bytes(colours[box.slices] - excess[..., None] * unit(screen))
     return colours
+
+
+def _in_folds(tint: Array, colours: Array, labels: Array) -> Array:
+    """[H, W]: what a garment has of a screen's `tint` [H, W] beyond its usual share. Much more is its own dye."""
+    brightness, usual = colours.mean(2, np.float32) + 1, np.zeros(256, np.float32)
+    for label in set(np.unique(labels)) & set(CLOTHING):
+        usual[label] = np.quantile((tint / brightness)[labels == label], _LEAST_TINTED)
+    excess = (tint - usual[labels] * brightness).clip(0)
+    return np.asarray(excess * ramp(excess, *_DYED) * select(labels, CLOTHING))
 
 
 def without_wisps(subject: Subject, figure: Figure, long_hair: Array) -> Array:

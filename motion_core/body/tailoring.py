@@ -14,9 +14,10 @@ from .materials import Worn
 from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
-_PENCIL = 0.3  # the share of a full skirt's folds that a straight one has
+_SKIRT_FOLDS = (0.15, 0.7)  # their strength on a straight skirt and on a full one
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
+_COAT = 0.3
 _COAT_FOLDS = 0.8  # below the waist, where they are full
 _SLEEVE_HEAD = 0.075  # from the top of an arm's chart
 # On the template.
@@ -58,7 +59,7 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
         fade = fade * (materials != Label.TROUSERS)  # a top's folds end with it
     if swatch.name == "skirt":
-        fade = lerp(_PENCIL, 1, worn.fullness)
+        fade = lerp(*_SKIRT_FOLDS, worn.fullness) if not worn.has_coat else lerp(_COAT, 1, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist
             fade = fade * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
     shading = folds(swatch, torso, gathered_at)

@@ -1,0 +1,54 @@
+"""A skirt's back is made as its front is, with the same folds, fading and hem. Detail is in log colour."""
+
+import cv2
+import numpy as np
+
+from ..common.arrays import Array, lerp, ramp
+from ..common.imaging import blur, distance_to, wrapped_blur
+from .piece import Piece
+
+_SQUARE = (0.0, 0.72)  # how squarely plain and patterned cloth must face the camera to be copied
+_DEEPEST = 30  # 8-bit levels; more is a cast shadow or a glare
+_MOST_ROWS = 0.75  # the share of them in which all that is mirrored is seen
+_CALMING = 0.75  # the share of its folds that a pattern does without
+# In torso lengths.
+_LIGHT = (0.13, 0.5)  # across and along: broader changes are the photo's light
+_FOLD = 0.012  # and finer ones are the cloth's own
+_INSET = 0.02  # from the edge of what is seen
+_NARROWEST, _FEATHER = 0.25, 0.03
+_WAISTBAND = (0.15, 0.4)  # from the top of the chart, between which its buttons and buckles end
+
+
+def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[Array, Array]:
+    """The detail [h, w, 3] of what is seen, mirrored in both of its edges; and where [h, w, 1] it is."""
+    seen = piece.shown & (piece.facing > lerp(*_SQUARE, is_patterned))
+    is_wide, width = seen.sum(1) > _NARROWEST * torso, seen.shape[1]
+    if not is_wide.any():
+        return piece.detail, np.zeros((*seen.shape, 1), np.float32)
+    rows, columns = np.indices(seen.shape, np.float32)
+    # Upright edges keep the folds upright.
+    left = np.quantile(seen[is_wide].argmax(1), _MOST_ROWS) + _INSET * torso
+    right = width - np.quantile(seen[is_wide, ::-1].argmax(1), _MOST_ROWS) - _INSET * torso
+    shares = ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
+    planes = np.dstack([_unlit(piece, seen, is_patterned, torso), shares]).astype(np.float32)
+
+    def mirrored(columns: Array) -> Array:
+        sources = left + (right - left) * abs(((columns - left) / max(right - left, 1) + 1) % 2 - 1)
+        return cv2.remap(planes, sources.astype(np.float32), rows, cv2.INTER_LINEAR)
+
+    # The two halves meet in the middle of the back, where each goes on a little into the other.
+    from_back = np.minimum(columns + 0.5, width - columns - 0.5)[..., None]
+    beyond = mirrored(columns - width * np.sign(columns - width / 2))
+    panels = lerp(mirrored(columns), beyond, ramp(from_back / torso, _FEATHER, -_FEATHER))
+    return panels[..., :3], panels[..., 3:]
+
+
+def _unlit(piece: Piece, seen: Array, is_patterned: float, torso: float) -> Array:
+    """[h, w, 3]: detail that has all of its fading, and no hard shadow."""
+    log = piece.base + piece.detail
+    sums = wrapped_blur(np.dstack([log, np.ones_like(piece.facing)]) * seen[..., None], *np.multiply(_LIGHT, torso))
+    detail = log - sums[..., :3] / (sums[..., 3:] + 1e-6)
+    folds = blur(detail * seen[..., None], _FOLD * torso).mean(2, keepdims=True)
+    deepest = _DEEPEST / np.exp(np.median(log[seen].max(1)))
+    calmed = (1 - is_patterned * _CALMING) * deepest * np.tanh(folds / deepest)
+    return np.asarray(calmed + 2 * deepest * np.tanh((detail - folds) / deepest / 2))
