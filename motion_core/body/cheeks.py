@@ -13,6 +13,7 @@ from .template import load_template
 
 _BLACK = 12  # added before the logarithm
 _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shaded jaw is, and a bearded one
+_WARMER = (0.12, 0.06)  # log red over blue, against the cheeks: shaded skin gains that, and a beard does not
 _DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
 _LIT_CHEEK = 0.3  # of the step between them, by which both are lighter: a face is known by its lit side
 _TONE_REACH, _ASYMMETRY, _JOIN = (0.025, 0.04), 0.012, 0.014  # in torso lengths
@@ -72,6 +73,9 @@ def beard(head: Swatch, torso: float) -> Array:
         return float(np.median(log[cheeks & side]) - np.quantile(log[jaw & side], 0.25)) if is_seen else 0
 
     depth = min(darkening(x > 0), darkening(x < 0))
+    if depth > 0:
+        warmth = np.log((head.colours[..., 0].clip(0) + _BLACK) / (head.colours[..., 2].clip(0) + _BLACK))
+        depth *= float(ramp(np.median(warmth[jaw]) - np.median(warmth[cheeks]), *_WARMER))
     # It thins out before the neck's chart begins.
     template, inside = load_template(), region * ramp(depth, *_BEARDED) > 0
     to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(head.surface[inside])[0]

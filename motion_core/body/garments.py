@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, length, ramp
+from ..common.arrays import Array, length, ramp, unit
 from ..common.imaging import at, between_ends, blur, grow, hull_of, patches_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -17,6 +17,7 @@ from .tresses import waviness
 
 _FLARE = (1.05, 1.35)  # a skirt's greatest width over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
+_TURNED = 0.33  # the sine of a head's turn
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
 _COAT_TAILS = 0.02  # square torso lengths of an open coat, beside the thighs
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
@@ -110,7 +111,9 @@ def _covered_ears(figure: Figure) -> list[bool]:
         beside = outside & (np.hypot(columns - x, rows - y - 0.02 * TORSO) < _EAR * TORSO)
         is_seen = area_of(beside & figure.showing(Label.FACE)) > _GLIMPSE_OF_EAR
         covered.append(not is_seen and area_of(beside & cover) > 4 * _GLIMPSE_OF_EAR)
-    return covered
+    # The far ear of a turned head is hidden, and is most likely as the near one is.
+    across = unit(figure.face[face.LEFT_EAR] - figure.face[face.RIGHT_EAR])
+    return [covered[int(across[2] > 0)]] * 2 if abs(across[2]) > _TURNED else covered
 
 
 def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:

@@ -4,17 +4,20 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import distance_to
+from ..common.imaging import blur, distance_to
 from ..parsing.labels import Label
 from .bones import Part
 from .swatch import Swatch
 from .template import Template
+from .tones import BLACK
 
 # On the template.
 _USUAL = 0.11  # its height
 _LOWEST = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, and its heights there
 # In torso lengths.
 _EVEN, _MEETING = 0.2, 0.22  # along which it is smoothed, and over which it leaves the photo's
+_WIDE_ROW, _CREASE = 0.25, 0.008  # the narrowest row that is judged, and a blur
+_BAND_HEIGHTS, _SMOOTHER = (0.09, 0.3), 3  # of a waistband; and the factor by which it is smoother than the top
 _BELOW = 0.3  # above the hem, from which the rows move with it
 
 
@@ -31,6 +34,26 @@ def above_the_seat(materials: Array, swatch: Swatch) -> None:
     if is_cut_off or (materials == Label.TROUSERS).any():
         hem = _USUAL if is_cut_off else np.interp(z, *_LOWEST)
         materials[(y > hem) & (materials == Label.UPPER_CLOTHES)] = Label.TROUSERS
+
+
+def with_waistband(trunk: Swatch, materials: Array, torso: float) -> None:
+    """A smooth band under a top's folds is a belt, though a parser misses one that has the top's colour."""
+    is_seen = (trunk.materials == Label.UPPER_CLOTHES) & (trunk.trust > 0.5)
+    rows = np.flatnonzero(is_seen.sum(1) > _WIDE_ROW * torso)
+    if not len(rows) or (materials == Label.BELT).any():
+        return
+    log = np.log(trunk.colours[..., 1].clip(0) + BLACK)
+    creases = abs(np.gradient(blur(log, _CREASE * torso), axis=1))
+    profile = ((creases * is_seen).sum(1) / (is_seen.sum(1) + 1))[: rows[-1]][::-1]  # upwards from the skirt
+    heights = np.arange(*(round(each * torso) for each in _BAND_HEIGHTS))
+    above = round(_BAND_HEIGHTS[0] * torso)
+    if len(profile) < heights[-1] + above:
+        return
+    ratios = [profile[height : height + above].mean() / (profile[:height].mean() + 1e-4) for height in heights]
+    if max(ratios) > _SMOOTHER:
+        for each in (materials, trunk.materials):
+            band = each[rows[-1] - heights[np.argmax(ratios)] :]
+            band[band == Label.UPPER_CLOTHES] = Label.BELT
 
 
 def with_even_hem(materials: Array, known: Array, torso: float) -> Array:

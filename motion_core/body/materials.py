@@ -12,7 +12,7 @@ from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import area_of
 from .footwear import shod
 from .garments import Garments
-from .hems import above_the_seat, with_even_hem
+from .hems import above_the_seat, with_even_hem, with_waistband
 from .leg_rows import hemmed_leg
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
@@ -111,6 +111,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
     if swatch.name == Part.TRUNK and worn.skirt:
         materials = _tucked_in(swatch, materials, torso, worn.skirt)
+        with_waistband(swatch, materials, torso)
     if swatch.name == Part.TRUNK and worn.has_coat:  # its shell hides the hips, or stands open over trousers
         x, y, z = np.moveaxis(swatch.surface, -1, 0)
         is_hidden = (y > np.where((abs(x) < _COAT_FRONT) & (z < 0), _HIPS, _SEAT)) & (materials == Label.UPPER_CLOTHES)
@@ -233,6 +234,10 @@ def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
     is_hair = swatch.materials == Label.HAIR
     at_temples = (swatch.owned * swatch.facing > 0.2) & (swatch.scalp > -0.06) & (swatch.surface[..., 1] < _BROWS)
     votes = np.where(is_hair, 1.0 * (known | at_temples), -1.0 * known)  # a fringe is seen there at a slant
+    # A fringe hangs from the crown, and goes on under a hat.
+    on_forehead = (swatch.facing > 0.2) & (swatch.surface[..., 1] < _BROWS)
+    fringe = on_forehead & ((swatch.materials == Label.HAT) | is_hair & known)
+    votes[np.logical_or.accumulate(fringe[::-1])[::-1] & ~known] = 1
     seen = wrapped_blur(votes, 0.012 * torso, 0.012 * torso)
     wisps = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
     return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps / wisps.std() > 0)

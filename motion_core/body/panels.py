@@ -25,7 +25,7 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
     is_wide, width = seen.sum(1) > _NARROWEST * torso, seen.shape[1]
     if not is_wide.any():
         return piece.detail, np.zeros((*seen.shape, 1), np.float32)
-    rows, columns = np.indices(seen.shape, np.float32)
+    rows, columns = np.unstack(np.indices(seen.shape, np.float32))
     # Upright edges keep the folds upright.
     left = np.quantile(seen[is_wide].argmax(1), _MOST_ROWS) + _INSET * torso
     right = width - np.quantile(seen[is_wide, ::-1].argmax(1), _MOST_ROWS) - _INSET * torso

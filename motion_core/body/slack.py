@@ -28,6 +28,7 @@ _NARROWNESS = 12  # of the strip that stands for the seam
 _STIFFNESS = 3.6  # stations, over which the seam is smoothed
 _MOST_PULL = 0.16
 _FLANK = (0.12, 0.4)  # from the middle, between which the trunk's cloth comes to follow the seam
+_OVER_SKIRT = (-0.42, -0.65)  # heights
 _SAG = 0.035  # of a sleeve's underside
 _FROM_SHOULDER, _TO_CUFF = (0.0, 0.25), (0.04, 0.3)  # distances between which it comes to sag
 _DOWN = np.array([0.0, 1, 0])
@@ -61,6 +62,8 @@ class Slack:
         rings = np.exp(-(((along[:, None] - _STATIONS) / _SPACING) ** 2)) * near[:, None]  # [V, K]
         seam = rings * np.exp(_NARROWNESS * outward)[:, None]
         follows = np.where(on_arm, ramp(outward, -1, 1), _under_arm(template, side))
+        # It ends above a skirt or a belt, or it would come through them.
+        follows *= is_cloth * np.where(on_arm, 1, ramp(template.vertices[0, :, 1], *_OVER_SKIRT) if view.skirt else 1)
         pulls = smoothed(template.edges, looseness * follows[:, None] * rings / np.sqrt(np.pi), 0.7 * near, 8)
         pulled = np.flatnonzero((rings > 0.01).any(1))
 

@@ -15,15 +15,16 @@ from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 _SKIRT_FOLDS = (0.15, 0.7)  # their strength on a straight skirt and on a full one
+_UNMIRRORED = 0.25  # more on a coat, which gets none from its front
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
-_COAT = 0.3
 _COAT_FOLDS = 0.8  # below the waist, where they are full
 _SLEEVE_HEAD = 0.075  # from the top of an arm's chart
 # On the template.
 _POCKET = (0.15, 0.02), (0.075, 0.075)  # its middle, and half its width and height
 _YOKE = -0.98  # a height
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
+_UNTUCKED, _RUNNING_OUT = -0.1, (0.12, 0.4)  # below which a top hangs over it; and over which the folds of each fade
 _TROUSER_SEAM = 0.03  # behind the top's, or the two would look like one garment
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
@@ -53,15 +54,16 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
     if swatch.name == Part.TRUNK:
         is_top, heights = np.isin(materials[:, 0], TOPS), swatch.surface[:, :1, 1]
         if worn.skirt or worn.has_coat:  # folds must not end at its seam
-            fade = ramp(heights, _WAIST, _WAIST - 0.12)
-            is_top &= heights[:, 0] < _WAIST
+            hangs_over = heights[is_top].max(initial=-1) > _UNTUCKED
+            fade = ramp(heights, _WAIST, _WAIST - _RUNNING_OUT[int(hangs_over)])
+            is_top &= (heights[:, 0] < _WAIST) & ~hangs_over
         if is_top.any() and heights[is_top].max() < 0 and not worn.has_coat:
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
         fade = fade * (materials != Label.TROUSERS)  # a top's folds end with it
     if swatch.name == "skirt":
-        fade = lerp(*_SKIRT_FOLDS, worn.fullness) if not worn.has_coat else lerp(_COAT, 1, worn.fullness)
+        fade = lerp(*_SKIRT_FOLDS, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist
-            fade = fade * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
+            fade = (fade + _UNMIRRORED) * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
     shading = folds(swatch, torso, gathered_at)
     if swatch.name in (Part.TRUNK, *ARMS) and not worn.is_sleeveless:
         shading = lerp(shading, *gusset_folds(swatch.surface))

@@ -9,6 +9,8 @@ from ..pose import skeleton as sk
 from .orientation import trunk_frames
 
 _YIELD = 0.25  # the share of a wider spread that the cloth still gives
+_SEATED_STRIDE = 0.7  # between the knees, in the template's units
+_SITTING = (0.85, 0.3)  # how far the thighs point down
 _KICK = (0.1, 1.2)  # heights of one ankle over the other, between which a long skirt comes to hold it down
 _HELD = 0.6  # the share of the way to hanging straight
 _UNCROSSED = (-0.02, 0.15)  # from the right knee to the left, in the template's units
@@ -17,7 +19,13 @@ _DEPTH_TRUST = 0.4
 
 
 def within_skirt(body: Array, scales: Array, armature: Armature) -> Array:
-    return _shins_held(_knees_forward(body, armature.stride * scales), scales, armature.covered_shins)
+    if np.isinf(armature.stride):
+        return body
+    # A long skirt has less to spare between the knees once it goes over them.
+    thighs = unit(body[:, [sk.L_KNEE, sk.R_KNEE]] - body[:, [sk.L_HIP, sk.R_HIP]])
+    sitting = ramp(dot(thighs, trunk_frames(body)[0][:, None, :, 1]).max(1), *_SITTING)
+    stride = lerp(armature.stride, min(armature.stride, _SEATED_STRIDE), armature.covered_shins * sitting)
+    return _shins_held(_knees_forward(body, stride * scales), scales, armature.covered_shins)
 
 
 def _knees_forward(body: Array, stride: Array) -> Array:
