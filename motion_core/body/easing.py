@@ -16,7 +16,7 @@ from .trousers import hung
 
 _MOST_DENT = 0.015  # in a limb; where the outline goes further in, something hides it
 _LOPSIDED = 0.035  # by which cloth may stand further off one thigh than off the other
-_SLEEVE_EASE = (0.014, 0.05)  # the least and the most that a sleeve stands off the arm all round
+_SLEEVE_EASE = (0.014, 0.04)  # the least and the most that a sleeve stands off the arm all round
 _CUFF_EASE, _OVERHANG = 0.015, 0.04  # more, at the wrist; and its length past that
 _CUFF, _CUFF_LENGTH = 0.024, (0.14, 0.06)  # its ease; and the distances from the wrist between which a sleeve turns in
 _JACKET = -0.01  # a top that ends below this height has open sleeves

@@ -15,8 +15,8 @@ from .mannequin import Mannequin
 _JAW, _JAW_DEPTH, _JAW_END = np.array([0, 1, 0.3]), (0.19, 0.05), (0.2, 0.12)  # it fades behind and below the lips
 _CHEEK_STRETCH = (-0.05, 0.08)  # heights below the lips, between which the cheeks take up the jaw's drop
 _UPPER_LIP, _UPPER_LIP_REACH = 0.14, 0.035  # the share of an opening by which it rises
-_CORNER, _CORNER_REACH = np.array([0.016, -0.011, 0.007]), np.array([0.07, 0.055, 0.08])
-_CHEEK, _CHEEK_REACH = np.array([0.003, -0.006, -0.004]), np.array([0.06, 0.06, 0.08])
+_CORNER, _CORNER_REACH = np.array([0.02, -0.016, 0.009]), np.array([0.07, 0.055, 0.08])
+_CHEEK, _CHEEK_REACH = np.array([0.004, -0.008, -0.005]), np.array([0.06, 0.06, 0.08])
 _LIFTED = np.array([0, -0.003, 0.002])  # the lips, in a smile
 _TOOTHY, _SMILING = 0.06, 0.3  # a gap between the photo's lips that is a smile already, and what is left to add
 _PUCKER, _PUCKER_REACH = np.array([-0.2, 0, -0.008]), np.array([0.1, 0.05, 0.08])  # x is a share of the width

@@ -15,7 +15,7 @@ from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
 from .strays import strays
 from .tresses import waviness
 
-_FLARE = (1.05, 1.35)  # a skirt's greatest width over that at the hips
+_FLARE = (1.03, 1.3)  # a skirt's width near the hem over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
 _TURNED = 0.33  # the sine of a head's turn
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
@@ -84,7 +84,11 @@ def _without_specks(mask: Array) -> Array:
 def _fullness(figure: Figure, skirt: Array) -> float:
     widths = between_ends(skirt & (figure.below_hips > 0)).sum(1)
     widths = widths[widths > 0]
-    return float(ramp(widths.max() / np.median(widths[: 1 + len(widths) // 4]), *_FLARE)) if len(widths) else 0
+    return (
+        float(ramp(np.quantile(widths, 0.85) / np.median(widths[: 1 + len(widths) // 4]), *_FLARE))
+        if len(widths)
+        else 0
+    )
 
 
 def _creature_head(figure: Figure) -> Array:

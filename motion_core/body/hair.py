@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, maximum_filter1d
 
-from ..common.arrays import Array, lerp, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, between, between_ends, blur, grow, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -17,7 +17,7 @@ from .bones import ARMS, Part
 from .brims import Brimmed
 from .figure import TORSO, area_of
 from .headwear import ON_HEAD, domed_levels, domed_spans
-from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft
+from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, symmetric_radii
 from .mannequin import Mannequin
 from .relabelling import colour_step
 from .surface import Hanging, Shell
@@ -30,6 +30,7 @@ _BEHIND_TUCK = 0.15  # and how far it loses against a collar that it falls behin
 _PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoulder, as a cosine
 _NARROWING = 0.35  # the slope at which hair narrows down the back
 _WIDEST = 1.4  # of the head's width, to which it goes on there
+_EVENING = 0.8  # the share of the way to symmetry
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -92,7 +93,8 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
     rings[..., 2] = _on_the_back(body, head, rings, levels, end)
     lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
-    lasting, at_ears = behind_bare_ears(body, head.upright.in_figure(lasting))
+    lasting = head.upright.in_figure(lasting)
+    lasting, at_ears = behind_bare_ears(body, lasting if is_on_back else _evened(body, head, lasting, levels))
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
@@ -193,6 +195,16 @@ def _with_round_crown(head: _Head, rings: Array, levels: Array) -> Array:
         edges.append(head.middle + soft(lerp(reach, domed, 0.75 * (levels < head.brow)))[:, None])
     across = (x - left[:, None]) / (right - left + 1e-6)[:, None]
     return np.dstack([lerp(edges[0], edges[1], across), rings[..., 1:]])
+
+
+def _evened(body: Mannequin, head: _Head, rings: Array, levels: Array) -> Array:
+    """A bob is alike on both sides. On a turned head, one side's outline is that of its front or its back."""
+    rotation = body.fit.posture.rotations[bones.HEAD]
+    axis = head.upright.in_figure(np.column_stack(np.broadcast_arrays(head.middle, levels, head.centre)))[:, None]
+    offsets = (rings - axis) @ rotation
+    growth = gaussian_filter1d(symmetric_radii(offsets) / (length(offsets[..., ::2]) + 1e-6) - 1, 2, 1, mode="wrap")
+    below_crown = ramp(levels, head.crown, head.brow)[:, None]
+    return np.asarray(rings + ((_EVENING * below_crown * growth)[..., None] * offsets * (1, 0, 1)) @ rotation.T)
 
 
 def _with_waves(head: _Head, rings: Array, waves: float) -> Array:

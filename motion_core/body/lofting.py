@@ -99,6 +99,13 @@ def ring_girths(rings: Array) -> Array:
     return np.asarray(length(rings - np.roll(rings, 1, 1)).sum(1))
 
 
+def symmetric_radii(offsets: Array) -> Array:
+    """[R, C]: the mean of each radius and its mirror image, for rings' `offsets` [R, C, 3] from an upright axis."""
+    angles, radii = np.arctan2(offsets[..., 0], offsets[..., 2]), length(offsets[..., ::2])
+    mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
+    return np.asarray((np.stack(mirrored) + radii) / 2)
+
+
 def finely(rings: Array) -> tuple[Array, Array]:
     """Places [h, w, 3] of the chart's texels of alpha, and their angles [w]."""
     rows = (np.arange(FINE * (len(rings) - 1), dtype=np.float32) + 0.5) / FINE

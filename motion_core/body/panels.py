@@ -2,13 +2,17 @@
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, grey_opening
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
+from ..pose.signals import interpolate
 from .piece import Piece
 
 _SQUARE = (0.0, 0.72)  # how squarely plain and patterned cloth must face the camera to be copied
 _DEEPEST = 30  # 8-bit levels; more is a cast shadow or a glare
+_PLEATED = (1.7, 1.3)  # times that; deeper folds would be flat bands once they are cut to it
+_STRONGEST = (0.3, 2)  # and the same for fine detail, among pockets and below them
 _MOST_ROWS = 0.75  # the share of them in which all that is mirrored is seen
 _CALMING = 0.75  # the share of its folds that a pattern does without
 # In torso lengths.
@@ -16,7 +20,9 @@ _LIGHT = (0.13, 0.5)  # across and along: broader changes are the photo's light
 _FOLD = 0.012  # and finer ones are the cloth's own
 _INSET = 0.02  # from the edge of what is seen
 _NARROWEST, _FEATHER = 0.25, 0.03
-_WAISTBAND = (0.15, 0.4)  # from the top of the chart, between which its buttons and buckles end
+_LEVELLING = 0.2
+_POCKETS = (0.6, 0.8)  # from the top of the chart, between which they and a fly end
+_WAISTBAND = (0.15, 0.4)  # and buttons and buckles
 
 
 def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[Array, Array]:
@@ -29,12 +35,20 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
     # Upright edges keep the folds upright.
     left = np.quantile(seen[is_wide].argmax(1), _MOST_ROWS) + _INSET * torso
     right = width - np.quantile(seen[is_wide, ::-1].argmax(1), _MOST_ROWS) - _INSET * torso
-    shares = ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
-    planes = np.dstack([_unlit(piece, seen, is_patterned, torso), shares]).astype(np.float32)
+    detail, depth = _unlit(piece, seen, is_patterned, torso)
+    shares = (
+        ramp(depth, *_PLEATED) * ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
+    )
+    planes = np.dstack([detail, shares]).astype(np.float32)
+    hem = interpolate((rows * piece.shown).max(0), seen[is_wide].mean(0) > 0.5)
+    hem = gaussian_filter1d(grey_opening(hem, round(2 * _LEVELLING * torso)), _LEVELLING * torso / 2)
 
     def mirrored(columns: Array) -> Array:
         sources = left + (right - left) * abs(((columns - left) / max(right - left, 1) + 1) % 2 - 1)
-        return cv2.remap(planes, sources.astype(np.float32), rows, cv2.INTER_LINEAR)
+        # The hem curves up at the sides of the photo, and must run level behind.
+        behind = ramp(np.maximum(left - columns, columns - right) / torso, 0, _LEVELLING)
+        heights = rows * lerp(1, np.interp(sources, np.arange(width), hem / hem.max()), behind)
+        return cv2.remap(planes, sources.astype(np.float32), heights.astype(np.float32), cv2.INTER_LINEAR)
 
     # The two halves meet in the middle of the back, where each goes on a little into the other.
     from_back = np.minimum(columns + 0.5, width - columns - 0.5)[..., None]
@@ -43,12 +57,15 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
     return panels[..., :3], panels[..., 3:]
 
 
-def _unlit(piece: Piece, seen: Array, is_patterned: float, torso: float) -> Array:
-    """[h, w, 3]: detail that has all of its fading, and no hard shadow."""
+def _unlit(piece: Piece, seen: Array, is_patterned: float, torso: float) -> tuple[Array, float]:
+    """Detail [h, w, 3] with all of its fading and no hard shadow; and the depth of its folds, against that limit."""
     log = piece.base + piece.detail
     sums = wrapped_blur(np.dstack([log, np.ones_like(piece.facing)]) * seen[..., None], *np.multiply(_LIGHT, torso))
     detail = log - sums[..., :3] / (sums[..., 3:] + 1e-6)
     folds = blur(detail * seen[..., None], _FOLD * torso).mean(2, keepdims=True)
     deepest = _DEEPEST / np.exp(np.median(log[seen].max(1)))
     calmed = (1 - is_patterned * _CALMING) * deepest * np.tanh(folds / deepest)
-    return np.asarray(calmed + 2 * deepest * np.tanh((detail - folds) / deepest / 2))
+    below_pockets = np.maximum(ramp(np.arange(len(log)) / torso, *_POCKETS), is_patterned)[:, None, None]
+    strongest = deepest * lerp(*_STRONGEST, below_pockets)
+    fine = strongest * np.tanh((detail - folds) / strongest)
+    return calmed + fine, float(np.quantile(abs(folds[seen]), 0.95) / deepest)

@@ -47,8 +47,10 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
+_SKY_LIGHT = (0.075, 0.03)  # inside the outline
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
+_SHOULDER_TOP = (-0.9, -1.0)  # heights there
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -81,10 +83,14 @@ class Projector:
         swatch.trust *= covered * self._lasting(part, texels)
         if part in (*ARMS, *LEGS):
             self._even_rim(swatch)
+        if part == Part.TRUNK:  # the tops of the shoulders have the sky's light
+            on_top = ramp(swatch.surface[..., 1], *_SHOULDER_TOP)
+            kept = 1 - on_top * ramp(between(self.figure.depth_inside, texels) / TORSO, *_SKY_LIGHT)
+            swatch.keep(kept)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)
-            swatch.owned, swatch.trust = swatch.owned * is_lit, swatch.trust * is_lit
+            swatch.keep(is_lit)
         if part in (Part.TRUNK, *ARMS):
             self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
@@ -92,14 +98,14 @@ class Projector:
         if part == Part.HEAD:
             if body.garments.long_hair.any():  # a lock that passes before a bare ear is not on it
                 kept = 1 - on_ear(swatch.surface) * (swatch.scalp < 0) * grow(swatch.materials == Label.HAIR, 3)
-                swatch.owned, swatch.trust = swatch.owned * kept, swatch.trust * kept
+                swatch.keep(kept)
             swatch.trust *= 1 - texels[..., _FAR_CHEEK] * (swatch.trust * (swatch.materials == SKIN))[:, ::-1]
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
             is_found = body.figure.hands[HANDS.index(part)] is not None
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
-            swatch.owned, swatch.trust = swatch.owned * sideways, swatch.trust * sideways
+            swatch.keep(sideways)
         if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
         if part in body.hidden_parts:
@@ -122,7 +128,7 @@ class Projector:
             swatch.owned *= self.body.clear_of_ears(texels)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
-        if shell.name in ("skirt", "hair"):
+        if shell.name in ("skirt", "hair", "collar"):
             self._even_rim(swatch)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
@@ -146,7 +152,7 @@ class Projector:
         past_armpit = ramp(np.hypot(abs(x) - _ARMPIT[0], y - _ARMPIT[1]), *_ARMPIT_REACH)
         is_clothed = ramp(distance_to(is_skin & (swatch.owned > 0)), 4, 10)
         kept = np.maximum(past_armpit, is_clothed)
-        swatch.owned, swatch.trust = swatch.owned * kept, swatch.trust * kept
+        swatch.keep(kept)
 
     def _drop_scraps(self, swatch: Swatch) -> None:
         """Slivers and small islands of the photo show as debris among made-up texels."""

@@ -15,7 +15,7 @@ from .template import Template
 
 _SPREADS = (0.6, -0.7)  # cosines between the thighs, over which the crotch rises
 _SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up on the belly
-_FLEXED = (0.3, 0.75)  # how far a thigh points forward, over which its buttock drops
+_FLEXED = (0.3, 0.75)  # how far both thighs point forward, over which the buttocks drop
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
@@ -26,7 +26,7 @@ _BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array(
 class Seat:
     vertices: Array  # [N]
     rises: Array  # [N, 2]: for spread thighs, and for raised ones
-    drops: Array  # [N, 2]: for the left and the right thigh
+    drops: Array  # [N]
 
     @classmethod
     def of(cls, template: Template, has_skirt: bool) -> Seat:
@@ -35,9 +35,9 @@ class Seat:
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
         lap *= not has_skirt
         buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
-        drops = _BUTTOCK_DROP * buttock[:, None] * ramp(np.outer(x, (1, -1)), -0.1, 0.1)
+        drops = _BUTTOCK_DROP * buttock
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
-        chosen = np.flatnonzero((rises.any(1) | drops.any(1)) & template.within(Part.TRUNK, *LEGS))
+        chosen = np.flatnonzero((rises.any(1) | (drops > 0)) & template.within(Part.TRUNK, *LEGS))
         return cls(chosen, rises[chosen], drops[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
@@ -45,5 +45,5 @@ class Seat:
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         down = posture.rotations[bones.HIPS, :, 1]
         shares = ramp(left @ right, *_SPREADS), ramp(posture.thigh_drops().max(), *_SITTING)
-        drops = self.drops @ ramp(np.array([left, right]) @ -posture.rotations[bones.HIPS, :, 2], *_FLEXED)
+        drops = self.drops * ramp((np.array([left, right]) @ -posture.rotations[bones.HIPS, :, 2]).min(), *_FLEXED)
         points[self.vertices] += np.outer(drops - (self.rises * shares).max(1), posture.scale * down)

@@ -15,7 +15,7 @@ from .template import Template
 from .views import View
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
-_BUNCHING = np.array([-0.05, -0.06, 0])  # of the cap, towards the ear
+_BUNCHING = np.array([-0.03, -0.05, 0])  # of the cap, towards the ear
 _TRAPEZIUS, _TRAPEZIUS_REACH, _HUNCH = np.array([-0.06, -0.15, 0]), 0.26, 0.1  # it fills the notch by the neck
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])

@@ -16,7 +16,7 @@ from ..pose import skeleton as sk
 from . import bones
 from .bones import LEGS, Part
 from .figure import TORSO
-from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans
+from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, spans, symmetric_radii
 from .mannequin import Mannequin
 from .skinning import Skin
 from .surface import Shell
@@ -29,6 +29,7 @@ _COAT_BACK = 0.92  # of its greatest length
 _WAIST = -0.38  # below the hips, where it leaves the body
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
+_BULGE = 0.6
 _CORNER = 0.15  # above a coat's hem, from which its opening goes straight down
 _FRONT = (0.9, 0.05)  # from the middle
 _LEVELLING = 0.7  # the share of a hem's dip that is put down to the camera
@@ -88,9 +89,12 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     hanging = ramp(below, -0.35, 0.05)[:, None, None]
     centres = rings.mean(1, keepdims=True)
     offsets = rings - centres
-    angles, radii = np.arctan2(offsets[..., 0], offsets[..., 2]), length(offsets[..., ::2])
-    mirrored = [np.interp(-own, own, radius, period=2 * np.pi) for own, radius in zip(angles, radii, strict=True)]
-    growth = gaussian_filter1d(np.stack(mirrored) / radii - 1, 2, axis=1, mode="wrap")[..., None] / 2
+    radii = length(offsets[..., ::2])
+    # A short bulge is a pocketed hand, or a sleeve that hangs beside it.
+    window = round(_BULGE / (below[1] - below[0]))
+    continued = np.pad(symmetric_radii(offsets), ((0, window), (0, 0)), "edge")  # so that a flare stays
+    wanted = grey_opening(continued, (window, 1))[:_RINGS]
+    growth = gaussian_filter1d(wanted / radii - 1, 2, axis=1, mode="wrap")[..., None]
     moves = growth * offsets * (1, 0, 1) - centres * (1, 0, 0)
     # What runs down the front stays straight.
     is_front = ramp(abs(rings[..., :1]), *_FRONT) * (offsets[..., 2:] < 0)

@@ -20,7 +20,7 @@ from .swatch import TOPS
 from .template import Template, bone_axes
 from .views import View
 
-_LOOSE = (0.0, 0.036)  # from the fitted arm, between which a sleeve comes to have all of its slack
+_LOOSE = (0.012, 0.042)  # from the fitted arm, between which a sleeve comes to have all of its slack
 _ARMPIT, _PAST_JOINT = -0.8, 0.2  # its height, and its distance down the arm
 _SPACING = 0.1
 _STATIONS = _SPACING * np.arange(-8, 6)  # along the seam, from the armpit

@@ -39,6 +39,10 @@ class Swatch:
         """Its middle column is the body's front. That of other shells is what faces the camera."""
         return isinstance(self.name, Part) or self.name in ("collar", "hood")
 
+    def keep(self, shares: Array) -> None:
+        """Give up all but those `shares` [h, w] of what the photo shows."""
+        self.owned, self.trust = self.owned * shares, self.trust * shares
+
     def mirrored(self) -> Swatch:
         colours, materials, trust = (each[:, ::-1] for each in (self.colours, self.materials, self.trust))
         return replace(self, colours=colours, materials=materials, trust=trust)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, from_nearest, grow
+from ..common.imaging import distance_to, from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, SIDES, Part
 from .cheeks import even_out, smooth_over
@@ -13,7 +13,6 @@ from .swatch import SKIN, Swatch
 _STRAPS, _BUST = (0.06, 0.12), (-0.6, -0.68)  # on the template: distances from the middle, and heights
 _WAIST, _PANEL = -0.35, 0.2  # its height; and how far above its hem a jacket is drawn aside
 _PUSHED_UP, _UNDER_HEM, _LEAST_BARED = 0.12, 0.07, 0.012  # torso lengths; the last is squared
-_ON_FACE, _BESIDE_LOCK = -0.05, 0.012  # inside the hairline, where a lock hangs on one side only; and torso lengths
 _HALF_HIDDEN = 0.7  # of what the photo shows of the other foot
 _TURNED = 0.2  # by which one shoulder faces the camera more than the other
 
@@ -32,8 +31,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     # A parting makes the hairline differ.
     is_hair = (head.materials == Label.HAIR) & (head.owned > 0.5) & (head.scalp > -0.05)
     own_trust = head.trust
-    is_lock = grow((head.materials == Label.HAIR) & (head.scalp < _ON_FACE), _BESIDE_LOCK * torso)
-    _lend(head, head, (~is_hair | is_hair[:, ::-1]) & ~is_lock[:, ::-1])
+    _lend(head, head, ~is_hair | is_hair[:, ::-1])
     smooth_over(head, np.where(own_trust < 0.05, own_trust[:, ::-1], own_trust), torso)
     _mirror_straps(swatches[Part.TRUNK])
     for side in SIDES:

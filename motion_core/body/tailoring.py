@@ -14,8 +14,7 @@ from .materials import Worn
 from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
-_SKIRT_FOLDS = (0.15, 0.7)  # their strength on a straight skirt and on a full one
-_UNMIRRORED = 0.25  # more on a coat, which gets none from its front
+_SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
 _COAT_FOLDS = 0.8  # below the waist, where they are full
@@ -63,7 +62,7 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
     if swatch.name == "skirt":
         fade = lerp(*_SKIRT_FOLDS, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist
-            fade = (fade + _UNMIRRORED) * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
+            fade = fade * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
     shading = folds(swatch, torso, gathered_at)
     if swatch.name in (Part.TRUNK, *ARMS) and not worn.is_sleeveless:
         shading = lerp(shading, *gusset_folds(swatch.surface))

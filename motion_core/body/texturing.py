@@ -78,7 +78,7 @@ def complete(
         if layout.swatch.name in _TAILORED:
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in HANDS:
-            detail = shading * hand_markings(layout.swatch, torso)
+            detail = shading * worn.has_human_head * hand_markings(layout.swatch, torso)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         made_up = _made_up(layout, base, detail, torso, worn, shading)

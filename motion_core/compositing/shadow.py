@@ -10,12 +10,13 @@ from ..common.imaging import Box, resize, size_of
 _CELL = 0.014  # of the grid that it is worked out on
 _FINE = 3  # columns to a cell in which soles are sought, or their shadow's edge would jump by a whole cell
 _ABOVE, _BELOW, _BESIDE = 0.65, 0.18, 0.4  # the grid's reach from the floor's line, and beside the person
+_LONGEST = 1.5  # the height whose shadow still shows
 _NEARER = 0.65  # the most that it reaches further, for a foot below that line
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
 _SHOE, _TOE_SPRING = 0.3, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its sole ends
 _WIDEST_FOOT = 0.4  # a wider underside is a hem
-_CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.028, 0.016), 0.12  # darkness, blur in x and y, and the lift it lasts
+_CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.02, 0.01), 0.12  # darkness, blur in x and y, and the lift it lasts
 _POOL, _POOL_BLUR = 0.5, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
 _CAST, _CAST_BLUR, _CAST_FADE = 0.22, (0.05, 0.025), 0.75  # of a soft light before and above the person
 _SQUASH, SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
@@ -25,7 +26,8 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     """Darken uint8 `picture` [H, W, 3] round the y of `floor`. `alpha` [h, w] fills the box `person`."""
     size = float(np.sqrt(cv2.sumElems(alpha)[0] / 255)) + 1
     step = _CELL * size
-    left, right = person.left - _BESIDE * size, person.right + _BESIDE * size
+    left = person.left + size * (min(_LONGEST * shear, 0) - _BESIDE)
+    right = person.right + size * (max(_LONGEST * shear, 0) + _BESIDE)
     lowest = np.clip(person.bottom, floor, floor + _NEARER * size)
     box = Box(round(left), round(floor - _ABOVE * size), round(right), round(lowest + _BELOW * size) + 1)
     shown = box.inside(size_of(picture))
@@ -49,7 +51,7 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     heights = np.maximum(behind, 0) / _SQUASH
     cast = covered(x - shear * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
     cast *= ramp(behind, -_CELL, _CELL)
-    soles = touch * np.exp(-(((behind - 0.015) / 0.03) ** 2))
+    soles = touch * np.exp(-(((behind - 0.012) / 0.022) ** 2))
     darkness = _CONTACT * _soft(soles, _CONTACT_BLUR) + _CAST * _soft(cast, _CAST_BLUR)
     darkness += _POOL * _soft(cast + 0.5 * soles, _POOL_BLUR)
     shade = to_bytes(255 * np.exp(-2 * strength * darkness))

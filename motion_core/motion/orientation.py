@@ -14,6 +14,7 @@ HAND_DEPTH = 0.6
 _FORWARD = np.array([0.0, 0, -1])
 _UNTURNED = np.eye(3)
 _HEAD_RANGE = np.radians(80)  # against the chest
+_PELVIS_TILT = 1.35  # of the line of the hips, which estimators find too level
 _CHEST_TILT = 0.7  # of the line of the shoulders, the rest of whose tilt is a shrug
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
@@ -49,7 +50,10 @@ def trunk_frames(body: Array) -> tuple[Array, Array]:
     hips = unit(body[:, sk.L_HIP] - body[:, sk.R_HIP])
     shoulders = unit(body[:, sk.L_SHOULDER] - body[:, sk.R_SHOULDER])
     frames = []
-    for across, line, share in ((hips + 0.6 * shoulders, hips, 1), (shoulders + 0.3 * hips, shoulders, _CHEST_TILT)):
+    for across, line, share in (
+        (hips + 0.6 * shoulders, hips, _PELVIS_TILT),
+        (shoulders + 0.3 * hips, shoulders, _CHEST_TILT),
+    ):
         tilted = down - share * dot(down, line)[:, None] * line
         frames.append(frame(across, tilted))
     return frames[0], frames[1]

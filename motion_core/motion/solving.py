@@ -222,9 +222,9 @@ class Motion:
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
             shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
-            # The keypoints close in as the arms rise, but the joints under them do so less.
+            # The keypoints close in as the arms rise, but the joints under them do not.
             raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
-            shoulder += 0.6 * raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
+            shoulder += raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot

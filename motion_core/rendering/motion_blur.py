@@ -6,7 +6,7 @@ from ..common.arrays import Array
 from ..common.kernels import kernel, pixel_kernel
 from .raster import EMPTY, FACE_MASK, ZBuffer
 
-_TILE = 8  # pixels
+_TILE = 4  # pixels
 _MOST_TAPS = 6  # on each side of a pixel
 _STILL = 0.5  # pixels: a shorter trail stays within its own
 _LANES = 0x00FF00FF00FF00FF
@@ -17,26 +17,27 @@ def blur_motion(pixels: Array, buffer: ZBuffer, faces: Array, points: Array, tra
 
     `trails` [V, 2] are how far the `points` [V, 3] move in half of the time for which the shutter is open.
     """
-    tiles = _longest_trails(points, trails, *(-(-side // _TILE) for side in pixels.shape[:2]))
+    of_faces = trails.take(faces[:, 0], 0)
+    sizes = np.hypot(*of_faces.T)
+    tiles = _longest_trails(points, faces, of_faces, sizes, *(-(-side // _TILE) for side in pixels.shape[:2]))
     if tiles.any():
-        packed, of_faces = pixels.view(np.uint32)[..., 0], trails[faces[:, 0]]
-        _gather(packed.copy(), buffer.keys, of_faces, np.hypot(*of_faces.T), tiles, packed)
+        packed = pixels.view(np.uint32)[..., 0]
+        _gather(packed.copy(), buffer.keys, of_faces, sizes, tiles, packed)
 
 
 @kernel
-def _longest_trails(points: Array, trails: Array, rows: int, columns: int) -> Array:
-    """[rows, columns, 3]: the x, y and length of the longest trail in or beside each tile."""
+def _longest_trails(points: Array, faces: Array, trails: Array, sizes: Array, rows: int, columns: int) -> Array:
+    """[rows, columns, 3]: the x, y and length of the longest of the faces' `trails` [F, 2] that crosses each tile."""
     tiles = np.zeros((rows, columns, 3), np.float32)
-    for vertex in range(len(trails)):
-        across, down = trails[vertex, 0], trails[vertex, 1]
-        size = np.sqrt(across**2 + down**2)
-        if size < _STILL:
-            continue
-        x, y, wide, high = points[vertex, 0], points[vertex, 1], abs(across) + _TILE / 2, abs(down) + _TILE / 2
-        for row in range(max(int((y - high) / _TILE), 0), min(int((y + high) / _TILE) + 1, rows)):
-            for column in range(max(int((x - wide) / _TILE), 0), min(int((x + wide) / _TILE) + 1, columns)):
-                if size > tiles[row, column, 2]:
-                    tiles[row, column, 0], tiles[row, column, 1], tiles[row, column, 2] = across, down, size
+    for face in np.flatnonzero(sizes > _STILL):
+        (a, b, c), (across, down) = faces[face], trails[face]
+        x, y = (points[a, 0], points[b, 0], points[c, 0]), (points[a, 1], points[b, 1], points[c, 1])
+        left, right = int((min(x) - abs(across)) / _TILE), int((max(x) + abs(across) + 1) / _TILE)
+        top, bottom = int((min(y) - abs(down)) / _TILE), int((max(y) + abs(down) + 1) / _TILE)
+        for row in range(max(top, 0), min(bottom + 1, rows)):
+            for column in range(max(left, 0), min(right + 1, columns)):
+                if sizes[face] > tiles[row, column, 2]:
+                    tiles[row, column, 0], tiles[row, column, 1], tiles[row, column, 2] = across, down, sizes[face]
     return tiles
 
 

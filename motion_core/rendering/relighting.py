@@ -17,7 +17,7 @@ _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the phot
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
 _ON_FACE = np.float32(0.7)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
-_FILL = np.array([0.1, 0.07], np.float32)
+_FILL = np.array([0.04, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out

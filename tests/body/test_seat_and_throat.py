@@ -86,9 +86,10 @@ def test_the_throat_is_smoothed_by_its_share_wherever_the_body_stands():
     assert abs(half - offset - (points + whole) / 2).max() < 0.01
 
 
-def test_a_buttock_drops_under_its_own_raised_thigh():
-    points, posture = posed({bones.SIDES[0].thigh: (-90, 0, 0)})
+@pytest.mark.parametrize("raised", [1, 2])
+def test_the_buttocks_drop_in_a_squat_and_not_in_a_step(raised):
+    points, posture = posed({side.thigh: (-90, 0, 0) for side in bones.SIDES[:raised]})
     moved = points.copy()
     Seat.of(TEMPLATE, False).apply(moved, posture)
-    x, _, z = TEMPLATE.vertices[0, moved[:, 1] - points[:, 1] > 0.07].T
-    assert len(x) > 10 and x.min() > 0 and z.min() > 0
+    z = TEMPLATE.vertices[0, moved[:, 1] - points[:, 1] > 0.07, 2]
+    assert (len(z) > 10) == (raised == 2) and (z > 0).all()
