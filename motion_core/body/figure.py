@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, unit
+from ..common.arrays import Array, Size, greatest, unit
 from ..common.imaging import (
     Box,
     at,
@@ -165,10 +165,10 @@ class Figure:
 
 def _backdrop(picture: Array, person: Array, labels: Array) -> Array:
     """A matte closes narrow gaps, as between two straps. Something that is largely of that colour is not one."""
-    busyness = abs(picture - blur(picture, 0.03 * TORSO)).max(2)
+    busyness = greatest(abs(picture - blur(picture, 0.03 * TORSO)))
     outside = ~grow(person, 0.06 * TORSO)
     background = spread(np.dstack([picture, busyness]), outside)
-    is_like = (abs(picture - background[..., :3]).max(2) < _SAME_COLOUR) & (background[..., 3] < _PLAIN)
+    is_like = (greatest(abs(picture - background[..., :3])) < _SAME_COLOUR) & (background[..., 3] < _PLAIN)
     is_like = person & grow(cv2.morphologyEx(is_like.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))) > 0, 1)
     is_like &= grow(~person, _DEEPEST_GAP * TORSO)
     shares = np.bincount(labels[is_like], minlength=256) / np.bincount(labels[person], minlength=256).clip(1)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, greatest, lerp, ramp
 from ..common.imaging import Box, grow, patches_of
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
@@ -47,8 +47,8 @@ def _upright_lines(figure: Figure) -> list[Array]:
     """[H, W] each: on the chest, with the same cloth on both sides."""
     colours, step = figure.colours.astype(np.int16), round(_BESIDE * TORSO)
     left, right = np.roll(colours, step, 1), np.roll(colours, -step, 1)
-    contrast = np.minimum(abs(colours - left).max(2), abs(colours - right).max(2))
-    is_line = (contrast > _CONTRAST) & (abs(left - right).max(2) < 0.6 * contrast)
+    contrast = np.minimum(greatest(abs(colours - left)), greatest(abs(colours - right)))
+    is_line = (contrast > _CONTRAST) & (greatest(abs(left - right)) < 0.6 * contrast)
     is_line &= grow(figure.showing(Label.UPPER_CLOTHES), -step) & figure.around([sk.NECK, sk.MID_HIP], _SPREAD[1])
     unbroken = cv2.morphologyEx(is_line.astype(np.uint8), cv2.MORPH_OPEN, np.ones((step, 1)))
     patches, areas = patches_of(unbroken)

@@ -46,7 +46,7 @@ def _in_folds(tint: Array, colours: Array, labels: Array) -> Array:
     brightness, usual = colours.mean(2, np.float32) + 1, np.zeros(256, np.float32)
     for label in set(np.unique(labels)) & set(CLOTHING):
         usual[label] = np.quantile((tint / brightness)[labels == label], _LEAST_TINTED)
-    excess = (tint - usual[labels] * brightness).clip(0)
+    excess = (tint - usual[labels].clip(0) * brightness).clip(0)
     return np.asarray(excess * ramp(excess, *_DYED) * select(labels, CLOTHING))
 
 

@@ -84,7 +84,9 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
     distance = abs(z - np.median(z, 1, keepdims=True) - _TROUSER_SEAM * (materials == Label.TROUSERS))
     if swatch.name == Part.TRUNK:
         distance += worn.has_coat  # it would end at the waist
-        pocket = (abs(np.dstack([abs(x), y]) - _POCKET[0]) - _POCKET[1]).max(2)
+        pocket = np.maximum(
+            *(abs(place - middle) - reach for place, middle, reach in zip((abs(x), y), *_POCKET, strict=True))
+        )
         pocket += (materials[:, len(materials[0]) // 16] != Label.BELT).all()  # trousers without a belt may be leggings
         behind = np.where(
             materials == Label.TROUSERS, np.minimum(abs(x), abs(pocket)), abs(y - _YOKE) + (not worn.collar)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, median_filter
 
-from ..common.arrays import Array, length, lerp, ramp
+from ..common.arrays import Array, greatest, length, lerp, ramp
 from ..common.imaging import at, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, HANDS, LEGS, Part
@@ -111,7 +111,7 @@ def _material_colours(layouts: list[Layout]) -> tuple[Array, Array]:
 
 def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, Array]:
     """By material, [h, w, 4]: colour times weight, and weight. Colours far from the material's own have none."""
-    distances = abs(layout.log - medians[layout.materials]).max(2) / (spreads[layout.materials] + 0.03)
+    distances = greatest(abs(layout.log - medians[layout.materials])) / (spreads[layout.materials] + 0.03)
     usual = ramp(distances, 3.0, 1.8)
     if layout.swatch.name in (*ARMS, *LEGS):  # unless they go right across a limb, as a sock or a cuff does
         across = (layout.typical * usual).sum(1) / (layout.typical.sum(1) + 1e-6)

@@ -11,7 +11,12 @@ Size = tuple[int, int]  # width, height
 
 def length(vectors: Array) -> Array:
     """[..., D] -> [...]"""
-    return np.asarray(np.linalg.norm(vectors, axis=-1))
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.result_type(vectors, np.float32))))
+
+
+def greatest(colours: Array) -> Array:
+    """[..., 3] -> [...]. NumPy's own `max` is many times slower along so short an axis."""
+    return np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
 
 
 def unit(vectors: Array) -> Array:

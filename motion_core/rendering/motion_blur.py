@@ -47,9 +47,13 @@ def _gather(sharp: Array, keys: Array, trails: Array, sizes: Array, tiles: Array
     height, width = sharp.shape
     for y in range(height):
         for x in range(width):
-            across, down, size = tiles[y // _TILE, x // _TILE]
-            if size == 0:
+            if tiles[y // _TILE, x // _TILE, 2] == 0:
                 continue
+            across, down, size = (
+                tiles[y // _TILE, x // _TILE, 0],
+                tiles[y // _TILE, x // _TILE, 1],
+                tiles[y // _TILE, x // _TILE, 2],
+            )
             key = keys[y, x, 0]
             if key != EMPTY and sizes[key & FACE_MASK] > size / 2:
                 across, down, size = trails[key & FACE_MASK, 0], trails[key & FACE_MASK, 1], sizes[key & FACE_MASK]

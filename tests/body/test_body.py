@@ -1,4 +1,5 @@
 from dataclasses import replace
+from fractions import Fraction
 
 import cv2
 import numpy as np
@@ -63,7 +64,7 @@ def test_the_gpus_path_runs_without_reading_a_tensor(source):
 
 
 def test_a_dance_stays_in_one_piece_with_every_joint_covered(source):
-    poses = retarget(builtin_motion("dance")[::10], source.subject.pose)
+    poses = retarget(builtin_motion("dance").at_rate(Fraction(3)), source.subject.pose)
     for picture, points in zip(drawn(source, poses), poses.points, strict=True):
         assert cv2.connectedComponents((picture[..., 3] > 100).astype(np.uint8))[0] == 2
         assert min(patch(picture, points[joint], 1)[3] for joint in sk.LIMB_JOINTS) > 240

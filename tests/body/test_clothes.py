@@ -108,7 +108,14 @@ def test_a_green_screens_light_is_taken_off_the_edge(source):
     assert abs(greenness(cleaned) - greenness(subject.colours)) < 0.25 * (
         greenness(colours) - greenness(subject.colours)
     )
-    assert np.array_equal(cleaned[grow(person, -25)], colours[grow(person, -25)])
+    assert abs(cleaned - colours.astype(int))[grow(person, -25)].mean() < 0.5
+
+
+def test_a_green_screens_light_is_taken_out_of_grey_folds():
+    subject = still("photo_man_apose_front.jpg").subject
+    trousers = grow(subject.labels == Label.TROUSERS, -0.06 * subject.pose.body_sizes()[0])
+    before, after = (each[trousers] @ [-0.5, 1, -0.5] for each in (subject.colours, without_spill(subject)))
+    assert np.quantile(after, 0.95) - np.median(after) < 0.5 * (np.quantile(before, 0.95) - np.median(before))
 
 
 def test_the_stripes_of_an_open_jackets_hem_go_round():
