@@ -80,7 +80,8 @@ class ParserRecipe(Recipe[ParserNetwork]):
             backdrops = self.frames if self.frames and random.random() < 0.6 else self.photos
             backdrop = load_example(backdrops[random.integers(len(backdrops))])
             picture, labels = augment(load_example(path), backdrop, size, random)
-            samples.append((picture, resize(labels, (size[0] // 2, size[1] // 2), nearest=True)))
+            row, column = random.integers(2, size=2)  # always the same one of four pixels would shift every border
+            samples.append((picture, labels[row::2, column::2]))
         return dict(zip(("pictures", "labels"), map(np.stack, zip(*samples, strict=True)), strict=True))
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
