@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, length, ramp, unit
-from ..common.imaging import at, between_ends, blur, grow, hull_of, patches_of, touching
+from ..common.arrays import Array, ramp, unit
+from ..common.imaging import at, between_ends, blur, grow, hull_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
-from .relabelling import SMALLEST, coloured_like, off_hue, plausible, thin_locks
+from .ornaments import ornaments_in
+from .relabelling import coloured_like, plausible, thin_locks, without_specks
 from .strays import strays
 from .tresses import waviness
 
@@ -47,7 +48,7 @@ class Garments:
         labels = plausible(figure, creature_head)
 
         def showing(*wanted: Label) -> Array:
-            return _without_specks(lb.select(labels, wanted) & figure.person)
+            return without_specks(lb.select(labels, wanted) & figure.person)
 
         skirt, is_coat = _skirt(figure, showing(Label.SKIRT, Label.DRESS), showing(Label.UPPER_CLOTHES))
         if not skirt.any():  # too little of it shows to hang free, so it goes on down the legs
@@ -56,7 +57,7 @@ class Garments:
         hair = touching(showing(Label.HAIR), head)
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()
         is_long = area_of(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
-        hat, ornaments = touching(showing(Label.HAT), head), _ornaments(figure, hair, ear_level)
+        hat, ornaments = touching(showing(Label.HAT), head), ornaments_in(figure, hair, ear_level)
         is_long &= not creature_head.any()
         long_hair = hair & ~ornaments & is_long
         return cls(
@@ -74,11 +75,6 @@ class Garments:
             showing(Label.BAG),
             creature_head,
         )
-
-
-def _without_specks(mask: Array) -> Array:
-    patches, areas = patches_of(mask)
-    return np.asarray(areas[patches] > SMALLEST * TORSO**2)
 
 
 def _fullness(figure: Figure, skirt: Array) -> float:
@@ -118,32 +114,6 @@ def _covered_ears(figure: Figure) -> list[bool]:
     # The far ear of a turned head is hidden, and is most likely as the near one is.
     across = unit(figure.face[face.LEFT_EAR] - figure.face[face.RIGHT_EAR])
     return [covered[int(across[2] > 0)]] * 2 if abs(across[2]) > _TURNED else covered
-
-
-def _ornaments(figure: Figure, hair: Array, ear_level: float) -> Array:
-    """What stands out from the round mass of the head, above the ears."""
-    if figure.face is None:
-        return np.zeros_like(hair)
-    radius = 0.42 * float(length(figure.face[face.CHIN] - figure.face[face.FOREHEAD]))
-    jutting = hair & ~grow(grow(figure.person, -radius), radius + 1.5) & (figure.below_hips < ear_level)
-    jutting &= grow(grow(jutting, -0.022 * TORSO), 0.06 * TORSO)
-    skull = grow(grow(figure.person, -1.4 * radius), 1.4 * radius + 1.5)
-    roots = hair & ~skull & grow(jutting, 0.08 * TORSO) & (figure.below_hips < ear_level)
-    return np.asarray(roots | _with_unlike_hair(figure, hair, jutting, ear_level))
-
-
-def _with_unlike_hair(figure: Figure, hair: Array, jutting: Array, ear_level: float) -> Array:
-    """`jutting`, and what goes on from there or has another hue, if it is unlike the rest of the `hair`."""
-    if not (rest := hair & ~grow(jutting, 0.05 * TORSO)).any():
-        return jutting
-    above = hair & (figure.below_hips < ear_level)
-    seeds = jutting | grow(above & (blur(off_hue(figure, rest, 0.32), 0.015 * TORSO) > 0.45), -0.015 * TORSO)
-    rest &= ~grow(seeds, 0.1 * TORSO)
-    if not seeds.any() or not rest.any():
-        return jutting
-    unlike = blur(coloured_like(figure, seeds, rest), 0.015 * TORSO) > 0.4
-    found = _without_specks(touching(above & unlike & grow(seeds, 0.15 * TORSO), seeds))
-    return jutting | found & (area_of(found & ~jutting) < 0.3 * area_of(hair))  # more than that is hair in other light
 
 
 def _skirt(figure: Figure, skirt: Array, top: Array) -> tuple[Array, bool]:

@@ -273,7 +273,10 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     # It parts over each shoulder, so that no arm passes through it.
     parted = _parting(head, heights) + 0.012 * wisps
     alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + _PARTED_AT) - parted, -0.04, 0.04), 1)
-    alpha = lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))  # a hairline has no tips
+    if body.figure.ink:  # its line would go round every wisp
+        alpha = ramp(wrapped_blur(alpha, *_FRAYING), 0.45, 0.55)
+    else:  # a hairline has no tips
+        alpha = lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))
     return np.asarray(alpha * (1 - _before_the_face(body, places)))
 
 

@@ -39,6 +39,11 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     return from_nearest(labels, figure.person & ~_misplaced_shoes(figure, labels))
 
 
+def without_specks(mask: Array) -> Array:
+    patches, areas = patches_of(mask)
+    return np.asarray(areas[patches] > SMALLEST * TORSO**2)
+
+
 def coloured_like(figure: Figure, sample: Array, others: Array, odds: float = 1) -> Array:
     """[H, W] bool: the colours that are common in the pixels `sample`, and `odds` times as common as in `others`."""
     in_sample, in_others = (colour_shares(figure.colour_bins[each])[figure.colour_bins] for each in (sample, others))

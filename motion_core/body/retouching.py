@@ -5,7 +5,7 @@ import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, to_bytes, unit
 from ..common.imaging import Box, at, blur, disc_kernel, distance_to, grow, hull_of, resize, scaled, size_of, spread
-from ..parsing.labels import CLOTHING, SKIN, select
+from ..parsing.labels import CLOTHING, SKIN
 from ..subject import Subject
 from .figure import TORSO, Figure, cropped
 
@@ -42,12 +42,13 @@ def without_spill(subject: Subject) -> Array:
 
 
 def _in_folds(tint: Array, colours: Array, labels: Array) -> Array:
-    """[H, W]: what a garment has of a screen's `tint` [H, W] beyond its usual share. Much more is its own dye."""
-    brightness, usual = colours.mean(2, np.float32) + 1, np.zeros(256, np.float32)
+    """[H, W]: what a plain garment has of a screen's `tint` [H, W] beyond its usual share. Much more is its own dye."""
+    brightness, (usual, is_plain) = colours.mean(2, np.float32) + 1, np.zeros((2, 256), np.float32)
     for label in set(np.unique(labels)) & set(CLOTHING):
         usual[label] = np.quantile((tint / brightness)[labels == label], _LEAST_TINTED)
+        is_plain[label] = ramp(np.ptp(np.quantile(tint[labels == label], [0.1, 0.9])), *_DYED)
     excess = (tint - usual[labels].clip(0) * brightness).clip(0)
-    return np.asarray(excess * ramp(excess, *_DYED) * select(labels, CLOTHING))
+    return np.asarray(excess * ramp(excess, *_DYED) * is_plain[labels])
 
 
 def without_wisps(subject: Subject, figure: Figure, long_hair: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import signed_distance, wrapped_blur
+from ..common.imaging import distance_to, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .armpits import gusset_folds
 from .bones import ARMS, LEGS, Part
@@ -17,6 +17,7 @@ _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 _SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
+_CUFF = (0.08, 0.22)
 _COAT_FOLDS = 0.8  # below the waist, where they are full
 _SLEEVE_HEAD = 0.075  # from the top of an arm's chart
 # On the template.
@@ -59,6 +60,8 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
         if is_top.any() and heights[is_top].max() < 0 and not worn.has_coat:
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
         fade = fade * (materials != Label.TROUSERS)  # a top's folds end with it
+    if swatch.name in (*ARMS, *LEGS):  # a cuff or an open hem lies flat
+        fade = ramp(distance_to(materials == SKIN) / torso, *_CUFF)
     if swatch.name == "skirt":
         fade = lerp(*_SKIRT_FOLDS, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist
