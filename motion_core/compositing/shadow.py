@@ -17,8 +17,8 @@ _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is fu
 _SHOE, _TOE_SPRING = 0.3, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its sole ends
 _WIDEST_FOOT = 0.4  # a wider underside is a hem
 _CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.02, 0.01), 0.12  # darkness, blur in x and y, and the lift it lasts
-_POOL, _POOL_BLUR = 0.5, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
-_CAST, _CAST_BLUR, _CAST_FADE = 0.22, (0.05, 0.025), 0.75  # of a soft light before and above the person
+_POOL, _POOL_BLUR = 0.2, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
+_CAST, _CAST_BLUR, _CAST_FADE = 0.11, (0.05, 0.025), 0.75  # of a soft light before and above the person
 _SQUASH, SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
 
 
