@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest
+from ..common.imaging import at, between, blur, from_nearest, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -16,8 +16,10 @@ from .mannequin import Mannequin
 from .neckline import on_body, round_the_neck
 from .surface import Shell
 from .swatch import TOPS, Swatch
+from .tones import BLACK
 
 _RINGS = 10
+_GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
@@ -73,6 +75,14 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
     return np.asarray(np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4)))
+
+
+def without_glare(swatch: Swatch) -> None:
+    """A collar's sides catch the sky. From the side, that would be a pale patch."""
+    if (seen := swatch.trust > 0.3).any():
+        pallor = np.log(swatch.colours.min(2).clip(0) + BLACK)
+        is_glare = wrapped_blur(ramp(pallor - np.median(pallor[seen]), *_GLARE) * swatch.owned, 2, 2)
+        swatch.keep(1 - ramp(is_glare, 0.1, 0.5) * ramp(swatch.facing, *_SIDES))
 
 
 def rolled(swatch: Swatch, made_up: Array) -> Array:

@@ -25,6 +25,7 @@ from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .collars import without_glare
 from .ears import on_ear
 from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
@@ -126,6 +127,8 @@ class Projector:
         if shell.name == "hair":
             swatch.trust *= self.body.hair_lasting(texels)
             swatch.owned *= self.body.clear_of_ears(texels)
+        if shell.name == "collar":
+            without_glare(swatch)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
         if shell.name in ("skirt", "hair", "collar"):

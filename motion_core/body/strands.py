@@ -19,6 +19,8 @@ _CONTRAST = (0.5, 0.65)  # of the photo's, between its quartiles: for short and 
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
 _WAVE = 0.005, 0.05  # its height and its length
+_GREEN_SHARE = (4.5, 5.3), (0.5, 0.8)  # by log red: how far green lies from blue towards red, in brown and in blond
+_DYED = (0.15, 0.05)  # log green over red, between which that comes to be a tint and no dye
 _DOWNY = 0.6  # the fullness of such hair
 _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
@@ -57,6 +59,14 @@ def _tufts(swatch: Swatch, torso: float) -> Array:
         y = height * np.arctan2(np.hypot(across, deep), -along) / np.pi
     x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
     return cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+
+
+def without_green(log: Array, is_hair: Array) -> Array:
+    """Log colours [h, w, 3]. Leaves and walls tint the hair that a photo sees at a slant, and turn brown to olive."""
+    red, green, blue = np.moveaxis(log, -1, 0)
+    natural = lerp(blue, red, np.interp(red, *_GREEN_SHARE))
+    excess = (green - natural).clip(0) * ramp(green - red, *_DYED) * (red > blue)
+    return np.asarray(log - (is_hair * excess)[..., None] * np.array([0, 1, 0], np.float32))
 
 
 def clipped(head: Swatch, swatch: Swatch, base: Array, detail: Array, is_hair: Array) -> tuple[Array, Array]:

@@ -14,9 +14,11 @@ from .materials import Worn
 from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
+_GRAIN = 0.035  # the contrast of leather
 _SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
+_BELT_STITCH = 0.018
 _CUFF = (0.08, 0.22)
 _COAT_FOLDS = 0.8  # below the waist, where they are full
 _SLEEVE_HEAD = 0.075  # from the top of an arm's chart
@@ -45,7 +47,19 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
         detail = np.where(swatch.surface[..., 1] > _ARMHOLES, detail, _bound_edges(materials, torso))
     if is_cloth.any():
         detail += is_cloth * (_folds(swatch, materials, torso, worn, fabrics) + _seams(swatch, materials, torso, worn))
+    if (is_belt := materials == Label.BELT).any():
+        detail += is_belt * _leather(is_belt, torso)
     return detail[..., None]
+
+
+def _leather(is_belt: Array, torso: float) -> Array:
+    """[h, w]: a belt has a grain, and is stitched inside its rounded edges."""
+    inside = distance_to(~is_belt) / torso
+    grain = wrapped_blur(
+        np.random.default_rng(0).standard_normal(inside.shape, np.float32), 0.01 * torso, 0.003 * torso
+    )
+    edges = _EDGE * ramp(inside, _BELT_STITCH, 0)
+    return np.asarray(_GRAIN * grain / grain.std() - edges + 0.7 * _seam(abs(inside - _BELT_STITCH)), np.float32)
 
 
 def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: Fabrics) -> Array:

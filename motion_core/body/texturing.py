@@ -21,7 +21,7 @@ from .materials import Worn, carried_round
 from .piece import Piece
 from .prints import with_prints
 from .sleeves import hemmed
-from .strands import clipped, strands, thinned
+from .strands import clipped, strands, thinned, without_green
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
@@ -106,6 +106,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log += is_skin * beard(swatch, torso)[..., None]
     if swatch.name == Part.HEAD and worn.has_human_head:
         log += is_skin * ear_folds(swatch)
+    if swatch.name in (Part.HEAD, Part.NECK, "hair"):
+        log = without_green(log, layout.materials == Label.HAIR)
     colours = np.asarray(np.exp(log) - BLACK)
     if swatch.name == "collar":
         colours = rolled(swatch, colours)
