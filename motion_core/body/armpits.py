@@ -21,6 +21,8 @@ _SEAM = np.array([(0.34, 0.0, -0.03), (0.36, -0.8, -0.03), (0.95, -0.26, -0.03)]
 _GUSSET, _ROUNDING = (0.36, 0.14), 0.05  # distances from the armpit, between which folds come to follow that seam
 _BEHIND = (0.12, 0.02)  # depths at which they give way to those of the back
 _GUSSET_FOLDS = ((0.1, 0.3, 0.5), (0.043, 0.16, 0.22))  # spacing, drift and strength
+_FOLD, _FOLD_REACH = np.array([0.33, -0.88, -0.15]), np.array([0.2, 0.26, 0.2])  # before the armpit
+_PANEL = np.array([0.055, 0, -0.02])
 _EASE = 0.05
 _WIDTHS = (0.8, 0.68)  # of a chest, between which it comes to need that
 
@@ -39,7 +41,16 @@ def with_roomy_armpits(template: Template, fit: Fit, figure: Figure, vertices: A
     outward = smoothed(template.edges, outward, 0.5 * template.within(Part.TRUNK, *ARMS), 3)
     across = fit.posture.rotations[bones.CHEST, :, 0]
     is_narrow = ramp(np.ptp(vertices[band > 0.9] @ across) / TORSO, *_WIDTHS)
-    return np.asarray(vertices + _EASE * TORSO * sleeved * is_narrow * outward * across)
+    moves = _EASE * is_narrow * outward * across + _front_panel(template) @ fit.posture.rotations[bones.CHEST].T
+    return np.asarray(vertices + TORSO * sleeved * moves)
+
+
+def _front_panel(template: Template) -> Array:
+    """Moves [V, 3]. A top's front reaches to its armholes, past the crease that a bare shoulder has."""
+    places = template.vertices[0]
+    mirror = np.where(places[:, :1] < 0, (-1, 1, 1), 1)
+    in_crease = ramp(length((places * mirror - _FOLD) / _FOLD_REACH), 1, 0.2) * template.within(Part.TRUNK, *ARMS)
+    return np.asarray(np.outer(in_crease, _PANEL) * mirror)
 
 
 def gusset_folds(places: Array) -> tuple[Array, Array]:

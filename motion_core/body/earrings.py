@@ -22,38 +22,28 @@ _STEPS, _SIDES = 25, 6  # round the hoop, and round its wire
 _LARGEST, _WIRE = 0.085, 0.0055  # radii
 _WIDEST_LINE = 0.03
 _LEAST_HOLE = 0.001
-_CONTRAST, _FAINT = 30, 16  # levels of 255 over the hair; and the same for the second of a pair
+_CONTRAST = 30  # levels of 255 over the hair
 _TUCK = -0.04  # as `Shell.tucked`
 
 
 def earrings(body: Mannequin) -> Iterator[Shell]:
-    """One must show under a bare ear, since among hair it may be a strand that shines. Both are alike."""
+    """A light line round a hole, under a bare ear. Anything else there may be a strand that shines."""
     figure, template, garments = body.figure, body.template, body.garments
-    if not garments.long_hair.any():
-        return
-    lobes, belows = [], []
-    for side in bones.SIDES:
+    for side, is_covered in zip(bones.SIDES, garments.covered_ears, strict=True):
+        if is_covered or not garments.long_hair.any():
+            continue
         ear = body.vertices[(template.ears > 0.5) & (side.sign * template.vertices[0, :, 0] > 0)]
-        lobes.append(ear[(ear[:, :2] @ body.head_down).argmax()])
-        belows.append(length(figure.places - lobes[-1][:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO)
-    contrasts = cv2.morphologyEx(figure.colours[..., 2], cv2.MORPH_TOPHAT, disc_kernel(_WIDEST_LINE * TORSO))
-    bare = (below for below, is_covered in zip(belows, garments.covered_ears, strict=True) if not is_covered)
-    shown = next((ring for below in bare if (ring := _ring(below & (contrasts > _CONTRAST))).any()), None)
-    if shown is None:
-        return
-    colour = np.quantile(figure.colours[shown], 0.85, axis=0)
-    for side, lobe, below in zip(bones.SIDES, lobes, belows, strict=True):
-        pixels = shown if (shown & below).any() else _ring(grow(below, _LARGEST * TORSO / 2) & (contrasts > _FAINT))
-        if pixels.any():
-            rings = _hoop(places_of(shown), lobe, side.sign)
+        lobe = ear[(ear[:, :2] @ body.head_down).argmax()]
+        below = length(figure.places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
+        disc = disc_kernel(_WIDEST_LINE * TORSO)
+        lines = below & (cv2.morphologyEx(figure.colours[..., 2], cv2.MORPH_TOPHAT, disc) > _CONTRAST)
+        hole = binary_fill_holes(grow(lines, 1)) & ~grow(lines, 1)
+        if area_of(hole) > _LEAST_HOLE:
+            pixels = lines & grow(hole, 4)
+            rings = _hoop(places_of(pixels), lobe, side.sign)
+            colour = np.quantile(figure.colours[pixels], 0.85, axis=0)
             shell = lofted(f"earring {side.sign}", Label.SUNGLASSES, rings, ON_HEAD, np.ones((2, 2)), pixels, _TUCK)
             yield replace(shell, colour=colour)
-
-
-def _ring(lines: Array) -> Array:
-    """[H, W] bool: those of the `lines` that go round a hole."""
-    hole = binary_fill_holes(grow(lines, 1)) & ~grow(lines, 1)
-    return np.asarray(lines & grow(hole, 4) & (area_of(hole) > _LEAST_HOLE))
 
 
 def _hoop(places: Array, lobe: Array, sign: int) -> Array:

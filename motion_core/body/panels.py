@@ -13,14 +13,14 @@ _SQUARE = (0.0, 0.72)  # how squarely plain and patterned cloth must face the ca
 _DEEPEST = 30  # 8-bit levels; more is a cast shadow or a glare
 _PLEATED = (1.7, 1.3)  # times that; deeper folds would be flat bands once they are cut to it
 _STRONGEST = (0.3, 2)  # and the same for fine detail, among pockets and below them
-_MOST_ROWS = 0.75  # the share of them in which all that is mirrored is seen
+_MOST_ROWS = 0.75  # the share of the rows in which all that is mirrored is seen
 _CALMING = 0.75  # the share of its folds that a pattern does without
 # In torso lengths.
 _LIGHT = (0.13, 0.5)  # across and along: broader changes are the photo's light
 _FOLD = 0.012  # and finer ones are the cloth's own
 _INSET = 0.02  # from the edge of what is seen
 _NARROWEST, _FEATHER = 0.25, 0.03
-_LEVELLING = 0.2
+_LEVELLING = 0.2  # past the edge of what is seen, over which a hem comes level
 _POCKETS = (0.6, 0.8)  # from the top of the chart, between which they and a fly end
 _WAISTBAND = (0.15, 0.4)  # and buttons and buckles
 

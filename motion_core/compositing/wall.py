@@ -10,7 +10,7 @@ from ..common.imaging import Box, blur, grow, resize, scaled, size_of
 
 _CELL = 0.025  # of the grid that it is worked out on
 _BLURS, _FURTHEST = (0.03, 0.05, 0.08, 0.12, 0.17), 0.9
-_AT_FLOOR = (0.35, 0.05)  # heights between which it runs out
+_AT_FLOOR = (0.28, 0.03)  # heights between which it runs out
 _EXPLAINED = 0.6  # the least share of what the plate took away, that it must be
 _DEPTHS = (0.025, 0.7)  # the least and the most that it takes off the wall's log brightness
 
