@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ..common.arrays import Array, lerp, ramp, runs
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
-from ..parsing.labels import SKIN, Label, select
+from ..parsing.labels import SKIN, select
 from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
@@ -42,7 +42,7 @@ BODY_VERSION = 2
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT = 0.6, 0.18, 0.4  # factors on colour
-_CROTCH = (0, 0.12)  # heights on the template
+_CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = 0.75  # of the template's, since light and hair shade a jaw too
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
@@ -185,9 +185,9 @@ def _tone(view: View, labels: Array) -> Array:
         tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
     tone[np.flatnonzero(rings_at_hem(view.mannequin.template, view.mannequin.trouser_hem)[1])] = _IN_CUFF
     if view.skirt and not view.mannequin.garments.is_coat:  # a squat shows what is under it
-        below_hips = np.pad(ramp(view.mannequin.template.vertices[0, :, 1], *_CROTCH), (0, (view.pieces > 0).sum()))
-        is_under = view.within(Part.TRUNK, *LEGS) & select(labels, (Label.SKIRT, Label.DRESS))
-        tone *= lerp(1, _UNDER_SKIRT, is_under * below_hips)[:, None]
+        heights = view.vertices[:, 1]
+        is_under = (view.pieces == 0) * _tucked(view) * ramp(heights, *_CROTCH[:2]) * ramp(heights, *_CROTCH[:1:-1])
+        tone *= lerp(1, _UNDER_SKIRT, is_under)[:, None]
     if view.mannequin.garments.long_hair.any():
         # The skull behind an ear shares its texels, and would look like a second ear.
         is_bare = select(labels[: len(view.mannequin.vertices)], SKIN)
