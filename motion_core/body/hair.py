@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, maximum_filter1d
+from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, grey_opening, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, between, between_ends, blur, grow, wrapped_blur
@@ -31,6 +31,7 @@ _PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoul
 _NARROWING = 0.35  # the slope at which hair narrows down the back
 _WIDEST = 1.4  # of the head's width, to which it goes on there
 _EVENING = 0.8  # the share of the way to symmetry
+_THINNEST_LOCK = 5 * FINE + 1  # texels of alpha
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -98,7 +99,7 @@ def hair(body: Mannequin) -> Shell:
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
-    alpha = round_bare_ears(body, finely(lasting)[0], _alpha(body, head, rings, back_end))
+    alpha = round_bare_ears(body, finely(lasting)[0], _alpha(body, head, rings, back_end, is_on_back))
     lasting = lasting.reshape(-1, 3)
     if hat := Brimmed.of(body):
         alpha = alpha * ramp(hat.below(finely(rings)[0]), -0.05 * TORSO, -0.03 * TORSO)
@@ -251,7 +252,7 @@ def _lost_on_cloth(body: Mannequin) -> Array:
     return np.asarray(under & (under.any() and colour_step(figure, hair, under) < _SAME_TONE))
 
 
-def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
+def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: bool) -> Array:
     """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
     (places, angles), person = finely(rings), body.figure.person
     heights, forward = head.upright.local(places)[..., 1], np.cos(angles)
@@ -273,6 +274,8 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float) -> Array:
     # It parts over each shoulder, so that no arm passes through it.
     parted = _parting(head, heights) + 0.012 * wisps
     alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + _PARTED_AT) - parted, -0.04, 0.04), 1)
+    if not is_on_back:  # under a bob, a thinner lock would dangle as a loose piece
+        alpha = grey_opening(alpha, (1, _THINNEST_LOCK), mode="wrap")
     if body.figure.ink:  # its line would go round every wisp
         alpha = ramp(wrapped_blur(alpha, *_FRAYING), 0.45, 0.55)
     else:  # a hairline has no tips

@@ -40,7 +40,7 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
         ramp(depth, *_PLEATED) * ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
     )
     planes = np.dstack([detail, shares]).astype(np.float32)
-    hem = interpolate((rows * piece.shown).max(0), seen[is_wide].mean(0) > 0.5)
+    hem = 1 + interpolate((rows * piece.shown).max(0), seen.sum(0) > seen.sum(0).max() / 2)
     hem = gaussian_filter1d(grey_opening(hem, round(2 * _LEVELLING * torso)), _LEVELLING * torso / 2)
 
     def mirrored(columns: Array) -> Array:

@@ -48,10 +48,8 @@ _NORMAL, _SCALP, _FORESHORTENING, _UNDER_JAW, _FAR_CHEEK, _SURFACE = slice(3, 6)
 _DEPTH_SLACK, _NECK_SLACK = 0.04, 0.013  # behind what is nearest; the jaw is close to the neck
 _ROUNDING = 0.085  # inside the outline, from which a surface can face the camera
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
-_SKY_LIGHT = (0.075, 0.03)  # inside the outline
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
-_SHOULDER_TOP = (-0.9, -1.0)  # heights there
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -84,10 +82,6 @@ class Projector:
         swatch.trust *= covered * self._lasting(part, texels)
         if part in (*ARMS, *LEGS):
             self._even_rim(swatch)
-        if part == Part.TRUNK:  # the tops of the shoulders have the sky's light
-            on_top = ramp(swatch.surface[..., 1], *_SHOULDER_TOP)
-            kept = 1 - on_top * ramp(between(self.figure.depth_inside, texels) / TORSO, *_SKY_LIGHT)
-            swatch.keep(kept)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
             is_lit = ramp(between(distance_to(body.garments.skirt), texels), 0, _HEM_SHADOW * TORSO)
             is_lit = np.maximum(is_lit, swatch.materials != SKIN)

@@ -23,7 +23,6 @@ _UNSEEN_SOLE = 0.25  # in log colour, darker than its shoe
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
 _ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
-_UNDER_SKY = (-1.0, -0.85)  # heights on the template, above which cloth is paled by the sky
 _COLOURFUL = 5  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
 _LONG_HAIR = 0.5  # the share of it that the photo sees from above
@@ -125,7 +124,6 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
     weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lighter.clip(-0.4, 0.25)), 1)
     if layout.swatch.name == Part.TRUNK:  # the flanks are in shade, so the same cloth in the light counts too
         is_lit = ramp(off_hue, *_OTHER_HUE) * ramp(abs(lighter), *_SHEEN)
-        is_lit *= ramp(layout.swatch.surface[..., 1], *_UNDER_SKY)
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
     sums = np.dstack([layout.log * weight[..., None], weight]).astype(np.float32)
     return {material: sums * (layout.materials == material)[..., None] for material in layout.present()}

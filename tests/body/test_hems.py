@@ -60,3 +60,7 @@ def test_only_a_sleeve_gets_an_even_end(ease, is_sleeve):
     along = vertices[rim] @ unit(FIT.joints[LEFT.hand] - FIT.joints[LEFT.forearm])
     assert (np.ptp(along) < 1e-4) == is_sleeve == (length(vertices - swollen).max() > 0)
     assert weights.sum(1) == pytest.approx(1, abs=1e-4)
+
+
+def test_joggers_are_gathered_at_the_ankle():
+    assert View.of(still("photo_man_apose_front.jpg").subject).mannequin.trouser_hem.is_gathered

@@ -22,7 +22,7 @@ def darkness(frame, strength=0.5):
 
 def test_the_floor_is_darkest_at_the_soles_and_the_rest_is_untouched():
     shade = darkness(figure())
-    assert min(shade[451, 155], shade[451, 245]) > 1.3 * shade[451, 200] > 10
+    assert min(shade[451, 155], shade[451, 245]) > 5 * shade[451, 200] > 15
     assert shade.min() == 0 and shade[:300].max() == 0 and shade[:, :30].max() == 0
 
 
