@@ -60,7 +60,7 @@ class Source:
 
     def prepare(self, plate: bool) -> None:
         """Build now what `animate` would build later."""
-        _ = self.body, plate and self.plate
+        _ = self.body, plate and (self.plate, self.wall_shadow)
 
 
 @dataclass(frozen=True)

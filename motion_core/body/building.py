@@ -98,7 +98,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     template, correctives = view.mannequin.template, _broad_correctives(view)
     overhangs = Overhangs.of(view, view.faces[kept], labels)
     vertices, photo, lips = view.vertices, Photo.of(view), Lips.of(view)
-    eyelids = Eyelids.of(view)
+    eyelids, tucked = Eyelids.of(view), _tucked(view)
     if lips:
         vertices, uv = lips.sliding @ vertices, lips.slid_uv(view.faces, uv)
         photo = replace(photo, places=lips.sliding @ photo.places)
@@ -107,10 +107,10 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         correctives=correctives,
         kinks=view.correctives - correctives,
         by_arms=_by_arms(view),
-        tone=_tone(view, labels),
+        tone=_tone(view, labels, tucked),
         is_skin=select(labels, SKIN),
         colours=colours,
-        tucked=_tucked(view),
+        tucked=tucked,
         faces=view.faces[kept],
         uv=uv[kept],
         charts=charts[kept],
@@ -174,7 +174,7 @@ def _by_arms(view: View) -> Array:
     )
 
 
-def _tone(view: View, labels: Array) -> Array:
+def _tone(view: View, labels: Array, tucked: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
     tone[view.within(Part.HEAD, Part.NECK)] **= _FACE_SHADE
@@ -186,7 +186,7 @@ def _tone(view: View, labels: Array) -> Array:
     tone[np.flatnonzero(rings_at_hem(view.mannequin.template, view.mannequin.trouser_hem)[1])] = _IN_CUFF
     if view.skirt and not view.mannequin.garments.is_coat:  # a squat shows what is under it
         heights = view.vertices[:, 1]
-        is_under = (view.pieces == 0) * _tucked(view) * ramp(heights, *_CROTCH[:2]) * ramp(heights, *_CROTCH[:1:-1])
+        is_under = (view.pieces == 0) * tucked * ramp(heights, *_CROTCH[:2]) * ramp(heights, *_CROTCH[:1:-1])
         tone *= lerp(1, _UNDER_SKIRT, is_under)[:, None]
     if view.mannequin.garments.long_hair.any():
         # The skull behind an ear shares its texels, and would look like a second ear.

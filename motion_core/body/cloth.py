@@ -93,6 +93,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
     # A pattern needs a sharp seam or it doubles; plain cloth is better off with a soft one.
     feather = float(np.clip(0.002 / np.sqrt(character.contrast), 0.008, 0.05) * torso)
     contrast, results = character.contrast * character.folds**2, {}
+    is_bold = character.is_patterned * ramp(character.contrast, *_BOLD)
     is_enough = {index: (each.depth > 0).sum() > _ENOUGH * torso**2 for index, each in level.items()}
     chest = [movable[index] for index, each in pieces.items() if each.is_trunk and is_enough[index]]
     seen = np.vstack([each.detail[each.depth > 0] for each in level.values()])
@@ -111,9 +112,8 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         if piece.is_trunk and material == Label.TROUSERS:  # the legs' charts have other detail
             to_legs = np.arange(len(detail), 0, -1)[:, None, None] / torso
             detail *= lerp(ramp(to_legs, 0, _HEM), 1, character.is_patterned)
-        if piece.is_skirt and material in (Label.SKIRT, Label.DRESS):
+        if piece.is_skirt and material in (Label.SKIRT, Label.DRESS) and is_bold < 1:
             panels, share = reflected_panels(piece, character.is_patterned, torso)
-            is_bold = character.is_patterned * ramp(character.contrast, *_BOLD)
             detail = lerp(detail, panels, share * (1 - is_bold)).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results

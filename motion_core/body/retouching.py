@@ -34,9 +34,10 @@ def without_spill(subject: Subject) -> Array:
     share = strength * ramp(distance_to(~person), 1.5 * reach, 0.7 * reach)
     colours = subject.colours.copy()
     tint = _hues(colours[box.slices]) @ unit(screen)
-    at_edge = resize(share, box.size) * (tint - resize(blur(inner, 1), box.size)).clip(0)
+    excess = resize(share, box.size) * (tint - resize(blur(inner, 1), box.size)).clip(0)
     is_surrounded = strength * ramp(np.mean(background[outside] @ unit(screen) > length(screen) / 2), *_ALL_ROUND)
-    excess = at_edge + is_surrounded * _in_folds(tint - at_edge, colours[box.slices], subject.labels[box.slices])
+    if is_surrounded:
+        excess = excess + is_surrounded * _in_folds(tint - excess, colours[box.slices], subject.labels[box.slices])
     colours[box.slices] = to_bytes(colours[box.slices] - excess[..., None] * unit(screen))
     return colours
 
@@ -45,8 +46,9 @@ def _in_folds(tint: Array, colours: Array, labels: Array) -> Array:
     """[H, W]: what a plain garment has of a screen's `tint` [H, W] beyond its usual share. Much more is its own dye."""
     brightness, (usual, is_plain) = colours.mean(2, np.float32) + 1, np.zeros((2, 256), np.float32)
     for label in set(np.unique(labels)) & set(CLOTHING):
-        usual[label] = np.quantile((tint / brightness)[labels == label], _LEAST_TINTED)
-        is_plain[label] = ramp(np.ptp(np.quantile(tint[labels == label], [0.1, 0.9])), *_DYED)
+        own = labels == label
+        usual[label] = np.quantile(tint[own] / brightness[own], _LEAST_TINTED)
+        is_plain[label] = ramp(np.ptp(np.quantile(tint[own], [0.1, 0.9])), *_DYED)
     excess = (tint - usual[labels].clip(0) * brightness).clip(0)
     return np.asarray(excess * ramp(excess, *_DYED) * is_plain[labels])
 

@@ -21,7 +21,7 @@ _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log c
 _WAVE = 0.005, 0.05  # its height and its length
 _GREEN_SHARE = (4.5, 5.3), (0.5, 0.8)  # by log red: how far green lies from blue towards red, in brown and in blond
 _DYED = (0.15, 0.05)  # log green over red, between which that comes to be a tint and no dye
-_DOWNY = 0.6  # the fullness of such hair
+_DOWNY = 0.6  # the fullness of the sideburns of long hair
 _THINNING = (0.018, 0.008)  # torso lengths from the hairline, for short and for long hair
 # On the template.
 _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre, and the way from forehead to nape
