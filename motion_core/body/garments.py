@@ -10,10 +10,12 @@ from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
+from .checks import Check
 from .figure import TORSO, Figure, area_of
 from .ornaments import ornaments_in
 from .relabelling import coloured_like, plausible, thin_locks, without_specks
 from .strays import strays
+from .swatch import CLOTH
 from .tresses import waviness
 
 _FLARE = (1.03, 1.3)  # a skirt's width near the hem over that at the hips
@@ -41,6 +43,7 @@ class Garments:
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
     creature_head: Array  # a head that is too large to be human
+    checks: dict[Label, Check]  # by garment
 
     @classmethod
     def of(cls, figure: Figure) -> Garments:
@@ -74,7 +77,14 @@ class Garments:
             ornaments,
             showing(Label.BAG),
             creature_head,
+            _checks(figure, labels),
         )
+
+
+def _checks(figure: Figure, labels: Array) -> dict[Label, Check]:
+    shown = figure.person & figure.in_picture
+    found = {label: Check.of(figure.colours, shown & (labels == label)) for label in CLOTH}
+    return {label: check for label, check in found.items() if check}
 
 
 def _fullness(figure: Figure, skirt: Array) -> float:

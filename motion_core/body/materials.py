@@ -9,6 +9,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .checks import Check
 from .figure import area_of
 from .footwear import shod
 from .garments import Garments
@@ -59,6 +60,7 @@ class Worn(NamedTuple):
     is_sleeveless: bool
     waves: float  # of long hair
     trouser_hem: TrouserHem | None
+    checks: dict[Label, Check]
 
     @classmethod
     def of(cls, swatches: list[Swatch], torso: float, garments: Garments, trouser_hem: TrouserHem | None) -> Worn:
@@ -75,6 +77,7 @@ class Worn(NamedTuple):
             is_gown=garments.is_gown,
             waves=garments.waves,
             trouser_hem=trouser_hem,
+            checks=garments.checks,
             has_human_head=not garments.creature_head.any(),
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )

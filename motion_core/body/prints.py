@@ -13,14 +13,13 @@ from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
-from ..parsing.labels import Label
 from ..pose.signals import interpolate
 from .bones import ARMS, TWINS, Part
 from .quilting import Sample, quilt
+from .swatch import CLOTH
 from .tones import Layout
 from .typicality import opponent
 
-_CLOTH = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 _BOLD = (15, 21)  # 8-bit levels of fine detail, between which it is a print and no longer creases
 _FAINTER = (1.45, 1.8)  # times the strength of what it is compared with
 _OTHER_COLOUR = (40, 60)  # 8-bit levels
@@ -72,7 +71,7 @@ class _Rows(NamedTuple):
 def with_prints(layouts: dict[int, Layout], made_up: dict[int, Array], torso: float) -> dict[int, Array]:
     """Those of the `made_up` colours [h, w, 3] that must be mended, by chart. `torso` is its length in texels."""
     mended: dict[int, Array] = {}
-    for material in _CLOTH:
+    for material in CLOTH:
         found = {index: _Rows.of(layout, made_up[index], material, torso) for index, layout in layouts.items()}
         garment = {index: rows for index, rows in found.items() if rows}
         sleeves = {arm: garment.pop(arm) for arm in ARMS if arm in garment}

@@ -32,6 +32,7 @@ from .heads import scalp_of
 from .mannequin import Mannequin
 from .ownership import RIM, Ownership
 from .relabelling import SMALLEST
+from .rolled_sleeves import ROLLS
 from .surface import Chart, Shell
 from .swatch import SHOE, SKIN, Swatch
 from .trouser_hems import levelled_surface
@@ -121,6 +122,8 @@ class Projector:
         if shell.name == "hair":
             swatch.trust *= self.body.hair_lasting(texels)
             swatch.owned *= self.body.clear_of_ears(texels)
+        if shell.name in ROLLS:
+            swatch.owned *= 0
         if shell.name == "collar":
             without_glare(swatch)
         if shell.name in ("hair", "collar"):

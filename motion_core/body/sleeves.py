@@ -7,11 +7,12 @@ from ..common.arrays import Array, ramp
 from ..common.imaging import grow, signed_distance
 from ..parsing import labels as lb
 from .bones import HANDS, SIDES, Side
-from .figure import TORSO, area_of
+from .figure import TORSO, Figure, area_of
 from .mannequin import Mannequin
 from .swatch import SKIN, TOPS, Swatch
 
 _KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
+_LIT_SKIN = 0.8  # a quantile of its colours, since what shows of such an arm is in shade
 _END_ON = 0.85  # the foreshortening of a forearm
 _DELTOID = (0.5, -1.0, 0.06)  # on the template: its place and its radius
 # In torso lengths.
@@ -59,8 +60,13 @@ def bare_if_end_on(arm: Swatch, body: Mannequin, side: Side) -> None:
     skin = figure.showing(*lb.ARMS) & (parts == side.arm_part) & ~grow(np.isin(parts, HANDS), _BESIDE_HAND * TORSO)
     if area_of(skin) > _BARE_ELBOW:
         forearm = abs(arm.surface[..., 0]) > body.template.joints[0, SIDES[0].forearm, 0]
-        arm.materials[forearm], arm.trust[forearm] = SKIN, _KNOWN
-        arm.colours[forearm] = np.quantile(figure.colours[figure.showing(*lb.SKIN)], 0.8, 0)  # that skin is in shade
+        make_bare(arm, forearm, figure, _LIT_SKIN)
+
+
+def make_bare(arm: Swatch, texels: Array, figure: Figure, quantile: float = 0.5) -> None:
+    """Say that those `texels` [h, w] are skin, in that `quantile` of the figure's colours."""
+    arm.materials[texels], arm.trust[texels], arm.owned[texels] = SKIN, _KNOWN, 0
+    arm.colours[texels] = np.quantile(figure.colours[figure.showing(*lb.SKIN)], quantile, 0)
 
 
 def _has_bare_shoulder(arm: Swatch) -> bool:

@@ -14,6 +14,7 @@ MATERIALS = np.arange(256, dtype=np.uint8)
 """Each label's material: all skin is one, and so are both shoes. No label is a sole."""
 MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
 
+CLOTH = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 TOPS = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 """What a sleeve or a collar may be labelled."""
 

@@ -20,6 +20,7 @@ from .markings import mottling
 from .materials import Worn, carried_round
 from .piece import Piece
 from .prints import with_prints
+from .rolled_sleeves import ROLLS, roll_colours
 from .sleeves import hemmed
 from .strands import clipped, strands, thinned, without_green
 from .surface import Seam
@@ -27,6 +28,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, is_other_cloth, level
 from .typicality import keeps_hue, typical
+from .weaving import with_check
 
 _GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
 _TAILORED = (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood")
@@ -76,6 +78,8 @@ def complete(
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
         if layout.swatch.name in _TAILORED:
+            for material, check in worn.checks.items():
+                detail = with_check(layout.swatch, base, detail, layout.materials == material, check, torso)
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in HANDS:
             detail = shading * worn.has_human_head * hand_markings(layout.swatch, torso)
@@ -98,6 +102,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name in (*ARMS, *LEGS) and is_skin.any():
         log += shading * is_skin * (limb_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
+    if swatch.name in ROLLS:
+        log = roll_colours(swatch, layout.log, log, torso)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
@@ -153,7 +159,7 @@ def _patched(layout: Layout, made_up: Array, reach: float) -> Array:
 
 def _with_photo(layout: Layout, made_up: Array) -> Array:
     swatch = layout.swatch
-    if swatch.name in HANDS:  # the photo's fingers are bent and shade each other
+    if swatch.name in (*HANDS, *ROLLS):  # the photo's fingers and creases are not where the mesh has its own
         return made_up
     share = swatch.trust + swatch.continued * (layout.materials == swatch.materials)
     if swatch.name in FEET:

@@ -31,6 +31,7 @@ _SKY = 0.15  # and the sky up to this much blue
 _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 _OTHER_GARMENT = 0.75
+_LIKE_FACE = 0.8  # how far the skin of a head and a neck takes after the face, and not the limbs
 # In torso lengths, or their squares.
 _BASE_HEIGHT, _PANEL = 0.05, 0.025
 _SEAM_REACH, _WEAVE = 0.07, 0.012
@@ -77,8 +78,11 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     is_alike[SKIN] = 0
     means += 0.5 * is_alike * (on_arms - means)  # and a chest may catch another light
     on_arms[SKIN] = lerp(like_face, like_arms, 0.75)[SKIN]
+    on_head = means.copy()
+    on_head[SKIN] = lerp(means, _means([sums[Part.HEAD], sums[Part.NECK]], means), _LIKE_FACE)[SKIN]
+    by_part = dict.fromkeys((*ARMS, *HANDS), on_arms) | dict.fromkeys((Part.HEAD, Part.NECK), on_head)
     bases = [
-        _base(layout, own, sums[twin], on_arms if layout.swatch.name in (*ARMS, *HANDS) else means, torso)
+        _base(layout, own, sums[twin], by_part.get(layout.swatch.name, means), torso)  # type: ignore[call-overload]
         for layout, own, twin in zip(layouts, sums, twins, strict=True)
     ]
     return bases, means

@@ -35,6 +35,7 @@ from .projection import Projector
 from .props import props
 from .retouching import without_spill, without_wisps
 from .rims import level_rim
+from .rolled_sleeves import ROLLS, end_sleeve, rolled_sleeves
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
@@ -143,6 +144,8 @@ class View:
             keep_off_leg(parts[side.leg_part], parts[side.foot_part])
             keep_straps_apart(parts[side.foot_part])
             keep_to_hem(parts[side.leg_part], self.mannequin.trouser_hem)
+        for roll in (shell for shell in self.shells if shell.name in ROLLS):
+            end_sleeve(parts[ARMS[ROLLS.index(roll.name)]], self.mannequin, roll)
         paint_arms(parts[Part.HEAD], self.mannequin)
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
         for swatch in swatches:
@@ -175,7 +178,8 @@ def _shells(body: Mannequin) -> list[Shell]:
     garments = body.garments
     lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
     shells = [loft(body) for loft, pixels in lofts if pixels.any()]
-    found = [shell for shell in (*shells, collar(body), hood(body), lenses(body), *cuffs(body)) if shell]
+    sleeves = [*cuffs(body)] or [*rolled_sleeves(body)]
+    found = [shell for shell in (*shells, collar(body), hood(body), lenses(body), *sleeves) if shell]
     return [*found, *props(body, found), *earrings(body)]
 
 

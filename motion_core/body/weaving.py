@@ -1,0 +1,39 @@
+"""Weaving a check over a chart. Copies of a creased front would be wavy and broken. Detail is in log colour."""
+
+import numpy as np
+
+from ..common.arrays import Array, length, lerp, ramp
+from ..common.imaging import blur, wrapped_blur
+from .bones import Part
+from .checks import Check
+from .swatch import Swatch
+
+_OTHER_CLOTH = (0.75, 0.55)  # from the check's mean colour
+_PATTERNED = (0.3, 0.5)  # of the check's strength, that the copied detail must have
+_WAVES, _WAVE_LENGTH = 0.006, 0.06  # torso lengths by which threads stray, and over which they do
+
+
+def with_check(swatch: Swatch, base: Array, detail: Array, own: Array, check: Check, torso: float) -> Array:
+    """`detail` [h, w, 3] with the `check` on its `own` texels, unless that is on another garment under this one."""
+    across, down = _threads(swatch, torso)
+    woven = check.warp.at(across) + check.weft.at(down)
+    behind = own & (swatch.facing < 0)
+    if not behind.any():
+        return detail
+    is_patterned = ramp(detail[behind].std() / woven.std(), *_PATTERNED)
+    is_alike = ramp(abs(base - check.colour).max(2), *_OTHER_CLOTH)
+    return lerp(detail, woven, (own * blur(is_alike, 1) * is_patterned)[..., None]).astype(np.float32)
+
+
+def _threads(swatch: Swatch, torso: float) -> Array:
+    """[2, h, w]: distances across and down the cloth. A trunk has two panels, which meet at its sides."""
+    rows, columns = np.indices(swatch.trust.shape) / torso
+    across, down = abs(columns - columns.mean()), rows
+    if swatch.name == Part.TRUNK:  # whose columns run together towards the neck
+        reached = np.cumsum(length(swatch.surface - np.roll(swatch.surface, 1, 1)), 1)
+        girths, from_front = reached[:, -1:], abs(reached - reached[:, [reached.shape[1] // 2]])
+        from_back = np.minimum(reached, girths - reached)
+        across, down = np.minimum(from_front, from_back) * columns.max() / np.median(girths), swatch.surface[..., 1]
+    noise = np.random.default_rng(0).standard_normal((*rows.shape, 2), np.float32)
+    strays = np.moveaxis(wrapped_blur(noise, *[_WAVE_LENGTH * torso] * 2), -1, 0)
+    return np.asarray(np.stack([across, down]) + _WAVES * strays / strays.std())
