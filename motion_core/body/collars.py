@@ -4,13 +4,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest, wrapped_blur
+from ..common.imaging import at, between, between_ends, blur, from_nearest, touching, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from . import bones
 from .bones import Part
-from .figure import TORSO
+from .figure import TORSO, Figure
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
 from .neckline import on_body, round_the_neck
@@ -21,11 +22,17 @@ from .tones import BLACK
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
+_EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.14, -0.06]
+_UNSEEN = (0.12, 0.2)  # turns from the throat
+_POINTED = 0.6  # an opening's mean width over its greatest
+# In torso lengths.
+_THROAT, _NARROW, _DEPTHS = 0.36, 0.36, (0.11, 0.3)  # where an open collar's gap is looked for, and its size
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
-_NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
+_NAPE = 0.058  # the most behind, where a collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
+_FLAT = -0.035  # the top of an open one that does not show on the neck
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.09  # as `Shell.tucked`
@@ -39,18 +46,17 @@ def collar(body: Mannequin) -> Shell | None:
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
-    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
+    seen = np.quantile(heights[clothed], 0.93) + _HEIGHTS[0] if clothed.sum() >= 3 else 0
+    if garments.creature_head.any() or not (seen >= _RIB or is_open_at_throat(figure, garments.labels)):
         return None
-    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
+    top = min(seen, _HEIGHTS[1]) if seen >= _RIB else _FLAT
 
-    if top < _RIB:
-        return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
-    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), behind)
-    bottom = -_FALL - 0.25 * top * (1 - behind)
+    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < max(top, 0) + _HEIGHTS[0])].mean()
+    top = lerp(top, np.clip(top, _RIB, lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95))), behind)
+    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + 1.5 * top.clip(None, 0)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
-    thickness = _THICKNESS * lerp(0.2, 1, ramp(top, 0.03, 0.07))
+    thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
@@ -62,6 +68,19 @@ def collar(body: Mannequin) -> Shell | None:
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+
+
+def is_open_at_throat(figure: Figure, labels: Array) -> bool:
+    """A narrow, pointed opening is an unbuttoned collar, which may lie too flat in front to show on the neck."""
+    top, skin = (lb.select(labels, each) & figure.person for each in (TOPS, (Label.FACE,)))
+    near = figure.around([sk.NECK] * 2, _THROAT)
+    opening = touching(skin, figure.around([sk.NOSE] * 2, 0.05)) & between_ends(top & near)
+    widths = opening.sum(1)[opening.any(1)] / TORSO
+    if not len(widths):
+        return False
+    widths = widths[widths.argmax() :]
+    width, depth = widths[0], len(widths) / TORSO
+    return bool(width < _NARROW and _DEPTHS[0] < depth < _DEPTHS[1] and widths.mean() < _POINTED * width)
 
 
 def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
@@ -83,6 +102,13 @@ def without_glare(swatch: Swatch) -> None:
         pallor = np.log(swatch.colours.min(2).clip(0) + BLACK)
         is_glare = wrapped_blur(ramp(pallor - np.median(pallor[seen]), *_GLARE) * swatch.owned, 2, 2)
         swatch.keep(1 - ramp(is_glare, 0.1, 0.5) * ramp(swatch.facing, *_SIDES))
+
+
+def edging(swatch: Swatch) -> Array:
+    """[h, w, 1] in log colour: a collar's fold catches the light, and its stitched edge shades what is under it."""
+    down, around = (np.linspace(0, 1, count) for count in swatch.trust.shape)
+    unseen = ramp(abs(around - 0.5), *_UNSEEN)  # in front, its points are the photo's
+    return np.outer(np.interp(down, *_EDGING), unseen)[..., None].astype(np.float32)
 
 
 def rolled(swatch: Swatch, made_up: Array) -> Array:

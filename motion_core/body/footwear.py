@@ -11,7 +11,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 
 _SHOD = 0.1  # the share of what shows of a foot that must be shoe
 _STRAPPED = 0.15  # the share of an instep that is bare in a shoe that may have straps
-_TOPMOST = (0.222, 0.216)  # heights between which a sandal ends, or the chart's uneven edge would cut it
+TOPMOST = (0.222, 0.216)  # heights between which a sandal ends, or the chart's uneven edge would cut it
 _STRAP_CONTRAST = 30  # levels of 255 from the skin
 _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
 _SQUARELY = (0.55, 0.8)  # how squarely a sandal faces the camera, where its straps come to be distinct
@@ -21,7 +21,7 @@ _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
 _ANKLE = (0.42, 0.32)  # heights, between which a photo comes to have a high heel beside the leg
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
-_CUP = [0, 0.1], [0.075, 0.045]
+CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
 _DIP = [-0.12, -0.03, 0.07], [0.86, 0.72, 1]  # at distances forward, the share of that height which its opening has
 _SEAM, _SEAM_REACH = 0.235, (0.07, 0.012)  # the height at which a foot meets its leg, and distances from there
@@ -34,28 +34,28 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     if known.any() and is_shoe[known].mean() < _SHOD and (swatch.materials[known] == SKIN).mean() > 0.5:
         return materials
     _, height, forward = on_shoe(swatch.surface)
-    if _has_closed_toe(swatch):
+    if has_closed_toe(swatch):
         materials = np.where(height < np.interp(forward, *_TOPLINE), SHOE, materials)
     else:  # a sandal still cups the heel
-        materials = np.where(height < np.interp(forward, *_CUP), SHOE, materials)
+        materials = np.where(height < np.interp(forward, *CUP), SHOE, materials)
     # Beside the ankle the photo is too slanted to overrule that.
     materials = np.where(known & ~is_shoe & (forward > _BESIDE_ANKLE), swatch.materials, materials)
     swatch.owned *= _clear_of_heel(swatch)
     if not has_straps(swatch):
         materials = _with_even_opening(swatch, materials)
     else:
-        below_seam = ramp(height, *_TOPMOST)
+        below_seam = ramp(height, *TOPMOST)
         materials = np.where(below_seam < 0.5, SKIN, materials)
         swatch.owned *= below_seam
         swatch.trust *= below_seam
-    is_sole = _above_sole(swatch) < 0
+    is_sole = above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
     swatch.owned *= ramp(wrapped_blur(is_toe, 1.5, 1.5), 0.3, 0)
     return np.where(is_sole, SOLE, materials).astype(np.uint8)
 
 
-def _has_closed_toe(swatch: Swatch) -> bool:
+def has_closed_toe(swatch: Swatch) -> bool:
     _, height, forward = on_shoe(swatch.surface)
     toes = (swatch.trust > 0.3) & (forward > _TOES) & (height > SOLE_HEIGHT)
     return bool((swatch.materials[toes] == SKIN).sum() <= (1 - _CLOSED) * toes.sum())
@@ -65,7 +65,7 @@ def _clear_of_heel(swatch: Swatch) -> Array:
     """[h, w] in 0–1. Beside the ankle in a pump, a photo from the front has the heel's rim and the ground."""
     across, _, forward = on_shoe(swatch.surface)
     beside = ramp(forward, 1.3 * _BESIDE_ANKLE, _BESIDE_ANKLE) * ramp(abs(across), 0.03, 0.05)
-    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * (has_straps(swatch) and _has_closed_toe(swatch)))
+    return np.asarray(1 - beside * ramp(swatch.facing, *_SLANTED) * (has_straps(swatch) and has_closed_toe(swatch)))
 
 
 def _like_skin(swatch: Swatch) -> Array:
@@ -130,7 +130,7 @@ def has_straps(swatch: Swatch) -> bool:
 def in_register(swatch: Swatch, materials: Array) -> Array:
     """[h, w]: how far the photo fits a foot's `materials`. Its sole never lies just on the template's."""
     return np.asarray(
-        (materials == swatch.materials) * _clear_of_heel(swatch) * ramp(_above_sole(swatch), 0, SOLE_HEIGHT / 3)
+        (materials == swatch.materials) * _clear_of_heel(swatch) * ramp(above_sole(swatch), 0, SOLE_HEIGHT / 3)
     )
 
 
@@ -156,7 +156,7 @@ def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
     colours = (shown * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True).clip(1)
     across = counts / np.maximum(seen.sum(1, keepdims=True), 0.04 * seen.shape[1])
     goes_round = ramp(median_filter(across, (len(across) // _ROWS_PER_STRAP | 1, 1)), 0.5, 0.6)
-    goes_round = goes_round * ramp(height - np.interp(forward, *_CUP), 0, 0.015) * ramp(height, *_TOPMOST)
+    goes_round = goes_round * ramp(height - np.interp(forward, *CUP), 0, 0.015) * ramp(height, *TOPMOST)
     goes_round = goes_round * (forward < _TOES)
     return lerp(made_up, colours, goes_round[..., None])
 
@@ -164,7 +164,7 @@ def strapped(swatch: Swatch, feet: list[Swatch], made_up: Array) -> Array:
 def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:
     """[h, w, 1] of detail: the welt, a dark tread, the edge of the opening and the seams round the heel."""
     across, height, forward = on_shoe(swatch.surface)
-    above = _above_sole(swatch)
+    above = above_sole(swatch)
 
     def line(distance: Array) -> Array:
         return np.asarray(ramp(abs(distance), 2 * _STITCH, 0))
@@ -177,6 +177,6 @@ def stitching(swatch: Swatch, materials: Array, torso: float) -> Array:
     return np.asarray(np.where(above > 0, upper, tread) - 0.35 * line(above), np.float32)[..., None]
 
 
-def _above_sole(swatch: Swatch) -> Array:
+def above_sole(swatch: Swatch) -> Array:
     _, height, forward = on_shoe(swatch.surface)
     return np.asarray(height - SOLE_HEIGHT - sole_rise(forward) * (forward > 0.2))

@@ -6,15 +6,16 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, grow, signed_distance, wrapped_blur
+from ..common.imaging import along_rows, distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .checks import Check
 from .figure import area_of
 from .footwear import shod
-from .garments import Garments
-from .hems import above_the_seat, with_even_hem, with_waistband
+from .gloves import glove_colour
+from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
 from .leg_rows import hemmed_leg
+from .mannequin import Mannequin
 from .neckline import round_the_neck
 from .swatch import SHOE, SKIN, Swatch
 from .trousers import TrouserHem
@@ -61,10 +62,11 @@ class Worn(NamedTuple):
     waves: float  # of long hair
     trouser_hem: TrouserHem | None
     checks: dict[Label, Check]
+    gloves: Array | None  # their colour
 
     @classmethod
-    def of(cls, swatches: list[Swatch], torso: float, garments: Garments, trouser_hem: TrouserHem | None) -> Worn:
-        shells = {each.name: each.default for each in swatches}
+    def of(cls, swatches: list[Swatch], torso: float, body: Mannequin) -> Worn:
+        shells, garments = {each.name: each.default for each in swatches}, body.garments
         tops = np.s_[: round(_CAP_SLEEVE * torso)]
         shoulders = np.concatenate([swatches[arm].materials[tops][swatches[arm].trust[tops] > 0.3] for arm in ARMS])
         return cls(
@@ -76,7 +78,8 @@ class Worn(NamedTuple):
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
             waves=garments.waves,
-            trouser_hem=trouser_hem,
+            trouser_hem=body.trouser_hem,
+            gloves=glove_colour(body),
             checks=garments.checks,
             has_human_head=not garments.creature_head.any(),
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
@@ -100,6 +103,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
             _bare_shoulders(materials, swatch, known, torso)
         above_the_seat(materials, swatch)
         materials = with_even_hem(materials, swatch.trust > 0.85, torso)
+        without_notches(swatch, materials, torso)
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
@@ -131,7 +135,7 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     behind = np.broadcast_to(_strongest(swatch, known, present, torso)[:, None], known.shape)
     # The very edge of what is known is often wrong.
     inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
-    beside = np.where(inner.any(1, keepdims=True), _along_rows(swatch.materials, inner), behind)
+    beside = np.where(inner.any(1, keepdims=True), along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
         ends = (beside == SKIN) & ~grow(known, _SKIN_REACH * torso)
         ends |= (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
@@ -142,15 +146,6 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
         near, far = (signed_distance(layout == material).clip(-limit, limit) for layout in (beside, behind))
         distances.append(wrapped_blur(lerp(near, far, share), 0.015 * torso, 1))
     return np.asarray(present[np.argmin(distances, 0)])
-
-
-def _along_rows(materials: Array, known: Array) -> Array:
-    """The known material that is nearest in the same row."""
-    columns = np.arange(known.shape[1])
-    before = np.maximum.accumulate(np.where(known, columns, -2 * len(columns)), 1)
-    after = np.minimum.accumulate(np.where(known, columns, 3 * len(columns))[:, ::-1], 1)[:, ::-1]
-    nearest = np.where(columns - before < after - columns, before, after)
-    return np.take_along_axis(materials, nearest.clip(0, len(columns) - 1), 1)
 
 
 def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Array:

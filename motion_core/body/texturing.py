@@ -10,7 +10,7 @@ from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import cloth_detail
-from .collars import rolled
+from .collars import edging, rolled
 from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .hands import hand_markings
@@ -21,6 +21,7 @@ from .materials import Worn, carried_round
 from .piece import Piece
 from .prints import with_prints
 from .rolled_sleeves import ROLLS, roll_colours
+from .sandals import is_sandal, sandal
 from .sleeves import hemmed
 from .strands import clipped, strands, thinned, without_green
 from .surface import Seam
@@ -82,14 +83,36 @@ def complete(
                 detail = with_check(layout.swatch, base, detail, layout.materials == material, check, torso)
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in HANDS:
-            detail = shading * worn.has_human_head * hand_markings(layout.swatch, torso)
+            base, detail = _hand(layout.swatch, base, torso, worn, shading)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in FEET:
-            made_up = strapped(layout.swatch, [swatches[foot] for foot in FEET], made_up)
-        results.append((_with_photo(layout, made_up), layout.materials))
+            results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
+        else:
+            results.append((_with_photo(layout, made_up), layout.materials))
     return results
+
+
+def _foot(foot: Layout, made_up: Array, layouts: list[Layout], bases: list[Array], torso: float) -> Array:
+    """Its colours [h, w, 3]."""
+    leg = LEGS[FEET.index(Part(foot.swatch.name))]
+    ankle = bases[leg][-1][layouts[leg].materials[-1] == SKIN]
+    if is_sandal(foot.swatch) and (colours := sandal(foot.swatch, made_up, ankle, torso)) is not None:
+        foot.swatch.owned *= 0
+        return colours
+    return _with_photo(foot, strapped(foot.swatch, [layouts[each].swatch for each in FEET], made_up))
+
+
+def _hand(swatch: Swatch, base: Array, torso: float, worn: Worn, shading: float) -> tuple[Array, Array]:
+    """Its base and its detail. A glove is creased as the hand in it is."""
+    if not worn.has_human_head:
+        return base, np.zeros_like(base)
+    markings = shading * hand_markings(swatch, torso)
+    if worn.gloves is None:
+        return base, markings
+    swatch.owned *= 0
+    return np.zeros_like(base) + np.log(worn.gloves + BLACK), markings[..., :1].repeat(3, 2)
 
 
 def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Worn, shading: float) -> Array:
@@ -102,6 +125,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name in (*ARMS, *LEGS) and is_skin.any():
         log += shading * is_skin * (limb_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
+    if swatch.name == "collar":
+        log = log + shading * edging(swatch)
     if swatch.name in ROLLS:
         log = roll_colours(swatch, layout.log, log, torso)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():

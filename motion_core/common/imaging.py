@@ -142,6 +142,15 @@ def hull_of(points: Array, size: Size) -> Array:
     return np.asarray(cv2.fillConvexPoly(np.zeros(size[::-1], np.uint8), corners, (1,)) > 0)
 
 
+def along_rows(values: Array, known: Array) -> Array:
+    """[H, W]: the `known` value that is nearest in the same row."""
+    columns = np.arange(known.shape[1])
+    before = np.maximum.accumulate(np.where(known, columns, -2 * len(columns)), 1)
+    after = np.minimum.accumulate(np.where(known, columns, 3 * len(columns))[:, ::-1], 1)[:, ::-1]
+    nearest = np.where(columns - before < after - columns, before, after)
+    return np.take_along_axis(values, nearest.clip(0, len(columns) - 1), 1)
+
+
 def between_ends(mask: Array) -> Array:
     """[H, W] bool: in each row, from the first of a mask's pixels to the last."""
     return np.asarray(np.maximum.accumulate(mask, 1) & np.maximum.accumulate(mask[:, ::-1], 1)[:, ::-1])
