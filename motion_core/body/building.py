@@ -142,7 +142,7 @@ def _textured(view: View, behind: View | None) -> tuple[Atlas, Array]:
     if behind:
         paint_from_behind(swatches, behind.swatches(torso / TORSO))
     lend_to_twins(swatches, torso)
-    worn = Worn.of(swatches, torso, view.mannequin)
+    worn = Worn.of(swatches, torso, view.mannequin, view.shells)
     completed = complete(swatches, view.seams, torso, worn, view.mannequin.light.strength)
     boxes = shelved([size_of(each.trust) for each in swatches] + [INSIDE_SIZE], GUTTER)
     alphas = [outer_cloth(completed[part][1], torso) for part in Part]

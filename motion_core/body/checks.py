@@ -53,6 +53,10 @@ class Check(NamedTuple):
                 return cls(window.mean((1, 2)), _folded(warp, repeats[0]), _folded(weft, repeats[1]))
         return None
 
+    def detail(self, across: Array, down: Array) -> Array:
+        """[..., 3], at distances [...] in torso lengths."""
+        return np.asarray(self.warp.at(across) + self.weft.at(down))
+
 
 def _clearest(brightness: Array, cloth: Array, size: int) -> tuple[Array, Array] | None:
     """That window's corner (y, x), and its two repeats in pixels."""

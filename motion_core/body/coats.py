@@ -10,6 +10,7 @@ from .template import Template
 
 _CHEST, _WAIST, _HIPS = -0.75, -0.3, 0.55  # heights on the template
 _SEAT, _ANKLES = 0.05, (1.7, 1.4)
+_THIGHS, _OVER_HEM = (0.2, 0.5), (0.1, 0.4)
 _TROUSER_EASE = 0.015
 _MOST_TRIM = 0.06  # from hips that bulge where an arm hid them
 _ROWS, _COLUMNS = 16, 24
@@ -23,6 +24,16 @@ def slim_under_coat(vertices: Array, template: Template, fitted: Array) -> Array
     share *= ramp(template.vertices[0, :, 1], *_ANKLES)
     vertices = vertices.copy()
     vertices[own] = lerp(vertices[own], fitted + _TROUSER_EASE * template.normals, share[:, None])
+    return vertices
+
+
+def slim_under_skirt(vertices: Array, template: Template, fitted: Array, skirt_count: int) -> Array:
+    """The same for the legs in a skirt, whose `skirt_count` vertices come next. They would make lumps in it."""
+    own, heights = slice(len(fitted)), template.vertices[0, :, 1]
+    hem = vertices[len(fitted) :][:skirt_count, 1].max()
+    share = template.within(*LEGS) * ramp(heights, *_THIGHS) * ramp(hem - fitted[:, 1], *_OVER_HEM)
+    vertices = vertices.copy()
+    vertices[own] = lerp(vertices[own], fitted - _TROUSER_EASE * template.normals, share[:, None])
     return vertices
 
 

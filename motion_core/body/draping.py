@@ -23,6 +23,7 @@ _WAIST_REACH = (0.25, 0.08)
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.035
 _DOWN = np.array([0.0, 1, 0])
+_STANCE = (0.26, 0.4)  # between the knees, at rest
 _SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
 _NARROWEST = 0.9  # of its width, that a ring starts from
 _OPENING_GIVE = 2.5  # how much more than the cloth a slit or a coat's opening widens
@@ -37,33 +38,32 @@ _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and w
 
 @dataclass(frozen=True)
 class Drape:
-    """Its vectors are as the photo has them. R and C count the skirt's vertices, r and c those that fall."""
+    """Its vectors are those of a body that stands upright and faces the camera. R and C count the skirt's vertices, r and c those that fall."""
 
     rings: Array  # [R, C]: the skirt's vertices
     at_waist: Array  # [N]: those and the body's where the two meet, which must not shade each other
     waist_shares: Array  # [N]
     looseness: Array  # [R, 1, 1]: 0 at the waist, which stays on the body
-    details: Array  # [2, R, C, 3]: what it has beyond the fallen sheet, without and with its corrective
+    details: Array  # [2, R, C, 3]: what it has beyond the fallen sheet, at rest and in the photo
     splines: tuple[Array, Array]  # [R, r] and [C, c]
     sheet: Sheet
     sideways: Array  # [r, c]: how far each lies to the left of its ring's middle
     give: Array  # [r, c]: how readily each step round a ring widens
     capsules: Capsules
     legs: Array  # [r, N]: the legs' vertices that each ring goes round
-    allowance: Array  # [r, c]: how far those are outside it in the photo
+    allowance: Array  # [r, c]: how far those are outside it at rest
     soles: Array  # [N]: the feet's vertices
-    sweep: float  # how far below the floor the photo has the hem
+    sweep: float  # how far below the floor the hem is at rest
     freedom: Array  # [r, 1, 1]: the share of a sway that each ring follows
     riding: float  # the share of its length by which it rides up in a squat
     tuck: Tuck
-    hips: Array  # [3, 3]: their rotation in the photo
 
     @classmethod
     def of(cls, view: View) -> Drape:
         assert view.skirt
-        posture, rings = view.mannequin.fit.posture, _rings(view)
-        shapes = [each / posture.scale for each in (view.skin.pose(view.vertices, posture), view.posed)]
-        points, coarse = shapes[0], _coarse(shapes[0][rings])
+        photo, posture, rings = view.mannequin.fit.posture, _standing(view), _rings(view)
+        points, posed = view.skin.pose(view.vertices, posture), view.posed / np.float32(photo.scale)
+        coarse = _coarse(points[rings])
         limbs = [bone for side in bones.SIDES for bone in (side.thigh, side.shin, side.foot)]
         capsules = Capsules.of(limbs, view.vertices[view.pieces == 0], view.skin, _CLEARANCE)
         looseness = ramp(at(view.mannequin.figure.below_hips, view.posed[rings]).mean(1), -0.2, 0.15)
@@ -85,9 +85,7 @@ class Drape:
             details=np.zeros(0),
             splines=(_spline(len(rings), _ROW_STEP, False), _spline(len(ANGLES), _COLUMN_STEP, True)),
             sheet=sheet,
-            sideways=((coarse - coarse.mean(1, keepdims=True)) @ posture.rotations[bones.HIPS, :, 0]).astype(
-                np.float32
-            ),
+            sideways=(coarse - coarse.mean(1, keepdims=True))[..., 0],
             give=np.where(is_open, _OPENING_GIVE, 1).astype(np.float32),
             capsules=capsules,
             legs=legs,
@@ -97,14 +95,16 @@ class Drape:
             freedom=_freedom(view, coarse),
             riding=float(np.interp(view.vertices[rings[-1], 1].mean(), *_RIDING)),
             tuck=Tuck.of(view, rings),
-            hips=posture.rotations[bones.HIPS],
         )
-        details = [each[rings] - drape._fallen(each, posture, np.eye(3, dtype=np.float32), AT_REST) for each in shapes]
-        return replace(drape, details=np.stack(details))
+        return replace(drape, details=np.stack([drape._detail(points, posture), drape._detail(posed, photo)]))
+
+    def _detail(self, points: Array, posture: Posture) -> Array:
+        turn = _turn(posture)
+        return np.asarray((points[self.rings] - self._fallen(points, posture, turn, AT_REST)) @ turn)
 
     def apply(self, points: Array, posture: Posture, nearness: Array, sway: Sway) -> None:
         """Let the skirt fall from where skinning put it in `points` [V, 3]. `nearness` [V] weighs its corrective."""
-        turn = self._turn(posture)
+        turn = _turn(posture)
         detail = lerp(self.details[0], self.details[1], nearness[self.rings, None]) @ turn.T
         fallen = self._fallen(points / np.float32(posture.scale), posture, turn, sway) + detail
         points[self.rings] = lerp(points[self.rings], posture.scale * fallen, self.looseness)
@@ -114,12 +114,6 @@ class Drape:
         """Where the skirt turns into the body, their `normals` [V, 3] would light a ledge."""
         own, down = normals[self.at_waist], posture.rotations[bones.HIPS, :, 1]
         normals[self.at_waist] = unit(own - np.outer(self.waist_shares * (own @ down), down))
-
-    def _turn(self, posture: Posture) -> Array:
-        """[3, 3]: the hips' turn since the photo, less their tilt. Upside down, a skirt stays on the legs."""
-        turn = posture.rotations[bones.HIPS] @ self.hips.T
-        down = turn @ _DOWN
-        return blend(turn, swing(down, _DOWN) @ turn, ramp(down[1], *_UPRIGHT)).astype(np.float32)
 
     def _fallen(self, points: Array, posture: Posture, turn: Array, sway: Sway) -> Array:
         """[R, C, 3]"""
@@ -147,9 +141,9 @@ class Drape:
 
     def _uncrossed(self, cloth: Array, turn: Array) -> Array:
         """Each side follows its own leg, so crossed legs would turn the skirt inside out."""
-        across = turn @ self.hips[:, 0].astype(np.float32)
+        across = turn[:, 0]
         sides = self.sideways / (self.sideways**2).sum(1, keepdims=True)
-        width = ((cloth @ across) * sides).sum(1, keepdims=True)  # against the photo's
+        width = ((cloth @ across) * sides).sum(1, keepdims=True)  # against that at rest
         return np.asarray(cloth + (np.maximum(_NARROWEST - width, 0) * self.sideways)[..., None] * across)
 
     def _round_legs(self, cloth: Array, legs: Array) -> Array:
@@ -186,6 +180,25 @@ def covered_shins(view: View) -> float:
         return 0
     knee, ankle = view.mannequin.fit.joints[[bones.SIDES[0].shin, bones.SIDES[0].foot], 1]
     return float(ramp(view.vertices[_rings(view)[-1], 1].mean(), knee - 0.2, ankle - 0.2))
+
+
+def _standing(view: View) -> Posture:
+    """At unit scale, with both legs alike. In the photo's own stance, a skirt would keep that stride's shape."""
+    photo, bind, (left, right) = view.mannequin.fit.posture, view.skin.bind_joints, bones.SIDES
+    gap = np.clip(length(photo.joints[left.shin] - photo.joints[right.shin]) / photo.scale, *_STANCE)
+    unturned = np.tile(np.eye(3), (bones.COUNT, 1, 1))
+    turns = unturned.copy()
+    for side in bones.SIDES:
+        hip, knee = bind[[side.thigh, side.shin]]
+        turns[side.thigh] = swing(knee - hip, np.array([side.sign * gap / 2, *knee[1:]]) - hip)
+        turns[side.foot] = turns[side.thigh].T
+    return Posture.chained(bind, turns, unturned, bind[bones.HIPS])
+
+
+def _turn(posture: Posture) -> Array:
+    """[3, 3]: the hips' turn, less their tilt. Upside down, a skirt stays on the legs."""
+    turn = posture.rotations[bones.HIPS]
+    return blend(turn, swing(turn[:, 1], _DOWN) @ turn, ramp(turn[1, 1], *_UPRIGHT)).astype(np.float32)
 
 
 def _at_waist(view: View, rings: Array) -> Array:

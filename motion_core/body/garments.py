@@ -11,12 +11,15 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .checks import Check
+from .dots import Dots
 from .figure import TORSO, Figure, area_of
 from .ornaments import ornaments_in
 from .relabelling import coloured_like, plausible, thin_locks, without_specks
 from .strays import strays
 from .swatch import CLOTH
 from .tresses import waviness
+
+type Repeat = Check | Dots
 
 _FLARE = (1.03, 1.3)  # a skirt's width near the hem over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
@@ -43,7 +46,7 @@ class Garments:
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
     creature_head: Array  # a head that is too large to be human
-    checks: dict[Label, Check]  # by garment
+    repeats: dict[Label, Repeat]  # by garment
 
     @classmethod
     def of(cls, figure: Figure) -> Garments:
@@ -77,14 +80,14 @@ class Garments:
             ornaments,
             showing(Label.BAG),
             creature_head,
-            _checks(figure, labels),
+            _repeats(figure, labels),
         )
 
 
-def _checks(figure: Figure, labels: Array) -> dict[Label, Check]:
-    shown = figure.person & figure.in_picture
-    found = {label: Check.of(figure.colours, shown & (labels == label)) for label in CLOTH}
-    return {label: check for label, check in found.items() if check}
+def _repeats(figure: Figure, labels: Array) -> dict[Label, Repeat]:
+    cloths = {label: figure.person & figure.in_picture & (labels == label) for label in CLOTH}
+    found = {label: Check.of(figure.colours, own) or Dots.of(figure.colours, own) for label, own in cloths.items()}
+    return {label: repeat for label, repeat in found.items() if repeat}
 
 
 def _fullness(figure: Figure, skirt: Array) -> float:

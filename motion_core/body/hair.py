@@ -44,6 +44,7 @@ _WAVE = 0.012  # half the height of one
 _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
 _FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
+_JAW, _BY_JAW = 0.16, (0.2, 0.12)  # the longest curl under it; and distances from the chin within which that lies
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
@@ -245,6 +246,13 @@ def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
     return np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
 
 
+def _past_the_jaw(head: _Head, alpha: Array, heights: Array) -> Array:
+    """Hair falls straight. Where the photo's follows the jaw, it would bite into a cheek that has moved."""
+    rows = _JAW * TORSO / np.median(np.diff(heights[len(heights) // 2 :, 0]))
+    straight = wrapped_blur(grey_opening(alpha, (round(rows), 1), mode="nearest"), 0.7, rows / 6)
+    return lerp(alpha, ramp(straight, 0.2, 0.8), ramp(abs(heights - head.chin) / TORSO, *_BY_JAW))
+
+
 def _lost_on_cloth(body: Mannequin) -> Array:
     """[H, W] bool: under hair that ends on cloth of its own colour, where no parser can follow it."""
     figure, hair, reach = body.figure, body.garments.long_hair, round(_ON_SHOULDER * TORSO)
@@ -259,7 +267,7 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
     taper = (0.025 * abs(wisps) + _TAPER * ramp(forward, 0.8, 0.2)) * ramp(heights, head.chin, head.chin + 0.4 * TORSO)
-    front = _front_alpha(body, places, taper * TORSO)
+    front = _past_the_jaw(head, _front_alpha(body, places, taper * TORSO), heights)
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side

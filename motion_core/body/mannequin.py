@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp, unit
-from ..common.imaging import at, blur, distance_to, grow, hull_of
+from ..common.imaging import at, blur, distance_to, grow, hull_of, touching
 from ..common.meshes import vertex_normals
 from ..parsing import labels as lb
 from ..pose import skeleton as sk
@@ -27,6 +27,7 @@ from .trousers import TrouserHem
 _BLACK = 12  # added before the logarithm
 _DRAWN_SHADE = 0.25  # a drawing's colours stay nearly flat
 _JAW_SHADOW = 0.075 * TORSO
+_SHADE = 0.15  # in log colour
 _TURNED = (0.06, 0.15)  # sines of a head's turn
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
@@ -90,6 +91,7 @@ class Mannequin:
         """[V] in 0–1: the throat has the head's shadow or beard on it, which does not stay when the head turns."""
         template, head = self.template, self.template.within(Part.HEAD)
         below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
+        below = np.maximum(below, at(self._shaded_throat, self.vertices))
         below *= at(grow(self.garments.labels == lb.Label.FACE, -1), self.vertices)
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         is_low = template.vertices[0, :, 1] > template.landmarks[0, face.CHIN, 1] - 0.03
@@ -98,6 +100,17 @@ class Mannequin:
             head, np.maximum(ramp(to_neck, 0.075, 0.04), under_chin), below * template.within(Part.NECK, Part.TRUNK)
         )
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
+
+    @property
+    def _shaded_throat(self) -> Array:
+        """[H, W] in 0–1: a bowed head and long hair cast their shadow further than a jaw does."""
+        head = self.view[1] == Part.HEAD
+        throat = (self.garments.labels == lb.Label.FACE) & self.figure.person & ~head
+        if not throat.any():
+            return np.zeros(throat.shape)
+        log = np.log(blur(self.figure.colours[..., 1], 1) + _BLACK)
+        shade = touching(throat & (log < np.quantile(log[throat], 0.85) - _SHADE), grow(head, _JAW_SHADOW))
+        return ramp(distance_to(shade), 0.6 * _JAW_SHADOW, 0.2 * _JAW_SHADOW)
 
     @property
     def hem(self) -> float:

@@ -9,14 +9,16 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import along_rows, distance_to, grow, signed_distance, wrapped_blur
 from ..parsing.labels import Label, commonest
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .checks import Check
 from .figure import area_of
 from .footwear import shod
+from .garments import Repeat
 from .gloves import glove_colour
 from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
 from .leg_rows import hemmed_leg
 from .mannequin import Mannequin
 from .neckline import round_the_neck
+from .rolled_sleeves import sleeve_end
+from .surface import Shell
 from .swatch import SHOE, SKIN, Swatch
 from .trousers import TrouserHem
 
@@ -61,12 +63,13 @@ class Worn(NamedTuple):
     is_sleeveless: bool
     waves: float  # of long hair
     trouser_hem: TrouserHem | None
-    checks: dict[Label, Check]
+    repeats: dict[Label, Repeat]
     gloves: Array | None  # their colour
+    sleeve_ends: list[int | None]  # the rows of rolled ones
 
     @classmethod
-    def of(cls, swatches: list[Swatch], torso: float, body: Mannequin) -> Worn:
-        shells, garments = {each.name: each.default for each in swatches}, body.garments
+    def of(cls, swatches: list[Swatch], torso: float, body: Mannequin, made: list[Shell]) -> Worn:
+        shells, garments = {each.name: each.label for each in made}, body.garments
         tops = np.s_[: round(_CAP_SLEEVE * torso)]
         shoulders = np.concatenate([swatches[arm].materials[tops][swatches[arm].trust[tops] > 0.3] for arm in ARMS])
         return cls(
@@ -79,8 +82,9 @@ class Worn(NamedTuple):
             is_gown=garments.is_gown,
             waves=garments.waves,
             trouser_hem=body.trouser_hem,
+            sleeve_ends=[sleeve_end(swatches[arm], body, made) for arm in ARMS],
             gloves=glove_colour(body),
-            checks=garments.checks,
+            repeats=garments.repeats,
             has_human_head=not garments.creature_head.any(),
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )

@@ -11,13 +11,14 @@ from .piece import Piece
 
 _SQUARE = (0.0, 0.72)  # how squarely plain and patterned cloth must face the camera to be copied
 _DEEPEST = 30  # 8-bit levels; more is a cast shadow or a glare
-_PLEATED = (1.7, 1.3)  # times that; deeper folds would be flat bands once they are cut to it
+_BROAD, _PLEATED = 0.45, (1.6, 0.45)  # times that: for broad folds, and for the shade and the light of a pleat
 _STRONGEST = (0.3, 2)  # and the same for fine detail, among pockets and below them
 _MOST_ROWS = 0.75  # the share of the rows in which all that is mirrored is seen
 _CALMING = 0.75  # the share of its folds that a pattern does without
 # In torso lengths.
 _LIGHT = (0.13, 0.5)  # across and along: broader changes are the photo's light
 _FOLD = 0.012  # and finer ones are the cloth's own
+_PLEAT = (0.06, 0.08)  # the widest, and the shortest
 _INSET = 0.02  # from the edge of what is seen
 _NARROWEST, _FEATHER = 0.25, 0.03
 _LEVELLING = 0.2  # past the edge of what is seen, over which a hem comes level
@@ -35,10 +36,8 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
     # Upright edges keep the folds upright.
     left = np.quantile(seen[is_wide].argmax(1), _MOST_ROWS) + _INSET * torso
     right = width - np.quantile(seen[is_wide, ::-1].argmax(1), _MOST_ROWS) - _INSET * torso
-    detail, depth = _unlit(piece, seen, is_patterned, torso)
-    shares = (
-        ramp(depth, *_PLEATED) * ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
-    )
+    detail = _unlit(piece, seen, is_patterned, torso)
+    shares = ramp(distance_to(~piece.shown), 0, _FEATHER * torso) * ramp(rows / torso, *_WAISTBAND)
     planes = np.dstack([detail, shares]).astype(np.float32)
     hem = 1 + interpolate((rows * piece.shown).max(0), seen.sum(0) > seen.sum(0).max() / 2)
     hem = gaussian_filter1d(grey_opening(hem, round(2 * _LEVELLING * torso)), _LEVELLING * torso / 2)
@@ -57,15 +56,21 @@ def reflected_panels(piece: Piece, is_patterned: float, torso: float) -> tuple[A
     return panels[..., :3], panels[..., 3:]
 
 
-def _unlit(piece: Piece, seen: Array, is_patterned: float, torso: float) -> tuple[Array, float]:
-    """Detail [h, w, 3] with all of its fading and no hard shadow; and the depth of its folds, against that limit."""
+def _unlit(piece: Piece, seen: Array, is_patterned: float, torso: float) -> Array:
+    """Detail [h, w, 3] with all of its fading and its pleats, and no hard shadow."""
     log = piece.base + piece.detail
     sums = wrapped_blur(np.dstack([log, np.ones_like(piece.facing)]) * seen[..., None], *np.multiply(_LIGHT, torso))
     detail = log - sums[..., :3] / (sums[..., 3:] + 1e-6)
     folds = blur(detail * seen[..., None], _FOLD * torso).mean(2, keepdims=True)
     deepest = _DEEPEST / np.exp(np.median(log[seen].max(1)))
-    calmed = (1 - is_patterned * _CALMING) * deepest * np.tanh(folds / deepest)
+    # Pleats are upright and narrow, and would be flat bands if they were cut to that depth.
+    upright = wrapped_blur(folds[..., 0], 1, _PLEAT[1] * torso)
+    pleats = (upright - wrapped_blur(upright, _PLEAT[0] * torso, 1))[..., None]
+    calmed = _limited(folds - pleats, _BROAD * deepest) + _limited(pleats, np.where(pleats < 0, *_PLEATED) * deepest)
+    calmed *= 1 - is_patterned * _CALMING
     below_pockets = np.maximum(ramp(np.arange(len(log)) / torso, *_POCKETS), is_patterned)[:, None, None]
-    strongest = deepest * lerp(*_STRONGEST, below_pockets)
-    fine = strongest * np.tanh((detail - folds) / strongest)
-    return calmed + fine, float(np.quantile(abs(folds[seen]), 0.95) / deepest)
+    return np.asarray(calmed + _limited(detail - folds, deepest * lerp(*_STRONGEST, below_pockets)))
+
+
+def _limited(values: Array, limit: Array | float) -> Array:
+    return np.asarray(limit * np.tanh(values / limit))

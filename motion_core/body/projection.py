@@ -11,6 +11,7 @@ from ..common.imaging import (
     distance_to,
     from_nearest,
     grow,
+    patches_of,
     resize,
     scaled,
     signed_distance,
@@ -51,6 +52,7 @@ _ROUNDING = 0.085  # inside the outline, from which a surface can face the camer
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
+_NECK, _BARE_PATCH = 0.2, 0.02  # from its middle; and the least area of skin beyond that
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -159,6 +161,9 @@ class Projector:
         reach = self.density * TORSO
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
         swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
+        if swatch.name == Part.TRUNK:  # on a bare shoulder, it would be a patch of another tone
+            patches, areas = patches_of((swatch.owned > 0.02) & (swatch.materials == SKIN) & (abs(swatch.surface[..., 0]) > _NECK))
+            swatch.keep((patches == 0) | (areas[patches] > _BARE_PATCH * reach**2))
         if swatch.name in (Part.TRUNK, *LEGS):
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 
@@ -176,7 +181,7 @@ class Projector:
         garments = self.body.garments
         if part == Part.TRUNK:
             locks = self.figure.showing(Label.HAIR) | garments.thin_locks
-            return np.asarray(ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2)
+            return np.asarray(ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2 * (1 - texels[..., _UNDER_JAW]))
         if part == Part.NECK:
             is_bare = ramp(between(signed_distance(self._ownership.materials == SKIN), texels), -1, -3)
             return np.asarray(is_bare * (1 - texels[..., _UNDER_JAW]))

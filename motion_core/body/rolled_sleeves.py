@@ -17,9 +17,8 @@ from .figure import TORSO
 from .lofting import lofted, ring_angles
 from .mannequin import Mannequin
 from .skinning import Skin
-from .sleeves import make_bare
 from .surface import Shell
-from .swatch import SKIN, TOPS, Swatch
+from .swatch import TOPS, Swatch
 
 ROLLS = ("left roll", "right roll")
 """The shells' names."""
@@ -39,6 +38,7 @@ _ANGLES = ring_angles(28)
 # Down the roll, as shares of its length: how far it stands out. Both ends turn in, and a crease runs round it.
 _PROFILE = [0.03, 0, 0.03, 0.2, 0.4, 0.48, 0.56, 0.8, 0.96, 1, 0.97], [-1.5, 0.5, 1, 1.1, 1, 0.8, 1, 1, 0.8, 0.3, -2]
 _SHADES, _CREASES = [-0.6, -0.3, 0.04, 0.03, 0, -0.14, 0.02, 0, -0.06, -0.2, -0.6], 0.035  # there, in log colour
+_INSIDE_OUT = 0.08  # a roll is this much lighter than its mean, which has its own creases in it
 _ENDS_AT = 5  # the ring under which the sleeve ends
 _TUCK = -0.06  # as `Shell.tucked`
 
@@ -58,8 +58,8 @@ def rolled_sleeves(body: Mannequin) -> Iterator[Shell]:
     is_rolled = left and right and _ROLLED[0] < ends.mean() < _ROLLED[1] and np.ptp(ends) < _UNEVEN
     is_turned = ends.min() > 0 and ends.max() < _TURNED and juts.min() > _JUTTING
     if is_rolled or is_turned:
-        for side, end in zip(bones.SIDES, ends, strict=True):
-            yield _roll(body, side, end, _LENGTHS[int(is_turned)], np.clip(juts.mean() / 2, _THICKNESS, _WIDEST))
+        thickness = np.clip(juts.mean() / 2, _THICKNESS, _WIDEST)
+        yield from (_roll(body, side, ends.mean(), _LENGTHS[int(is_turned)], thickness) for side in bones.SIDES)
 
 
 def _hem(body: Mannequin, side: bones.Side) -> _Hem | None:
@@ -109,19 +109,21 @@ def _roll(body: Mannequin, side: bones.Side, end: float, reach: float, thickness
     return lofted(ROLLS[bones.SIDES.index(side)], label, rings.reshape(ring.shape), weights, np.ones((2, 2)), grow(pixels, -2), _TUCK)
 
 
-def end_sleeve(arm: Swatch, body: Mannequin, roll: Shell) -> None:
-    """The arm's own sleeve ends inside the roll."""
+def sleeve_end(arm: Swatch, body: Mannequin, shells: list[Shell]) -> int | None:
+    """The row of an arm's chart that lies inside its roll, if it has one."""
+    roll = next((each for each in shells if each.name == ROLLS[bones.ARMS.index(Part(arm.name))]), None)
+    if roll is None:
+        return None
     own = body.template.within(Part(arm.name))
-    middle = roll.vertices.reshape(-1, len(_ANGLES), 3)[_ENDS_AT]
-    under = body.template.vertices[0, own][KDTree(body.lasting[own]).query(middle)[1]]
-    is_below = np.arange(len(arm.trust)) > length(arm.surface.mean(1) - under.mean(0)).argmin()
-    make_bare(arm, is_below[:, None] & ((arm.materials != SKIN) | (arm.trust < 0.3)), body.figure)
+    ring = roll.vertices.reshape(-1, len(_ANGLES), 3)[_ENDS_AT]
+    under = body.template.vertices[0, own][KDTree(body.lasting[own]).query(ring)[1]]
+    return int(length(arm.surface.mean(1) - under.mean(0)).argmin())
 
 
 def roll_colours(swatch: Swatch, log: Array, made_up: Array, torso: float) -> Array:
     """`made_up` log colours [h, w, 3] in the one tone that the photo's `log` has there, and creased."""
     seen, down = swatch.trust > 0.3, np.linspace(0, len(_PROFILE[0]) - 1, len(log))[:, None]
-    tone = np.quantile(log[seen], 0.6, 0) if seen.any() else made_up.mean((0, 1))
+    tone = log[seen].mean(0) + _INSIDE_OUT if seen.any() else made_up.mean((0, 1))
     noise = np.random.default_rng(0).standard_normal(seen.shape, np.float32)
     creases = wrapped_blur(noise, 0.06 * torso, 0.008 * torso)
     shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()

@@ -7,12 +7,11 @@ from ..common.arrays import Array, ramp
 from ..common.imaging import grow, signed_distance
 from ..parsing import labels as lb
 from .bones import HANDS, SIDES, Side
-from .figure import TORSO, Figure, area_of
+from .figure import TORSO, area_of
 from .mannequin import Mannequin
 from .swatch import SKIN, TOPS, Swatch
 
 _KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
-_LIT_SKIN = 0.8  # a quantile of its colours, since what shows of such an arm is in shade
 _END_ON = 0.85  # the foreshortening of a forearm
 _DELTOID = (0.5, -1.0, 0.06)  # on the template: its place and its radius
 # In torso lengths.
@@ -45,8 +44,7 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
         # A hand's skin is made up, so the photo's fades out before it.
         fitting *= np.where(skin, ramp((len(rows) - rows[:, None]) / torso, *_BARE_WRIST), 1)
-        arm.owned *= fitting
-        arm.trust *= fitting
+        arm.keep(fitting)
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
             arm.owned *= ~skin
             arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
@@ -60,13 +58,8 @@ def bare_if_end_on(arm: Swatch, body: Mannequin, side: Side) -> None:
     skin = figure.showing(*lb.ARMS) & (parts == side.arm_part) & ~grow(np.isin(parts, HANDS), _BESIDE_HAND * TORSO)
     if area_of(skin) > _BARE_ELBOW:
         forearm = abs(arm.surface[..., 0]) > body.template.joints[0, SIDES[0].forearm, 0]
-        make_bare(arm, forearm, figure, _LIT_SKIN)
-
-
-def make_bare(arm: Swatch, texels: Array, figure: Figure, quantile: float = 0.5) -> None:
-    """Say that those `texels` [h, w] are skin, in that `quantile` of the figure's colours."""
-    arm.materials[texels], arm.trust[texels], arm.owned[texels] = SKIN, _KNOWN, 0
-    arm.colours[texels] = np.quantile(figure.colours[figure.showing(*lb.SKIN)], quantile, 0)
+        arm.materials[forearm], arm.trust[forearm] = SKIN, _KNOWN
+        arm.colours[forearm] = np.quantile(figure.colours[figure.showing(*lb.SKIN)], 0.8, 0)  # that skin is in shade
 
 
 def _has_bare_shoulder(arm: Swatch) -> bool:
@@ -76,9 +69,10 @@ def _has_bare_shoulder(arm: Swatch) -> bool:
     return bool((arm.materials[outside] == SKIN).sum() > 0.8 * outside.sum())
 
 
-def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Array]:
-    """Each arm's `materials` [h, w] with one even hem between sleeve and skin, in place of the photo's."""
-    hems, rows = [_hem(each, torso) for each in materials], np.arange(len(materials[0]))[:, None]
+def hemmed(arms: list[Swatch], materials: list[Array], ends: list[int | None], torso: float) -> list[Array]:
+    """Each arm's `materials` [h, w] with one even hem in place of the photo's, in the rows `ends` if those are known."""
+    hems = [_hem(each, end, torso) for each, end in zip(materials, ends, strict=True)]
+    rows = np.arange(len(materials[0]))[:, None]
     results = []
     for arm, own, hem, other in zip(arms, materials, hems, hems[::-1], strict=True):
         is_cloth = arm.materials != SKIN
@@ -89,9 +83,7 @@ def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Arr
         if hem is None:
             results.append(_to_the_wrist(arm, own, torso) if (own != SKIN).mean() > 0.5 else own)
             continue
-        clear = ramp(abs(rows - hem) / torso, *_RAGGED) * ((rows < hem) == is_cloth)
-        arm.owned *= clear
-        arm.trust *= clear
+        arm.keep(ramp(abs(rows - hem) / torso, *_RAGGED) * ((rows < hem) == is_cloth))
         results.append(np.where(rows < hem, lb.commonest(own[own != SKIN]), SKIN).astype(np.uint8))
     return results
 
@@ -99,13 +91,13 @@ def hemmed(arms: list[Swatch], materials: list[Array], torso: float) -> list[Arr
 def _to_the_wrist(arm: Swatch, materials: Array, torso: float) -> Array:
     """`materials` that are all sleeve. At its end the photo has a watch, a shirt's cuff or the hand."""
     to_wrist = np.arange(len(materials), 0, -1)[:, None] / torso
-    clear = ramp(to_wrist, *_WRIST) * (materials != SKIN)
-    arm.owned *= clear
-    arm.trust *= clear
+    arm.keep(ramp(to_wrist, *_WRIST) * (materials != SKIN))
     return np.where(materials == SKIN, lb.commonest(materials[materials != SKIN]), materials).astype(np.uint8)
 
 
-def _hem(materials: Array, torso: float) -> Array | None:
+def _hem(materials: Array, end: int | None, torso: float) -> Array | None:
     """[w]: its rows. None if the arm is all sleeve or all skin."""
     hem = gaussian_filter1d((materials != SKIN).sum(0, float), materials.shape[1] / 8, mode="wrap")
+    if end is not None and hem.any():
+        hem[:] = end
     return hem if _SHORTEST * torso < hem.min() and hem.max() < len(materials) - _SHORTEST * torso else None

@@ -42,7 +42,7 @@ class Swatch:
 
     def keep(self, shares: Array) -> None:
         """Give up all but those `shares` [h, w] of what the photo shows."""
-        self.owned, self.trust = self.owned * shares, self.trust * shares
+        self.owned, self.trust = (np.asarray(each * shares, np.float32) for each in (self.owned, self.trust))
 
     def mirrored(self) -> Swatch:
         colours, materials, trust = (each[:, ::-1] for each in (self.colours, self.materials, self.trust))

@@ -1,5 +1,7 @@
 """Lending what the photo shows of one side to the other: a far cheek, or the inside of a shoe."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
@@ -37,12 +39,21 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     for side in SIDES:
         if not swatches[side.hand_part].trust.any():
             _let_down(swatches[Part.TRUNK], side.sign, torso)
+    for swatch in swatches[len(Part) :]:
+        if swatch.default == Label.BAG or str(swatch.name).startswith("prop") and swatch.default == Label.HAT:
+            _lend_to_back(swatch)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
         if swatch.name in (Part.TRUNK, "collar"):
             is_far = ramp(swatch.facing[:, ::-1] - swatch.facing, 0.25, 0.5) * ramp(swatch.facing, 0.65, 0.45)
             is_alike = from_nearest(swatch.materials, swatch.trust > 0.3) == swatch.materials[:, ::-1]
             _lend(swatch, swatch, is_far * is_alike)  # a jacket may be pushed up on one side
+
+
+def _lend_to_back(shell: Swatch) -> None:
+    """A bag or an ornament is much the same from behind."""
+    planes = (np.roll(each, each.shape[1] // 2, 1) for each in (shell.colours, shell.trust))
+    shell.take(replace(shell, colours=next(planes), trust=next(planes)))
 
 
 def _mirror_straps(trunk: Swatch) -> None:

@@ -29,7 +29,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, is_other_cloth, level
 from .typicality import keeps_hue, typical
-from .weaving import with_check
+from .weaving import with_repeat
 
 _GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
 _TAILORED = (Part.TRUNK, *ARMS, *LEGS, "skirt", "hood")
@@ -59,9 +59,8 @@ def complete(
     for layout, twin in zip(layouts, twins, strict=True):
         _borrow_materials(layout, layouts[twin])
     arms = [layouts[arm] for arm in ARMS]
-    for arm, materials in zip(
-        arms, hemmed([arm.swatch for arm in arms], [arm.materials for arm in arms], torso), strict=True
-    ):
+    sleeves = hemmed([arm.swatch for arm in arms], [arm.materials for arm in arms], worn.sleeve_ends, torso)
+    for arm, materials in zip(arms, sleeves, strict=True):
         arm.materials = materials
     for part in (Part.TRUNK, *ARMS):
         swatches[part].trust *= 1 - in_armpit(swatches[part].surface)
@@ -78,9 +77,9 @@ def complete(
     fabrics = _fabrics(layouts, bases, means, torso, shading)
     results = []
     for layout, base, detail in zip(layouts, bases, details, strict=True):
+        for material, repeat in worn.repeats.items():
+            detail = with_repeat(layout.swatch, base, detail, layout.materials == material, repeat, torso)
         if layout.swatch.name in _TAILORED:
-            for material, check in worn.checks.items():
-                detail = with_check(layout.swatch, base, detail, layout.materials == material, check, torso)
             detail += tailoring(layout.swatch, layout.materials, torso, fabrics, worn)
         if layout.swatch.name in HANDS:
             base, detail = _hand(layout.swatch, base, torso, worn, shading)

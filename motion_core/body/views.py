@@ -15,7 +15,7 @@ from ..pose.proportions import completed
 from ..subject import Subject
 from .bones import ARMS, LEGS, SIDES, TWINS, Part
 from .brims import Brimmed
-from .coats import slim_under_coat, without_waist
+from .coats import slim_under_coat, slim_under_skirt, without_waist
 from .collars import collar
 from .cuffs import cuffs
 from .earrings import earrings
@@ -35,7 +35,7 @@ from .projection import Projector
 from .props import props
 from .retouching import without_spill, without_wisps
 from .rims import level_rim
-from .rolled_sleeves import ROLLS, end_sleeve, rolled_sleeves
+from .rolled_sleeves import rolled_sleeves
 from .shoes import standing
 from .skinning import Skin
 from .skirts import skirt
@@ -91,6 +91,8 @@ class View:
         vertices = Skin.of(weights, fitted.joints).unpose(np.vstack([lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":
             vertices = without_waist(slim_under_coat(vertices, template, fitted.vertices), template, len(shapes[0]))
+        if shells and shells[0].name == "skirt" and not garments.is_coat:
+            vertices = slim_under_skirt(vertices, template, fitted.vertices, len(shapes[0]))
         vertices, weights = with_wristbands(template, fitted, with_hems(template, fitted, vertices, hem), weights)
         skin = Skin.of(off_the_shins(template, weights, hem), fitted.joints)
         trimmed = [
@@ -144,8 +146,6 @@ class View:
             keep_off_leg(parts[side.leg_part], parts[side.foot_part])
             keep_straps_apart(parts[side.foot_part])
             keep_to_hem(parts[side.leg_part], self.mannequin.trouser_hem)
-        for roll in (shell for shell in self.shells if shell.name in ROLLS):
-            end_sleeve(parts[ARMS[ROLLS.index(roll.name)]], self.mannequin, roll)
         paint_arms(parts[Part.HEAD], self.mannequin)
         swatches = parts + [projector.shell(*each) for each in zip(self.shells, sizes[len(Part) :], strict=True)]
         for swatch in swatches:

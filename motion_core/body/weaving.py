@@ -1,27 +1,26 @@
-"""Weaving a check over a chart. Copies of a creased front would be wavy and broken. Detail is in log colour."""
+"""Weaving a check or printing dots over a chart. Copies of a creased front would be wavy and broken. Detail is in log colour."""
 
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import blur, wrapped_blur
 from .bones import Part
-from .checks import Check
+from .garments import Repeat
 from .swatch import Swatch
 
-_OTHER_CLOTH = (0.75, 0.55)  # from the check's mean colour
-_PATTERNED = (0.3, 0.5)  # of the check's strength, that the copied detail must have
+_OTHER_CLOTH = (0.75, 0.55)  # from the repeat's mean colour
+_PATTERNED = (0.3, 0.5)  # of the repeat's strength, that the copied detail must have
 _WAVES, _WAVE_LENGTH = 0.006, 0.06  # torso lengths by which threads stray, and over which they do
 
 
-def with_check(swatch: Swatch, base: Array, detail: Array, own: Array, check: Check, torso: float) -> Array:
-    """`detail` [h, w, 3] with the `check` on its `own` texels, unless that is on another garment under this one."""
-    across, down = _threads(swatch, torso)
-    woven = check.warp.at(across) + check.weft.at(down)
+def with_repeat(swatch: Swatch, base: Array, detail: Array, own: Array, repeat: Repeat, torso: float) -> Array:
+    """`detail` [h, w, 3] with the `repeat` on its `own` texels, unless that is on another garment under this one."""
     behind = own & (swatch.facing < 0)
     if not behind.any():
         return detail
+    woven = repeat.detail(*_threads(swatch, torso))
     is_patterned = ramp(detail[behind].std() / woven.std(), *_PATTERNED)
-    is_alike = ramp(abs(base - check.colour).max(2), *_OTHER_CLOTH)
+    is_alike = ramp(abs(base - repeat.colour).max(2), *_OTHER_CLOTH)
     return lerp(detail, woven, (own * blur(is_alike, 1) * is_patterned)[..., None]).astype(np.float32)
 
 
