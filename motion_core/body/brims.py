@@ -20,6 +20,7 @@ _BRIM_RINGS = 4  # on each of its sides
 # In torso lengths.
 _HEIGHTS, _FELT = (0.1, 0.3), 0.01
 _TOP = 0.06  # of the outline, which is the crown's alone
+_BEHIND_NECK = (-0.55, -0.8)  # cosines round the brim
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,12 @@ class Brimmed:
         shares, edge = np.linspace(0, 1, _BRIM_RINGS + 1)[:, None, None], self.radius * around
         under = lerp(edge, crown[-1], shares) + np.array([0, _FELT * TORSO, 0])
         return np.asarray(self.centre + np.concatenate([crown, lerp(crown[-1], edge, shares[1:]), under]) @ self.axes.T)
+
+    @property
+    def behind_neck(self) -> Array:
+        """[R, C] in 0–1: where long hair hides the brim's underside."""
+        is_under = np.arange(len(self.rings)) >= len(self.rings) - _BRIM_RINGS - 1
+        return np.outer(is_under, ramp(np.cos(ANGLES), *_BEHIND_NECK))
 
     def below(self, points: Array) -> Array:
         """How far points [..., 3] lie below the brim."""

@@ -14,6 +14,7 @@ from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bends import Bend
 from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
+from .brims import Brimmed
 from .creases import Crease
 from .draping import Drape
 from .eyelids import Eyelids
@@ -192,6 +193,8 @@ def _tone(view: View, labels: Array, tucked: Array) -> Array:
         # The skull behind an ear shares its texels, and would look like a second ear.
         is_bare = select(labels[: len(view.mannequin.vertices)], SKIN)
         tone[view.pieces == 0] *= lerp(1, _UNDER_HAIR, is_bare * behind_ears(view.mannequin.template))[:, None]
+        if brimmed := Brimmed.of(view.mannequin):
+            tone[view.of_shell("hat")] *= lerp(1, _UNDER_HAIR, brimmed.behind_neck.reshape(-1, 1))
     if view.mannequin.garments.creature_head.any():  # its ears are elsewhere
         tone[view.within(Part.HEAD)] = 1
     return lerp(1, tone, view.mannequin.light.strength).astype(np.float32)

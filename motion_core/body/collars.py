@@ -32,7 +32,7 @@ _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FLAT = -0.035  # the top of an open one that does not show on the neck
+_FLAT, _FLAT_FOLD = -0.04, 1.3  # the top of an open one that does not show on the neck; and a factor on its thickness
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.09  # as `Shell.tucked`
@@ -54,9 +54,9 @@ def collar(body: Mannequin) -> Shell | None:
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < max(top, 0) + _HEIGHTS[0])].mean()
     top = lerp(top, np.clip(top, _RIB, lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95))), behind)
-    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + 1.5 * top.clip(None, 0)
+    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + (seen < _RIB) * _FLAT
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
-    thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
+    thickness = _THICKNESS * (lerp(0.5, 1, ramp(top, 0.03, 0.07)) if seen >= _RIB else _FLAT_FOLD)
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)

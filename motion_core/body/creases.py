@@ -1,4 +1,4 @@
-"""Skinning folds the throat into lumps when the head bows, and notches a shoulder under a raised arm."""
+"""Skinning folds the throat into lumps when the head bows, and notches the shoulder and the sleeve of a raised arm."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from .template import Template
 # A middle and a radius, in the template's units.
 _FROM_CHIN, _THROAT = np.array([0, 0.02, 0.11]), 0.105
 _FROM_SHOULDER, _SHOULDER = np.array([0.07, -0.1, 0]), 0.25
+_TO_UNDERARM, _UNDERARM = np.array([0.08, 0.22, 0]), 0.24
 _STEPS = 14
 
 
@@ -33,6 +34,12 @@ class Crease:
     def at_shoulder(cls, template: Template, side: Side) -> Crease:
         offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _FROM_SHOULDER * (side.sign, 1, 1)
         shares = ramp(length(offsets * (1, 1, 0.8)), _SHOULDER, 0.4 * _SHOULDER)
+        return cls._of(template, shares * template.within(Part.TRUNK, side.arm_part))
+
+    @classmethod
+    def under_sleeve(cls, template: Template, side: Side) -> Crease:
+        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _TO_UNDERARM * (side.sign, 1, 1)
+        shares = ramp(length(offsets), _UNDERARM, 0.5 * _UNDERARM)
         return cls._of(template, shares * template.within(Part.TRUNK, side.arm_part))
 
     @classmethod

@@ -38,7 +38,10 @@ _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and w
 
 @dataclass(frozen=True)
 class Drape:
-    """Its vectors are those of a body that stands upright and faces the camera. R and C count the skirt's vertices, r and c those that fall."""
+    """Its vectors are those of a body that stands upright and faces the camera.
+
+    R and C count the skirt's vertices, r and c those that fall.
+    """
 
     rings: Array  # [R, C]: the skirt's vertices
     at_waist: Array  # [N]: those and the body's where the two meet, which must not shade each other

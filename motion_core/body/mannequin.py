@@ -28,6 +28,7 @@ _BLACK = 12  # added before the logarithm
 _DRAWN_SHADE = 0.25  # a drawing's colours stay nearly flat
 _JAW_SHADOW = 0.075 * TORSO
 _SHADE = 0.15  # in log colour
+_THROAT = 0.3  # torso lengths from the neck
 _TURNED = (0.06, 0.15)  # sines of a head's turn
 _ARM_LEAD = 0.1 * TORSO  # arms count as this much nearer, since their depth is only a guess
 
@@ -92,7 +93,7 @@ class Mannequin:
         template, head = self.template, self.template.within(Part.HEAD)
         below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
         below = np.maximum(below, at(self._shaded_throat, self.vertices))
-        below *= at(grow(self.garments.labels == lb.Label.FACE, -1), self.vertices)
+        below *= at(grow(lb.select(self.garments.labels, lb.SKIN), -1), self.vertices)
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         is_low = template.vertices[0, :, 1] > template.landmarks[0, face.CHIN, 1] - 0.03
         under_chin = ramp(template.normals[:, 1], 0.75, 0.92) * is_low
@@ -105,11 +106,18 @@ class Mannequin:
     def _shaded_throat(self) -> Array:
         """[H, W] in 0–1: a bowed head and long hair cast their shadow further than a jaw does."""
         head = self.view[1] == Part.HEAD
-        throat = (self.garments.labels == lb.Label.FACE) & self.figure.person & ~head
+        throat = (
+            lb.select(self.garments.labels, lb.SKIN)
+            & self.figure.person
+            & np.isin(self.view[1], (Part.NECK, Part.TRUNK))
+        )
+        throat &= self.figure.around([sk.NECK] * 2, _THROAT)
         if not throat.any():
             return np.zeros(throat.shape)
         log = np.log(blur(self.figure.colours[..., 1], 1) + _BLACK)
-        shade = touching(throat & (log < np.quantile(log[throat], 0.85) - _SHADE), grow(head, _JAW_SHADOW))
+        shade = touching(
+            throat & (log < np.quantile(log[throat], 0.85) - _SHADE), grow(head | self.garments.long_hair, _JAW_SHADOW)
+        )
         return ramp(distance_to(shade), 0.6 * _JAW_SHADOW, 0.2 * _JAW_SHADOW)
 
     @property

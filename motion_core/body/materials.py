@@ -17,6 +17,7 @@ from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
 from .leg_rows import hemmed_leg
 from .mannequin import Mannequin
 from .neckline import round_the_neck
+from .pockets import cargo_pockets
 from .rolled_sleeves import sleeve_end
 from .surface import Shell
 from .swatch import SHOE, SKIN, Swatch
@@ -65,6 +66,7 @@ class Worn(NamedTuple):
     trouser_hem: TrouserHem | None
     repeats: dict[Label, Repeat]
     gloves: Array | None  # their colour
+    pockets: tuple[float, float] | None  # the heights of those on the thighs
     sleeve_ends: list[int | None]  # the rows of rolled ones
 
     @classmethod
@@ -82,7 +84,8 @@ class Worn(NamedTuple):
             is_gown=garments.is_gown,
             waves=garments.waves,
             trouser_hem=body.trouser_hem,
-            sleeve_ends=[sleeve_end(swatches[arm], body, made) for arm in ARMS],
+            sleeve_ends=[sleeve_end(swatches[arm], arm, body, made) for arm in ARMS],
+            pockets=cargo_pockets(body),
             gloves=glove_colour(body),
             repeats=garments.repeats,
             has_human_head=not garments.creature_head.any(),
@@ -112,7 +115,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
         is_under = (heights < np.interp(abs(angles), *_UNDER_COLLAR)) & (heights > _COLLAR_FOOT)
-        materials[is_under] = worn.collar
+        is_bare = (swatch.owned > 0.5) & (swatch.materials == SKIN) & (swatch.facing > 0.3)
+        materials[is_under & ~is_bare] = worn.collar
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
         materials = hemmed_leg(swatch, materials, worn.trouser_hem)

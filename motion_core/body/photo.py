@@ -15,12 +15,13 @@ from ..rendering.raster import FAR
 from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from .armpits import in_armpit
-from .bones import ARMS, HANDS, SIDES, Part
+from .bones import ARMS, HANDS, HEAD, SIDES, Part
 from .figure import TORSO, cropped
 from .projection import ROUND_PARTS, most_facing
 from .views import View
 
 _SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
+_BOWED = (0.15, 0.25)  # sines, between which a chin comes to lie on the throat
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
 
@@ -33,7 +34,7 @@ class Photo:
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
     veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
-    before_hair: Array  # float32 [V]: the part of that which is on the jaw and the neck
+    by_jaw: Array  # float32 [V]: the part of that which is on the jaw and the neck, and the throat of a bowed head
     on_hands: Array  # float32 [2, V]: the left and the right
     overlaid: Array  # float32 [3, V]: the head, the left or the right arm lies on it or shades it
     in_armpits: Array  # float32 [2, V]
@@ -58,20 +59,21 @@ class Photo:
             facing[is_hair] *= view.mannequin.hair_lasting(view.posed[is_hair])
         places, shells = body.template.vertices[0], (0, int(np.count_nonzero(view.pieces)))
         armpits = in_armpit(places) * body.template.within(Part.TRUNK, *ARMS)
+        under_jaw, forward = np.pad(body.under_jaw, shells), -body.fit.posture.rotations[HEAD, :, 2]
+        below_lips = np.pad(ramp(places[:, 1] - body.template.landmarks[0, face.LIPS, 1], -0.02, 0.02), shells)
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
             most_facing=facing,
             veiled=veiled,
-            before_hair=veiled
-            * np.pad(ramp(places[:, 1] - body.template.landmarks[0, face.LIPS, 1], -0.02, 0.02), shells),
+            by_jaw=np.maximum(veiled * below_lips, under_jaw * ramp(forward[1], *_BOWED)),
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
             overlaid=_overlaid(view),
             in_armpits=np.array(
                 [np.pad(armpits * (side.sign * places[:, 0] > 0), shells) for side in SIDES], np.float32
             ),
-            under_jaw=np.pad(view.mannequin.under_jaw, shells),
+            under_jaw=under_jaw,
             softness=edge_softness(subject.picture, subject.matte),
             light=view.mannequin.light,
             ink=figure.ink,

@@ -162,7 +162,9 @@ class Projector:
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
         swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
         if swatch.name == Part.TRUNK:  # on a bare shoulder, it would be a patch of another tone
-            patches, areas = patches_of((swatch.owned > 0.02) & (swatch.materials == SKIN) & (abs(swatch.surface[..., 0]) > _NECK))
+            patches, areas = patches_of(
+                (swatch.owned > 0.02) & (swatch.materials == SKIN) & (abs(swatch.surface[..., 0]) > _NECK)
+            )
             swatch.keep((patches == 0) | (areas[patches] > _BARE_PATCH * reach**2))
         if swatch.name in (Part.TRUNK, *LEGS):
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
@@ -181,7 +183,9 @@ class Projector:
         garments = self.body.garments
         if part == Part.TRUNK:
             locks = self.figure.showing(Label.HAIR) | garments.thin_locks
-            return np.asarray(ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2 * (1 - texels[..., _UNDER_JAW]))
+            return np.asarray(
+                ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2 * (1 - texels[..., _UNDER_JAW])
+            )
         if part == Part.NECK:
             is_bare = ramp(between(signed_distance(self._ownership.materials == SKIN), texels), -1, -3)
             return np.asarray(is_bare * (1 - texels[..., _UNDER_JAW]))

@@ -51,8 +51,8 @@ class _Hem(NamedTuple):
 def rolled_sleeves(body: Mannequin) -> Iterator[Shell]:
     """Sleeves that end at the elbow are nearly always rolled. Further down, a cuff must stand out from its sleeve."""
     left, right = (_hem(body, side) for side in bones.SIDES)
-    hems = [left or right, right or left]
-    if body.figure.ink or body.garments.is_coat or not (hems[0] and hems[1]):
+    hems = [each for each in (left, right) if each]
+    if body.figure.ink or body.garments.is_coat or not hems:
         return
     ends, juts = np.transpose(hems)
     is_rolled = left and right and _ROLLED[0] < ends.mean() < _ROLLED[1] and np.ptp(ends) < _UNEVEN
@@ -106,15 +106,23 @@ def _roll(body: Mannequin, side: bones.Side, end: float, reach: float, thickness
     pixels = hull_of(rings, body.figure.size) & lb.select(body.garments.labels, TOPS) & body.figure.person
     label = lb.commonest(body.garments.labels[pixels])
     weights = weights.reshape(*ring.shape[:2], -1)
-    return lofted(ROLLS[bones.SIDES.index(side)], label, rings.reshape(ring.shape), weights, np.ones((2, 2)), grow(pixels, -2), _TUCK)
+    return lofted(
+        ROLLS[bones.SIDES.index(side)],
+        label,
+        rings.reshape(ring.shape),
+        weights,
+        np.ones((2, 2)),
+        grow(pixels, -2),
+        _TUCK,
+    )
 
 
-def sleeve_end(arm: Swatch, body: Mannequin, shells: list[Shell]) -> int | None:
+def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) -> int | None:
     """The row of an arm's chart that lies inside its roll, if it has one."""
-    roll = next((each for each in shells if each.name == ROLLS[bones.ARMS.index(Part(arm.name))]), None)
+    roll = next((each for each in shells if each.name == ROLLS[bones.ARMS.index(part)]), None)
     if roll is None:
         return None
-    own = body.template.within(Part(arm.name))
+    own = body.template.within(part)
     ring = roll.vertices.reshape(-1, len(_ANGLES), 3)[_ENDS_AT]
     under = body.template.vertices[0, own][KDTree(body.lasting[own]).query(ring)[1]]
     return int(length(arm.surface.mean(1) - under.mean(0)).argmin())
@@ -127,4 +135,6 @@ def roll_colours(swatch: Swatch, log: Array, made_up: Array, torso: float) -> Ar
     noise = np.random.default_rng(0).standard_normal(seen.shape, np.float32)
     creases = wrapped_blur(noise, 0.06 * torso, 0.008 * torso)
     shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()
-    return np.asarray(made_up - wrapped_blur(made_up, 0.05 * torso, 0.05 * torso) + tone + shades[..., None], np.float32)
+    return np.asarray(
+        made_up - wrapped_blur(made_up, 0.05 * torso, 0.05 * torso) + tone + shades[..., None], np.float32
+    )

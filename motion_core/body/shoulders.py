@@ -13,6 +13,7 @@ from .creases import Crease
 from .skinning import Posture
 from .template import Template
 from .views import View
+from .yokes import Yoke, with_what_lies_on
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.03, -0.05, 0])  # of the cap, towards the ear
@@ -24,8 +25,9 @@ _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the s
 _SLOPE = 0.035  # how far the cap sinks with a lowered arm
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIDING, _AT_NECK = 0.14, 0.045  # of a loose top on that side, at its hem and at its neckline
+_HOOD, _HOOD_SIDE = 0.07, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
+_HOOD_FULL = (0.015, 0.1)  # from the body
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
-_UNDER_SHELL = 12  # vertices
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
 
 
@@ -34,6 +36,7 @@ class Shoulder:
     """Its cap bunches up beside the neck, its armpit is drawn taut, and a loose top rides up."""
 
     crease: Crease
+    yoke: Yoke
     vertices: Array  # [N]
     moves: Array  # float32 [N, 3] in the bind pose, for an arm that is overhead
 
@@ -57,13 +60,17 @@ class Shoulder:
             drawn_up = lerp(_AT_NECK, _RIDING, ramp(y, _CHEST, hem)) * ramp(y, hem + _SEAT, hem) * ramp(y, *_NECK)
             on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)
             moves[:, 1] -= drawn_up * on_body * ramp(side.sign * x, -0.45, 0.3) * ramp(abs(x), *_SLEEVE)
-        # A collar or a hood goes with what it lies on.
-        lying, count = view.of_shell("collar") | view.of_shell("hood"), len(moves)
-        moves = np.pad(moves, ((0, len(vertices) - count), (0, 0)))
-        moves[lying] = moves[KDTree(vertices[:count]).query(vertices[lying], _UNDER_SHELL)[1]].mean(1)
+        moves = with_what_lies_on(view, moves)
+        if (hood := view.of_shell("hood")).any():  # its edges stay on the back
+            fullness = ramp(KDTree(vertices[: len(x)]).query(vertices[hood])[0], *_HOOD_FULL)
+            moves[hood, 1] -= _HOOD * fullness * ramp(side.sign * vertices[hood, 0], *_HOOD_SIDE)
         chosen = np.flatnonzero(moves.any(1))
         moves = (moves * mirror)[chosen].astype(np.float32)
-        return cls(Crease.at_shoulder(template, side), chosen, moves, side, *_cap(template, vertices, joints, side))
+        crease, yoke = (
+            Crease.at_shoulder(template, side),
+            Yoke.of(view, side, float(hem is not None or view.mannequin.garments.is_coat)),
+        )
+        return cls(crease, yoke, chosen, moves, side, *_cap(template, vertices, joints, side))
 
     def lower(self, points: Array, posture: Posture, share: float) -> None:
         """For an arm that hangs lower than the photo's, whose cap would stay as square as a pad."""
@@ -79,6 +86,7 @@ class Shoulder:
             lack = np.logaddexp(0, (self.radii - length(offsets) / posture.scale) / _BLEND) * _BLEND
             swell = _MOST_SWELL * np.tanh(lack / _MOST_SWELL)
             points[self.cap] += share * posture.scale * swell[:, None] * unit(offsets)
+            self.yoke.apply(points, -posture.rotations[bones.CHEST, :, 1], share)
             self.crease.apply(points, share)
 
 

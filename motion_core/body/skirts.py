@@ -109,7 +109,9 @@ def _no_deeper_than_wide(vertices: Array, below: Array) -> Array:
     rings = vertices.reshape(_RINGS, -1, 3)
     offsets = rings - rings.mean(1, keepdims=True)
     excess = (1 - _DEEPEST * np.ptp(offsets[..., 0], axis=1) / np.ptp(offsets[..., 2], axis=1)).clip(0)
-    return np.asarray(rings - soft(excess * ramp(below, 0.2, 0.9), 2)[:, None, None] * offsets * (0, 0, 1)).reshape(-1, 3)
+    return np.asarray(rings - soft(excess * ramp(below, 0.2, 0.9), 2)[:, None, None] * offsets * (0, 0, 1)).reshape(
+        -1, 3
+    )
 
 
 def _levelled(rings: Array, alpha: Array) -> Array:

@@ -15,6 +15,7 @@ from ..common.meshes import smoothed
 from ..common.rotations import dot
 from ..parsing.labels import select
 from .bones import Part, Side
+from .creases import Crease
 from .skinning import Posture
 from .swatch import TOPS
 from .template import Template, bone_axes
@@ -39,6 +40,7 @@ class Slack:
     """Of one side of a top."""
 
     side: Side
+    crease: Crease
     seam: Array  # float32 [2, K, N]: takes the pulled vertices to its stations, and to the body's middle there
     pulled: Array  # [N]: the vertices that follow it
     pulls: Array  # float32 [N, K]
@@ -72,6 +74,7 @@ class Slack:
         sags = (sags[:, None] * template.weights[:, [side.upper_arm, side.forearm]])[on_sleeve].astype(np.float32)
         return cls(
             side,
+            Crease.under_sleeve(template, side),
             np.stack([each[pulled].T / each[pulled].sum(0)[:, None] for each in (seam, rings)]).astype(np.float32),
             pulled,
             pulls[pulled].astype(np.float32),
@@ -95,6 +98,7 @@ class Slack:
             down = _DOWN - axis[1] * axis
             underneath = (1 + self.normals @ (unit(down) @ posture.rotations[bone])) / 2
             points[self.sleeve] += np.outer(sags * underneath, share * posture.scale * down)
+        self.crease.apply(points, share)
 
 
 def _along_seam(template: Template, side: Side) -> tuple[Array, Array]:

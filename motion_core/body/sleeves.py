@@ -70,7 +70,7 @@ def _has_bare_shoulder(arm: Swatch) -> bool:
 
 
 def hemmed(arms: list[Swatch], materials: list[Array], ends: list[int | None], torso: float) -> list[Array]:
-    """Each arm's `materials` [h, w] with one even hem in place of the photo's, in the rows `ends` if those are known."""
+    """Each arm's `materials` [h, w] with one even hem in place of the photo's, at the rows `ends` if known."""
     hems = [_hem(each, end, torso) for each, end in zip(materials, ends, strict=True)]
     rows = np.arange(len(materials[0]))[:, None]
     results = []

@@ -40,7 +40,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
         if not swatches[side.hand_part].trust.any():
             _let_down(swatches[Part.TRUNK], side.sign, torso)
     for swatch in swatches[len(Part) :]:
-        if swatch.default == Label.BAG or str(swatch.name).startswith("prop") and swatch.default == Label.HAT:
+        if swatch.default == Label.BAG or (str(swatch.name).startswith("prop") and swatch.default == Label.HAT):
             _lend_to_back(swatch)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:

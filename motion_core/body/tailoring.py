@@ -11,9 +11,11 @@ from .armpits import gusset_folds
 from .bones import ARMS, LEGS, Part
 from .folds import folds
 from .materials import Worn
+from .pockets import pocket
 from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
+_UNDER_POCKET = 0.7  # the share of the folds and seams that one hides
 _GRAIN = 0.035  # the contrast of leather
 _SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
 # In torso lengths.
@@ -47,6 +49,9 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
         detail = np.where(swatch.surface[..., 1] > _ARMHOLES, detail, _bound_edges(materials, torso))
     if is_cloth.any():
         detail += is_cloth * (_folds(swatch, materials, torso, worn, fabrics) + _seams(swatch, materials, torso, worn))
+    if swatch.name in LEGS and worn.pockets:
+        shading, covered = pocket(swatch, *worn.pockets)
+        detail = np.where(materials == Label.TROUSERS, (1 - _UNDER_POCKET * covered) * detail + shading, detail)
     if (is_belt := materials == Label.BELT).any():
         detail += is_belt * _leather(is_belt, torso)
     return detail[..., None]
@@ -101,12 +106,12 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
     distance = abs(z - np.median(z, 1, keepdims=True) - _TROUSER_SEAM * (materials == Label.TROUSERS))
     if swatch.name == Part.TRUNK:
         distance += worn.has_coat  # it would end at the waist
-        pocket = np.maximum(
+        patch = np.maximum(
             *(abs(place - middle) - reach for place, middle, reach in zip((abs(x), y), *_POCKET, strict=True))
         )
-        pocket += (materials[:, len(materials[0]) // 16] != Label.BELT).all()  # trousers without a belt may be leggings
+        patch += (materials[:, len(materials[0]) // 16] != Label.BELT).all()  # trousers without a belt may be leggings
         behind = np.where(
-            materials == Label.TROUSERS, np.minimum(abs(x), abs(pocket)), abs(y - _YOKE) + (not worn.collar)
+            materials == Label.TROUSERS, np.minimum(abs(x), abs(patch)), abs(y - _YOKE) + (not worn.collar)
         )
         distance = np.where(z > 0, np.minimum(distance, behind), distance)
     return _seam(distance)

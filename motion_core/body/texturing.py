@@ -95,7 +95,7 @@ def complete(
 
 def _foot(foot: Layout, made_up: Array, layouts: list[Layout], bases: list[Array], torso: float) -> Array:
     """Its colours [h, w, 3]."""
-    leg = LEGS[FEET.index(Part(foot.swatch.name))]
+    leg = Part.LEFT_LEG if foot.swatch.name == Part.LEFT_FOOT else Part.RIGHT_LEG
     ankle = bases[leg][-1][layouts[leg].materials[-1] == SKIN]
     if is_sandal(foot.swatch) and (colours := sandal(foot.swatch, made_up, ankle, torso)) is not None:
         foot.swatch.owned *= 0

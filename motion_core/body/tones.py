@@ -80,9 +80,10 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     on_arms[SKIN] = lerp(like_face, like_arms, 0.75)[SKIN]
     on_head = means.copy()
     on_head[SKIN] = lerp(means, _means([sums[Part.HEAD], sums[Part.NECK]], means), _LIKE_FACE)[SKIN]
-    by_part = dict.fromkeys((*ARMS, *HANDS), on_arms) | dict.fromkeys((Part.HEAD, Part.NECK), on_head)
+    by_part: dict[Part | str, Array] = dict.fromkeys((*ARMS, *HANDS), on_arms)
+    by_part |= dict.fromkeys((Part.HEAD, Part.NECK), on_head)
     bases = [
-        _base(layout, own, sums[twin], by_part.get(layout.swatch.name, means), torso)  # type: ignore[call-overload]
+        _base(layout, own, sums[twin], by_part.get(layout.swatch.name, means), torso)
         for layout, own, twin in zip(layouts, sums, twins, strict=True)
     ]
     return bases, means

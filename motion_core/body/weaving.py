@@ -1,4 +1,4 @@
-"""Weaving a check or printing dots over a chart. Copies of a creased front would be wavy and broken. Detail is in log colour."""
+"""Weaving a check or printing dots over a chart. Copies of a creased front would be wavy and broken."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _WAVES, _WAVE_LENGTH = 0.006, 0.06  # torso lengths by which threads stray, and 
 
 
 def with_repeat(swatch: Swatch, base: Array, detail: Array, own: Array, repeat: Repeat, torso: float) -> Array:
-    """`detail` [h, w, 3] with the `repeat` on its `own` texels, unless that is on another garment under this one."""
+    """Log `detail` [h, w, 3] with the `repeat` on its `own` texels, unless that is on a garment under this one."""
     behind = own & (swatch.facing < 0)
     if not behind.any():
         return detail
