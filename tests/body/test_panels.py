@@ -32,9 +32,13 @@ def test_stitching_and_weave_go_all_round(seed):
     assert panels[90:115, behind].std() == pytest.approx(0.03, rel=0.35)
 
 
-def test_deep_folds_are_not_mirrored():
-    folds = 0.6 * np.sin(np.arange(SHAPE[1]) / 3) * np.ones(SHAPE)
-    assert not reflected_panels(front_with(folds), 0, TORSO)[1].any()
+def test_pleats_go_round_and_a_cast_shadow_hardly_does():
+    rows, columns = np.indices(SHAPE)
+    pleats, shadow = (
+        np.ptp(reflected_panels(front_with(detail), 0, TORSO)[0][100:190, 20:80])
+        for detail in (0.3 * np.sin(columns / 3), -0.6 * (np.hypot(rows - 150, columns - 150) < 25))
+    )
+    assert pleats > 0.35 and shadow < 0.6
 
 
 @pytest.mark.parametrize(

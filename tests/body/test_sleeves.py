@@ -18,9 +18,9 @@ def arm(part, hem, seen=HEIGHT):
     return Swatch(part, triples, materials, shown, shown.copy(), zeros + 1, zeros, triples, zeros, SKIN)
 
 
-def hems_of(arms):
+def hems_of(arms, ends=(None, None)):
     """[2, w]: where the sleeves end. Each must be whole down to there."""
-    is_cloth = np.stack(hemmed(arms, [each.materials for each in arms], TORSO)) == Label.UPPER_CLOTHES
+    is_cloth = np.stack(hemmed(arms, [each.materials for each in arms], ends, TORSO)) == Label.UPPER_CLOTHES
     hems = is_cloth.sum(1)
     assert np.array_equal(is_cloth, hems[:, None] > ROWS)
     return hems
@@ -49,6 +49,10 @@ def test_a_hidden_arm_ends_its_sleeve_as_the_other_does():
 @pytest.mark.parametrize("other", [0, HEIGHT], ids=["bare", "long"])
 def test_an_arm_that_is_seen_to_differ_keeps_its_own_sleeve(other):
     assert abs(hems_of([arm(ARMS[0], 90), arm(ARMS[1], other)]) - [[90], [other]]).max() <= 1
+
+
+def test_a_rolled_sleeve_ends_in_its_roll():
+    assert (hems_of([arm(part, 130) for part in ARMS], [110, 112]) == [[110], [112]]).all()
 
 
 def test_a_long_sleeve_ends_in_its_own_cloth():
