@@ -114,6 +114,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             detail *= lerp(ramp(to_legs, 0, _HEM), 1, character.is_patterned)
         if piece.is_skirt and material in (Label.SKIRT, Label.DRESS) and is_bold < 1:
             panels, share = reflected_panels(piece, character.is_patterned, torso)
+            panels = _with_weave_of(detail, panels, torso) if weave else panels
             detail = lerp(detail, panels, share * (1 - is_bold)).astype(np.float32)
         results[index] = np.where(is_plain, detail, bands[index] - piece.base)
     return results
@@ -179,6 +180,12 @@ def _with_full_weave(detail: Array, wanted: float, torso: float) -> Array:
     weave, loudness = _weave(detail, torso)
     gain = np.sqrt(wanted / blur(loudness, 0.02 * torso)).clip(1, _MOST_GAIN)
     return np.asarray(detail + (gain - 1)[..., None] * weave, np.float32)
+
+
+def _with_weave_of(other: Array, detail: Array, torso: float) -> Array:
+    """`detail` with what it lacks of the `other`'s weave. Cloth that was seen at a slant has lost its own."""
+    (weave, wanted), (_, loudness) = (_weave(each, torso) for each in (other, detail))
+    return np.asarray(detail + np.sqrt((1 - loudness / wanted).clip(0))[..., None] * weave, np.float32)
 
 
 def _local_contrast(piece: Piece, torso: float) -> Array:

@@ -12,7 +12,7 @@ from ..pose import skeleton as sk
 from . import bones
 from .bones import Part
 from .figure import TORSO, Figure
-from .lofting import ANGLES, finely, lofted
+from .lofting import ANGLES, FINE, finely, lofted
 from .mannequin import Mannequin
 from .neckline import on_body, round_the_neck
 from .surface import Shell
@@ -60,13 +60,16 @@ def collar(body: Mannequin) -> Shell | None:
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
+    standing = behind if seen < _RIB else 1  # in front, a flat one is only the photo's
+    lift = lerp(-_GAP * TORSO / 2, lift, ramp(standing, 0, 0.5))
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
     below = on_body(body, (bottom - _THICKNESS)[None])
     rings, weights = np.concatenate([rings, below[0] - below[1]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
+    tucked = _TUCK * standing * (1 - 0.8 * np.append(shares, 1)[:, None])
+    tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
 
 
@@ -93,7 +96,9 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     outward = np.column_stack([np.sin(angles), 0 * angles, -np.cos(angles)])
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
-    return np.asarray(np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4)))
+    alpha = np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4))
+    alpha[-FINE // 2 :] = 0  # where it turns under, its lining would show as a dotted line
+    return np.asarray(alpha)
 
 
 def without_glare(swatch: Swatch) -> None:

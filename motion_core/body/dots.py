@@ -19,7 +19,7 @@ _REGULAR = 0.28  # the spread of the distances between neighbours, over their me
 _COVERED = 0.5  # the share of the cloth that has them
 _AROUND, _EDGE = 0.5, 1.2  # of the spacing, within which a dot is compared with a disc; and that disc's blur
 _LIKE_DISC = (0.17, 0.21), (0.45, 0.8)  # their least correlation, by its radius over the spacing
-_GAIN = 1.25  # on the mean of dots that are not all found at their middles
+_GAIN = 1.15  # makes up for a texture's blur
 _SCATTER = 0.4  # 0.5 would also make up for those that were missed
 _APART = 3.6  # scales between two of them
 
@@ -87,7 +87,10 @@ def _fitted(log: Array, places: Array, spacing: float, colour: Array) -> Dots | 
     likeness = np.median(unit(patches.reshape(len(patches), -1)) @ unit(np.outer(discs[best], amounts[best]).ravel()))
     if likeness < np.interp(radii[best] / spacing, *_LIKE_DISC):
         return None
-    return Dots(colour, _GAIN * amounts[best] / length(discs[best]), radii[best] / TORSO, spacing / TORSO)
+    # Those in shade, at a slant or not found at their middles are fainter than they are.
+    steps = discs[best] @ patches / (discs[best] @ discs[best])
+    step = steps[steps @ amounts[best] >= np.median(steps @ amounts[best])].mean(0)
+    return Dots(colour, _GAIN * step, radii[best] / TORSO, spacing / TORSO)
 
 
 def _roundness(heights: Array) -> Array:

@@ -19,18 +19,20 @@ from .tucking import Tuck
 from .views import View
 
 _ROW_STEP, _COLUMN_STEP = 3, 2  # only every so many of its vertices fall
+_FOLD_REACH = (0.1, 1.5)  # vertices, along and round it
 _WAIST_REACH = (0.25, 0.08)
 _LEG_SAMPLES = 24  # vertices round a leg at the height of each ring
 _CLEARANCE = 0.035
 _DOWN = np.array([0.0, 1, 0])
 _STANCE = (0.26, 0.4)  # between the knees, at rest
+_OVER_FEET = (0.1, 0.4)
 _SLACK = 1.1  # a ring's longest girth over the one that the legs draw it out to
 _NARROWEST = 0.9  # of its width, that a ring starts from
 _OPENING_GIVE = 2.5  # how much more than the cloth a slit or a coat's opening widens
 _UNHELD = np.float32(3)  # and how much more as it falls, since nothing holds its edges together
 _UPRIGHT = (-0.5, 0.3)  # how far the hips point down, between which gravity takes over from them
 _FLOOR_SLOPE = 0.07  # how much lower in the picture the floor is for each unit nearer
-_RIDING = (0.6, 1.5), (0.25, 0)  # by the height of the hem
+_HEMS, _RIDING = (0.6, 1.2, 1.7), ((-0.25, -0.05, 0), (0.35, 0.3, 0))  # in front and behind, by the height of the hem
 _FREE, _PENCIL_SWAY = (0.25, 0.9), 0.35  # below the waist, where it comes to swing; and how far a straight one does
 _LONGEST_SWING = 1.0  # a longer skirt swings no further at its hem
 _STRETCH, _ROUND_KNEES = 1.05, 0.9  # how far a stride may stretch a ring, and what of it goes round the knees
@@ -56,9 +58,8 @@ class Drape:
     legs: Array  # [r, N]: the legs' vertices that each ring goes round
     allowance: Array  # [r, c]: how far those are outside it at rest
     soles: Array  # [N]: the feet's vertices
-    sweep: float  # how far below the floor the hem is at rest
     freedom: Array  # [r, 1, 1]: the share of a sway that each ring follows
-    riding: float  # the share of its length by which it rides up in a squat
+    riding: Array  # [c, 1]: the share of its length by which each column rides up in a squat
     tuck: Tuck
 
     @classmethod
@@ -70,11 +71,14 @@ class Drape:
         limbs = [bone for side in bones.SIDES for bone in (side.thigh, side.shin, side.foot)]
         capsules = Capsules.of(limbs, view.vertices[view.pieces == 0], view.skin, _CLEARANCE)
         looseness = ramp(at(view.mannequin.figure.below_hips, view.posed[rings]).mean(1), -0.2, 0.15)
+        overlaps = (-gaps_to(coarse, capsules.posed(posture))[0]).clip(0)
+        # Toes lift a hem, and never come through it.
+        over_feet = ramp(posture.joints[bones.SIDES[0].foot, 1] - coarse[..., 1].mean(1), *_OVER_FEET)
         sheet = Sheet(
             drops=_drops(coarse),
             widths=length(np.roll(coarse, -1, 1) - coarse),
             looseness=looseness[::_ROW_STEP].astype(np.float32),
-            leeway=(-gaps_to(coarse, capsules.posed(posture))[0]).clip(0).astype(np.float32),
+            leeway=(overlaps * over_feet[:, None, None]).astype(np.float32),
         )
         cloth = resize(view.skirt.alpha, coarse.shape[1::-1])
         is_open = (cloth < 0.7) & (cloth.mean(1, keepdims=True) > 0.6)
@@ -92,14 +96,16 @@ class Drape:
             give=np.where(is_open, _OPENING_GIVE, 1).astype(np.float32),
             capsules=capsules,
             legs=legs,
-            allowance=_excess(coarse, points[legs])[0].clip(0),
+            allowance=_excess(coarse, points[legs])[0].clip(0) * over_feet[:, None],
             soles=soles,
-            sweep=max(_lowest(points[rings]) - _lowest(points[soles]), 0),
             freedom=_freedom(view, coarse),
-            riding=float(np.interp(view.vertices[rings[-1], 1].mean(), *_RIDING)),
+            riding=_riding(coarse),
             tuck=Tuck.of(view, rings),
         )
-        return replace(drape, details=np.stack([drape._detail(points, posture), drape._detail(posed, photo)]))
+        at_rest = drape._detail(points, posture)
+        broad = gaussian_filter(at_rest, _FOLD_REACH, mode=("nearest", "wrap"), axes=(0, 1))
+        at_rest -= broad * (1 - np.repeat(over_feet, _ROW_STEP)[: len(rings), None, None])
+        return replace(drape, details=np.stack([at_rest, drape._detail(posed, photo)]))
 
     def _detail(self, points: Array, posture: Posture) -> Array:
         turn = _turn(posture)
@@ -121,7 +127,7 @@ class Drape:
     def _fallen(self, points: Array, posture: Posture, turn: Array, sway: Sway) -> Array:
         """[R, C, 3]"""
         legs, capsules, drops = points[self.legs], self.capsules.posed(posture), self.sheet.drops @ turn.T
-        drops = drops * np.float32(1 - self.riding * _sitting(posture))
+        drops = drops * (1 - self.riding * np.float32(_sitting(posture)))
         skinned = self._uncrossed(_coarse(points[self.rings]), turn)
         slopes = self.freedom * sway.of_cloth(skinned - skinned.mean(1, keepdims=True))
         reach = length(drops)[..., None]
@@ -134,7 +140,7 @@ class Drape:
         drawn_out = lerp(1, length(_drops(cloth)) / (length(drops) + 1e-6), stops.firmness).clip(1)
         widths = np.where(self.give > 1, _UNHELD * widths, widths)
         sheet = self.sheet._replace(drops=drops * drawn_out[..., None], widths=widths)
-        settle(cloth, sheet, capsules, stops, _FLOOR_SLOPE, _lowest(points[self.soles]) + self.sweep)
+        settle(cloth, sheet, capsules, stops, _FLOOR_SLOPE, _lowest(points[self.soles]))
 
         hanging = cloth[0] + np.cumsum(drops, 0)
         cloth = hanging + _smoothed(cloth - hanging)
@@ -215,6 +221,12 @@ def _freedom(view: View, coarse: Array) -> Array:
     fullness = lerp(_PENCIL_SWAY, 1, view.mannequin.garments.fullness)
     fullness = fullness * min(_LONGEST_SWING / below_waist[-1], 1)
     return np.asarray(fullness * ramp(below_waist, *_FREE)[:, None, None], np.float32)
+
+
+def _riding(coarse: Array) -> Array:
+    """The back has to go round the seat, while the front is drawn along the thighs."""
+    front, back = (np.interp(coarse[-1, :, 1].mean(), _HEMS, each) for each in _RIDING)
+    return lerp(front, back, ramp(unit(coarse[-1] - coarse[-1].mean(0))[:, 2:], -0.4, 0.6)).astype(np.float32)
 
 
 def _sitting(posture: Posture) -> float:

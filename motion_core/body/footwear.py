@@ -48,6 +48,7 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(below_seam < 0.5, SKIN, materials)
         swatch.owned *= below_seam
         swatch.trust *= below_seam
+        swatch.owned *= ramp(distance_to(swatch.materials != SKIN), 3, 1)  # an instep has the ground's light on it
     is_sole = above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
@@ -130,7 +131,9 @@ def has_straps(swatch: Swatch) -> bool:
 def in_register(swatch: Swatch, materials: Array) -> Array:
     """[h, w]: how far the photo fits a foot's `materials`. Its sole never lies just on the template's."""
     return np.asarray(
-        (materials == swatch.materials) * _clear_of_heel(swatch) * ramp(above_sole(swatch), 0, SOLE_HEIGHT / 3)
+        ((materials == swatch.materials) & ((materials != SKIN) | (not has_straps(swatch))))
+        * _clear_of_heel(swatch)
+        * ramp(above_sole(swatch), 0, SOLE_HEIGHT / 3)
     )
 
 

@@ -31,6 +31,7 @@ _PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoul
 _NARROWING = 0.35  # the slope at which hair narrows down the back
 _WIDEST = 1.4  # of the head's width, to which it goes on there
 _EVENING = 0.8  # the share of the way to symmetry
+_BLUNT = 0.5  # the share of its narrowing that a bob does without
 _THINNEST_LOCK = 5 * FINE + 1  # texels of alpha
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
@@ -40,11 +41,13 @@ _GAP = 0.001  # squared
 _NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _ON_BACK = 0.085  # and that of all the hair on the back
+_TIPS, _FLICK = 0.09, 0.022  # their length, and how far they turn out
 _WAVE = 0.012  # half the height of one
 _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
 _FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
 _JAW, _BY_JAW = 0.16, (0.2, 0.12)  # the longest curl under it; and distances from the chin within which that lies
+_RAGGED = (0.012, 0.03)  # the ends of straight hair, and of a wavy bob
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
@@ -96,7 +99,9 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] = _on_the_back(body, head, rings, levels, end)
     lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
     lasting = head.upright.in_figure(lasting)
-    lasting, at_ears = behind_bare_ears(body, lasting if is_on_back else _evened(body, head, lasting, levels))
+    if not is_on_back:
+        lasting = _flicked(_evened(body, head, lasting, levels), levels, back_end, garments.waves)
+    lasting, at_ears = behind_bare_ears(body, lasting)
 
     at_nape = np.outer(ramp(levels, head.brow, head.chin - 0.1 * TORSO), ramp(np.cos(ANGLES), -0.1, -0.5))
     weights, tucked, hanging = ON_HEAD, _FACE_TUCK * ramp(np.cos(ANGLES), 0.2, 0.6) + _NAPE_TUCK * at_nape, None
@@ -204,9 +209,20 @@ def _evened(body: Mannequin, head: _Head, rings: Array, levels: Array) -> Array:
     rotation = body.fit.posture.rotations[bones.HEAD]
     axis = head.upright.in_figure(np.column_stack(np.broadcast_arrays(head.middle, levels, head.centre)))[:, None]
     offsets = (rings - axis) @ rotation
-    growth = gaussian_filter1d(symmetric_radii(offsets) / (length(offsets[..., ::2]) + 1e-6) - 1, 2, 1, mode="wrap")
+    radii = symmetric_radii(offsets)
+    radii = lerp(radii, np.maximum.accumulate(radii), _BLUNT)  # its outline narrows towards its tips, but it does not
+    growth = gaussian_filter1d(radii / (length(offsets[..., ::2]) + 1e-6) - 1, 2, 1, mode="wrap")
     below_crown = ramp(levels, head.crown, head.brow)[:, None]
     return np.asarray(rings + ((_EVENING * below_crown * growth)[..., None] * offsets * (1, 0, 1)) @ rotation.T)
+
+
+def _flicked(rings: Array, levels: Array, end: float, waves: float) -> Array:
+    """The tips of a wavy bob turn out, each lock by its own amount."""
+    locks = 1 + 0.5 * np.sin(wave_phases(ANGLES) + 9 * ANGLES)
+    flicks = np.outer(
+        ramp(levels, end - 2 * _TIPS * TORSO, end + _TIPS * TORSO / 2), locks * ramp(np.cos(ANGLES), 0.7, 0.3)
+    )
+    return np.asarray(rings + (_FLICK * TORSO * waves * flicks)[..., None] * unit(rings - rings.mean(1, keepdims=True)))
 
 
 def _with_waves(head: _Head, rings: Array, waves: float) -> Array:
@@ -246,11 +262,13 @@ def _front_alpha(body: Mannequin, places: Array, taper: Array) -> Array:
     return np.minimum(between(hair, places), between(hair, places + taper[..., None] * down))
 
 
-def _past_the_jaw(head: _Head, alpha: Array, heights: Array) -> Array:
+def _past_the_jaw(head: _Head, alpha: Array, heights: Array, forward: Array) -> Array:
     """Hair falls straight. Where the photo's follows the jaw, it would bite into a cheek that has moved."""
     rows = _JAW * TORSO / np.median(np.diff(heights[len(heights) // 2 :, 0]))
     straight = wrapped_blur(grey_opening(alpha, (round(rows), 1), mode="nearest"), 0.7, rows / 6)
-    return lerp(alpha, ramp(straight, 0.2, 0.8), ramp(abs(heights - head.chin) / TORSO, *_BY_JAW))
+    return lerp(
+        alpha, ramp(straight, 0.2, 0.8), ramp(abs(heights - head.chin) / TORSO, *_BY_JAW) * ramp(forward, 0.45, 0.65)
+    )
 
 
 def _lost_on_cloth(body: Mannequin) -> Array:
@@ -267,8 +285,9 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     noise = np.random.default_rng(0).normal(size=len(angles))
     wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
     taper = (0.025 * abs(wisps) + _TAPER * ramp(forward, 0.8, 0.2)) * ramp(heights, head.chin, head.chin + 0.4 * TORSO)
-    front = _past_the_jaw(head, _front_alpha(body, places, taper * TORSO), heights)
-    tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + 0.012 * TORSO * (wisps - 0.5)
+    front = _past_the_jaw(head, _front_alpha(body, places, taper * TORSO), heights, forward)
+    ragged = lerp(*_RAGGED, body.garments.waves * (not is_on_back))
+    tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + ragged * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
     # Hair that is swept back ends as the back's does, unless the photo has it on the chest.

@@ -1,9 +1,9 @@
 """Where a top that is the body's own surface ends, on the side that the photo does not show."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, grey_closing
+from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, lerp, ramp
+from ..common.arrays import Array, ramp
 from ..common.imaging import blur, distance_to
 from ..parsing.labels import Label
 from .bones import Part
@@ -11,7 +11,7 @@ from .swatch import Swatch
 from .template import Template
 from .tones import BLACK
 
-_FLANK = (0.07, 0.13)  # turns from the front
+_FLANK = 0.25  # of a turn from the front
 # On the template.
 _USUAL = 0.11  # its height
 _LOWEST = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, and its heights there
@@ -19,7 +19,7 @@ _LOWEST = (-0.22, -0.05, 0.1), (0.3, 0.14, 0.09)  # depths from front to back, a
 _EVEN, _MEETING = 0.2, 0.22  # along which it is smoothed, and over which it leaves the photo's
 _WIDE_ROW, _CREASE = 0.25, 0.008  # the narrowest row that is judged, and a blur
 _BAND_HEIGHTS, _SMOOTHER = (0.09, 0.3), 3  # of a waistband; and the factor by which it is smoother than the top
-_NOTCH = (0.5, 0.09)  # the widest and the deepest that is not a slit
+_NOTCH = 0.09  # a deeper one is a slit, or a jacket that is pushed up
 _BELOW = 0.3  # above the hem, from which the rows move with it
 
 
@@ -58,18 +58,22 @@ def with_waistband(trunk: Swatch, materials: Array, torso: float) -> None:
             band[band == Label.UPPER_CLOTHES] = Label.BELT
 
 
-def without_notches(trunk: Swatch, materials: Array, torso: float) -> None:
-    """A photo's hem curves up round the flanks. From the side, that would be a notch between its front and its back."""
-    rows = np.arange(len(materials))[:, None]
+def without_notches(materials: Array, known: Array, torso: float) -> Array:
+    """A photo's hem curves up round the flanks. A back that is a little lower would leave a notch there."""
+    rows, columns = np.arange(len(materials))[:, None], np.arange(materials.shape[1])
     hem = ((materials == Label.UPPER_CLOTHES) * rows).max(0)
-    closed = grey_closing(hem, round(_NOTCH[0] * torso), mode="wrap")
-    on_flank = ramp(abs(np.linspace(-0.5, 0.5, len(hem))), *_FLANK)
-    if hem.min() == 0 or (materials == Label.BELT).any() or (on_flank * (closed - hem)).max() > _NOTCH[1] * torso:
-        return
-    level = lerp(hem, gaussian_filter1d(closed.astype(float), _CREASE * torso, mode="wrap"), on_flank)
-    is_notch = (rows > hem) & (rows <= level) & (level > hem + 1)
-    materials[is_notch] = Label.UPPER_CLOTHES
-    trunk.keep(ramp(distance_to(is_notch), _CREASE * torso, 4 * _CREASE * torso))
+    seen = np.flatnonzero(known[hem, columns])
+    if hem.min() == 0 or not len(seen) or (materials == Label.BELT).any():
+        return materials
+    front, reach = len(columns) // 2, round(_FLANK * len(columns))
+    left, right = front - reach + hem[front - reach : front].argmin(), front + hem[front : front + reach].argmin()
+    level = np.interp(columns, [left, right], hem[[left, right]], period=len(columns))
+    excess = (hem - level).clip(0) * ((columns < min(left, seen[0])) | (columns > max(right, seen[-1])))
+    if excess.max() > _NOTCH * torso:
+        return materials
+    return np.where(
+        (rows > hem - excess) & (rows <= hem), materials[(hem + 1).clip(0, len(rows) - 1), columns], materials
+    )
 
 
 def with_even_hem(materials: Array, known: Array, torso: float) -> Array:

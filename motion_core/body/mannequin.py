@@ -112,7 +112,7 @@ class Mannequin:
             & np.isin(self.view[1], (Part.NECK, Part.TRUNK))
         )
         throat &= self.figure.around([sk.NECK] * 2, _THROAT)
-        if not throat.any():
+        if self.figure.ink or not throat.any():
             return np.zeros(throat.shape)
         log = np.log(blur(self.figure.colours[..., 1], 1) + _BLACK)
         shade = touching(

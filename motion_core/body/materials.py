@@ -110,7 +110,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
             _bare_shoulders(materials, swatch, known, torso)
         above_the_seat(materials, swatch)
         materials = with_even_hem(materials, swatch.trust > 0.85, torso)
-        without_notches(swatch, materials, torso)
+        materials = without_notches(materials, swatch.trust > 0.85, torso)
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)

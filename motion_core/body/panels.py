@@ -9,7 +9,7 @@ from ..common.imaging import blur, distance_to, wrapped_blur
 from ..pose.signals import interpolate
 from .piece import Piece
 
-_SQUARE = (0.0, 0.72)  # how squarely plain and patterned cloth must face the camera to be copied
+_SQUARE = (0.35, 0.72)  # how squarely plain and patterned cloth must face the camera to be copied
 _DEEPEST = 30  # 8-bit levels; more is a cast shadow or a glare
 _BROAD, _PLEATED = 0.45, (1.6, 0.45)  # times that: for broad folds, and for the shade and the light of a pleat
 _STRONGEST = (0.3, 2)  # and the same for fine detail, among pockets and below them

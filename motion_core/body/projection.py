@@ -11,7 +11,6 @@ from ..common.imaging import (
     distance_to,
     from_nearest,
     grow,
-    patches_of,
     resize,
     scaled,
     signed_distance,
@@ -52,7 +51,7 @@ _ROUNDING = 0.085  # inside the outline, from which a surface can face the camer
 _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
-_NECK, _BARE_PATCH = 0.2, 0.02  # from its middle; and the least area of skin beyond that
+_NECK, _FLANK = (0.13, 0.2), 0.05  # from its middle, where a flank begins; and over which that leaves the photo
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -83,6 +82,8 @@ class Projector:
         owned = visible * ramp(clearance, 0, 5 if part in (Part.TRUNK, *ARMS, *LEGS) else 2)
         swatch = self._swatch(part, texels, owned, self._default(part))
         swatch.trust *= covered * self._lasting(part, texels)
+        if part == Part.TRUNK:
+            swatch.shaded = texels[..., _UNDER_JAW] * (swatch.materials == SKIN)
         if part in (*ARMS, *LEGS):
             self._even_rim(swatch)
         if part in LEGS and body.garments.skirt.any():  # a hem's shadow does not stay where it is
@@ -93,6 +94,8 @@ class Projector:
             self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
+        if part == Part.TRUNK:
+            self._soften_flanks(swatch)
         if part == Part.HEAD:
             if body.garments.long_hair.any():  # a lock that passes before a bare ear is not on it
                 kept = 1 - on_ear(swatch.surface) * (swatch.scalp < 0) * grow(swatch.materials == Label.HAIR, 3)
@@ -156,16 +159,18 @@ class Projector:
         kept = np.maximum(past_armpit, is_clothed)
         swatch.keep(kept)
 
+    def _soften_flanks(self, trunk: Swatch) -> None:
+        """The same for the trunk, whose bare shoulders are mostly border."""
+        reach, is_skin = _FLANK * TORSO * self.density, trunk.materials == SKIN
+        inside = ramp(wrapped_blur(trunk.owned, reach, reach / 5), 0.45, 0.95)
+        inside *= lerp(1, ramp(wrapped_blur(trunk.trust * is_skin, reach, reach), 0.4, 0.8), is_skin)
+        trunk.owned *= lerp(1, inside, ramp(abs(trunk.surface[..., 0]), *_NECK))
+
     def _drop_scraps(self, swatch: Swatch) -> None:
         """Slivers and small islands of the photo show as debris among made-up texels."""
         reach = self.density * TORSO
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
         swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
-        if swatch.name == Part.TRUNK:  # on a bare shoulder, it would be a patch of another tone
-            patches, areas = patches_of(
-                (swatch.owned > 0.02) & (swatch.materials == SKIN) & (abs(swatch.surface[..., 0]) > _NECK)
-            )
-            swatch.keep((patches == 0) | (areas[patches] > _BARE_PATCH * reach**2))
         if swatch.name in (Part.TRUNK, *LEGS):
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 
@@ -183,9 +188,7 @@ class Projector:
         garments = self.body.garments
         if part == Part.TRUNK:
             locks = self.figure.showing(Label.HAIR) | garments.thin_locks
-            return np.asarray(
-                ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2 * (1 - texels[..., _UNDER_JAW])
-            )
+            return np.asarray(ramp(between(distance_to(locks), texels), 0, 1.5 * RIM) ** 2)
         if part == Part.NECK:
             is_bare = ramp(between(signed_distance(self._ownership.materials == SKIN), texels), -1, -3)
             return np.asarray(is_bare * (1 - texels[..., _UNDER_JAW]))

@@ -37,8 +37,8 @@ _PAST_HEM = 0.025
 _ANGLES = ring_angles(28)
 # Down the roll, as shares of its length: how far it stands out. Both ends turn in, and a crease runs round it.
 _PROFILE = [0.03, 0, 0.03, 0.2, 0.4, 0.48, 0.56, 0.8, 0.96, 1, 0.97], [-1.5, 0.5, 1, 1.1, 1, 0.8, 1, 1, 0.8, 0.3, -2]
-_SHADES, _CREASES = [-0.6, -0.3, 0.04, 0.03, 0, -0.14, 0.02, 0, -0.06, -0.2, -0.6], 0.035  # there, in log colour
-_INSIDE_OUT = 0.08  # a roll is this much lighter than its mean, which has its own creases in it
+_SHADES, _CREASES = [-0.6, -0.3, 0.04, 0.03, 0, -0.14, 0.02, 0, -0.06, -0.2, -0.6], 0.045  # there, in log colour
+_INSIDE_OUT, _LINING = 0.1, (0.2, 0.5)  # in log colour: a roll is a little lighter, unless it is of another cloth
 _ENDS_AT = 5  # the ring under which the sleeve ends
 _TUCK = -0.06  # as `Shell.tucked`
 
@@ -128,13 +128,12 @@ def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) ->
     return int(length(arm.surface.mean(1) - under.mean(0)).argmin())
 
 
-def roll_colours(swatch: Swatch, log: Array, made_up: Array, torso: float) -> Array:
-    """`made_up` log colours [h, w, 3] in the one tone that the photo's `log` has there, and creased."""
+def roll_colours(swatch: Swatch, log: Array, detail: Array, sleeve: Array, torso: float) -> Array:
+    """Log colours [h, w, 3] with that `detail`, in the `sleeve`'s tone [3] unless the photo's `log` has another."""
     seen, down = swatch.trust > 0.3, np.linspace(0, len(_PROFILE[0]) - 1, len(log))[:, None]
-    tone = log[seen].mean(0) + _INSIDE_OUT if seen.any() else made_up.mean((0, 1))
+    own = log[seen].mean(0) if seen.any() else sleeve
+    tone = lerp(sleeve + _INSIDE_OUT, own, ramp(abs(own - sleeve).max(), *_LINING))
     noise = np.random.default_rng(0).standard_normal(seen.shape, np.float32)
     creases = wrapped_blur(noise, 0.06 * torso, 0.008 * torso)
     shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()
-    return np.asarray(
-        made_up - wrapped_blur(made_up, 0.05 * torso, 0.05 * torso) + tone + shades[..., None], np.float32
-    )
+    return np.asarray(detail + tone + shades[..., None], np.float32)

@@ -28,6 +28,7 @@ _DEEPEST = 0.95  # and at most
 _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
+_OVER_FLOOR = 0.04
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _BULGE = 0.6
@@ -101,7 +102,18 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     is_front = ramp(abs(rings[..., :1]), *_FRONT) * (offsets[..., 2:] < 0)
     moves = soft(moves * (1 - is_front * (1, 0, 0)), 2.5)
     rings = rings + hanging * (moves - offsets * (0, body.garments.is_gown, 0))
-    return skin.pose(_levelled(rings, shell.alpha).reshape(-1, 3), posture)
+    rings = _levelled(rings, shell.alpha)
+    return skin.pose(_off_the_floor(body, rings, shell.alpha).reshape(-1, 3), posture)
+
+
+def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:
+    """A camera that looks down on a gown sees it reach below the soles."""
+    last = min(round(np.flatnonzero(alpha.mean(1) > 0.3).max(initial=0) / FINE), _RINGS - 1)
+    waist, hem = rings[[0, last], :, 1].mean(1)
+    lowest = body.fit.vertices[body.template.within(*bones.FEET), 1].max() - _OVER_FLOOR
+    shortened = rings.copy()
+    shortened[..., 1] = lerp(waist, rings[..., 1], min((lowest - waist) / max(hem - waist, 1e-6), 1))
+    return shortened
 
 
 def _no_deeper_than_wide(vertices: Array, below: Array) -> Array:

@@ -21,6 +21,7 @@ _BESIDE_HAND, _BARE_ELBOW = 0.03, 0.006  # the second is squared
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
 _WRIST = (0.06, 0.09)  # from the end of a long sleeve
 _BARE_WRIST = (0, 0.16)  # and from the hand
+_ROLL = (0.11, 0.15)  # from the middle of a roll, within which the photo has its edges
 _SHORTEST = 0.12  # of a sleeve, and of the bare arm below it
 
 
@@ -74,7 +75,7 @@ def hemmed(arms: list[Swatch], materials: list[Array], ends: list[int | None], t
     hems = [_hem(each, end, torso) for each, end in zip(materials, ends, strict=True)]
     rows = np.arange(len(materials[0]))[:, None]
     results = []
-    for arm, own, hem, other in zip(arms, materials, hems, hems[::-1], strict=True):
+    for arm, own, hem, other, end in zip(arms, materials, hems, hems[::-1], ends, strict=True):
         is_cloth = arm.materials != SKIN
         # An arm that hardly shows below the other's hem ends its sleeve there too.
         if hem is None and other is not None and (own != SKIN).any():
@@ -83,7 +84,7 @@ def hemmed(arms: list[Swatch], materials: list[Array], ends: list[int | None], t
         if hem is None:
             results.append(_to_the_wrist(arm, own, torso) if (own != SKIN).mean() > 0.5 else own)
             continue
-        arm.keep(ramp(abs(rows - hem) / torso, *_RAGGED) * ((rows < hem) == is_cloth))
+        arm.keep(ramp(abs(rows - hem) / torso, *(_RAGGED if end is None else _ROLL)) * ((rows < hem) == is_cloth))
         results.append(np.where(rows < hem, lb.commonest(own[own != SKIN]), SKIN).astype(np.uint8))
     return results
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import wrapped_blur
+from ..common.imaging import blur, wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
 from .ears import on_sideburn
@@ -28,6 +28,7 @@ _SKULL, _COMB = np.array([0, -1.55, -0.1]), np.array([0, 1, 0.8])  # its centre,
 _NAPE = (-0.03, 0.02)  # the depths between which it begins
 _CROWN, _TEMPLE = -1.62, 0.1  # a height, and a distance from the middle
 _CLIPPED, _STUBBLE = (0.1, 0.25), 0.3  # shares of the way to the skin's colour: at the temples, and in such hair
+_UNLIT, _GRAIN = 0.2, 0.07  # the quantile of a crown's colours that has no sheen; and the contrast of stubble
 _SHEEN = 0.3  # in log colour, from the crown to the nape
 
 
@@ -79,8 +80,10 @@ def clipped(head: Swatch, swatch: Swatch, base: Array, detail: Array, is_hair: A
     crown, temple, skin = (np.median(log[each], 0) for each in parts)
     shortness = ramp((temple - crown).mean() / max((skin - crown).mean(), 0.5), *_CLIPPED)
     sides = (is_hair * ramp(swatch.surface[..., 1], _CROWN, _CROWN + 0.15))[..., None]
-    graded = lerp(crown, skin, _STUBBLE * sides)
-    return lerp(base, graded, shortness * is_hair[..., None]), detail * (1 - 0.6 * shortness * sides)
+    graded = lerp(np.quantile(log[parts[0]], _UNLIT, 0), skin, _STUBBLE * sides)
+    stubble = blur(np.random.default_rng(0).standard_normal(is_hair.shape, np.float32), 0.6)[..., None]
+    detail = lerp(detail, _GRAIN * stubble / stubble.std(), shortness * np.maximum(sides, 0.5 * is_hair[..., None]))
+    return lerp(base, graded, shortness * is_hair[..., None]), detail
 
 
 def thinned(swatch: Swatch, base: Array, detail: Array, is_hair: Array, torso: float, is_long: bool) -> Array:

@@ -33,6 +33,7 @@ class Swatch:
     surface: Array  # float32 [h, w, 3]: the place on the mean template; a shell has none
     continued: Array  # float32: below a half body's picture, how far its last row goes on here
     default: Label  # the material if the photo shows none
+    shaded: Array | float = 0  # in 0–1: the photo says what is there, but nothing of its colour
     painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
 
     @property

@@ -40,7 +40,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
         if not swatches[side.hand_part].trust.any():
             _let_down(swatches[Part.TRUNK], side.sign, torso)
     for swatch in swatches[len(Part) :]:
-        if swatch.default == Label.BAG or (str(swatch.name).startswith("prop") and swatch.default == Label.HAT):
+        if swatch.default == Label.BAG:
             _lend_to_back(swatch)
     # A chest is not symmetric, so it borrows only for the side of a turned body that is turned away.
     for swatch in swatches:
@@ -51,7 +51,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
 
 
 def _lend_to_back(shell: Swatch) -> None:
-    """A bag or an ornament is much the same from behind."""
+    """A bag is much the same from behind."""
     planes = (np.roll(each, each.shape[1] // 2, 1) for each in (shell.colours, shell.trust))
     shell.take(replace(shell, colours=next(planes), trust=next(planes)))
 

@@ -63,7 +63,7 @@ def complete(
     for arm, materials in zip(arms, sleeves, strict=True):
         arm.materials = materials
     for part in (Part.TRUNK, *ARMS):
-        swatches[part].trust *= 1 - in_armpit(swatches[part].surface)
+        swatches[part].trust *= (1 - in_armpit(swatches[part].surface)) * (1 - swatches[part].shaded)
     for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso, shading)
@@ -85,6 +85,10 @@ def complete(
             base, detail = _hand(layout.swatch, base, torso, worn, shading)
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
+        if layout.swatch.name in ROLLS:
+            arm = ARMS[ROLLS.index(layout.swatch.name)]
+            sleeve = np.median(bases[arm][: len(bases[arm]) // 3], (0, 1))
+            base, detail = 0 * base, roll_colours(layout.swatch, layout.log, detail, sleeve, torso)
         made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
@@ -126,8 +130,6 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log += shading * is_skin * (limb_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
     if swatch.name == "collar":
         log = log + shading * edging(swatch)
-    if swatch.name in ROLLS:
-        log = roll_colours(swatch, layout.log, log, torso)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):

@@ -69,7 +69,7 @@ def test_a_belt_goes_round_without_its_buckle(name):
         ("street_man_blazer.jpg", {"collar"}),
         ("photo_woman_short_dress.jpg", {"skirt", "hair"}),
         ("ai_half_man_denim.jpg", {"collar"}),
-        ("street_man_chinos.jpg", {"collar", "lenses"}),
+        ("street_man_chinos.jpg", {"collar", "lenses", "left roll", "right roll"}),
         ("char_cat_in_suit.png", set()),
     ],
 )

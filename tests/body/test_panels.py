@@ -35,10 +35,10 @@ def test_stitching_and_weave_go_all_round(seed):
 def test_pleats_go_round_and_a_cast_shadow_hardly_does():
     rows, columns = np.indices(SHAPE)
     pleats, shadow = (
-        np.ptp(reflected_panels(front_with(detail), 0, TORSO)[0][100:190, 20:80])
+        np.ptp(np.quantile(reflected_panels(front_with(detail), 0, TORSO)[0][100:190, 20:80], [0.15, 0.85]))
         for detail in (0.3 * np.sin(columns / 3), -0.6 * (np.hypot(rows - 150, columns - 150) < 25))
     )
-    assert pleats > 0.35 and shadow < 0.6
+    assert pleats > 0.35 and shadow < 0.3
 
 
 @pytest.mark.parametrize(
