@@ -212,7 +212,7 @@ def _tucked(view: View) -> Array:
             view.within(Part.TRUNK, *LEGS, *FEET) * ramp(below, top, top + 0.2) * ramp(below, hem + 0.05, hem - 0.1)
         )
         for foot in (view.within(part) for part in FEET):
-            hidden = at(body.garments.skirt, view.posed[foot]).mean()
+            hidden = max(at(body.garments.skirt, view.posed[foot]).mean(), body.garments.is_gown)
             tucked[foot] = np.maximum(tucked[foot], ramp(hidden, 0.3, 0.6))
     for number, shell in enumerate(view.shells, 1):
         tucked[view.pieces == number] = shell.tucked

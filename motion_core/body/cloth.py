@@ -54,7 +54,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
         return {}
     contrasts = {index: _local_contrast(piece, torso) for index, piece in pieces.items()}
     hues = {index: length(opponent(piece.detail)[..., 1:]) for index, piece in pieces.items()}
-    weave = _even_weave(pieces, torso) if material != SKIN else 0
+    weave = _even_weave(pieces, torso)
     character = _character(material, pieces, contrasts, hues, torso)
     if character.contrast < _FAINT and not weave:  # fading and creases may be even too, but are no pattern
         character = character._replace(folds=_FOLDS)

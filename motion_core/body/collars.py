@@ -22,7 +22,7 @@ from .tones import BLACK
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
-_EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.14, -0.06]
+_EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 _POINTED = 0.6  # an opening's mean width over its greatest
 # In torso lengths.
@@ -32,7 +32,7 @@ _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FLAT, _FLAT_FOLD = -0.04, 1.3  # the top of an open one that does not show on the neck; and a factor on its thickness
+_FLAT, _FLAT_FOLD = -0.07, 1.1  # the top of an open one that does not show on the neck; and a factor on its thickness
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.09  # as `Shell.tucked`
@@ -53,15 +53,16 @@ def collar(body: Mannequin) -> Shell | None:
 
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < max(top, 0) + _HEIGHTS[0])].mean()
-    top = lerp(top, np.clip(top, _RIB, lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95))), behind)
-    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + (seen < _RIB) * _FLAT
+    nape = np.clip(top, _RIB, lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))
+    top = lerp(top, nape, behind if seen >= _RIB else ramp(np.cos(ANGLES), 0.7, -1.1))
+    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + (seen < _RIB) * _FLAT * (1.1 - 0.6 * behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * (lerp(0.5, 1, ramp(top, 0.03, 0.07)) if seen >= _RIB else _FLAT_FOLD)
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
     standing = behind if seen < _RIB else 1  # in front, a flat one is only the photo's
-    lift = lerp(-_GAP * TORSO / 2, lift, ramp(standing, 0, 0.5))
+    lift = lerp(-_GAP * TORSO / 2, lift, ramp(standing, -0.4, 0.7))
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
     below = on_body(body, (bottom - _THICKNESS)[None])

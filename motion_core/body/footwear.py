@@ -48,7 +48,8 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
         materials = np.where(below_seam < 0.5, SKIN, materials)
         swatch.owned *= below_seam
         swatch.trust *= below_seam
-        swatch.owned *= ramp(distance_to(swatch.materials != SKIN), 3, 1)  # an instep has the ground's light on it
+    # Skin beside a shoe has its edge and the ground's light on it.
+    swatch.owned *= ramp(distance_to(materials != SKIN), 2, 0)
     is_sole = above_sole(swatch) < 0
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
@@ -118,8 +119,8 @@ def keep_off_leg(leg: Swatch, foot: Swatch) -> None:
     kept = ~grow(is_shoe & ~is_boot, 3) * (1 - is_beside_heel)
     if has_straps(foot):  # its topmost one would leave specks
         kept *= clear_of_ankle(leg, np.where(is_shoe, SKIN, leg.materials)) ** 4
-    leg.owned *= kept
-    leg.trust *= kept
+    leg.keep(kept)
+    leg.owned *= clear_of_ankle(leg, leg.materials) ** 4  # and so would the edge of any shoe
 
 
 def has_straps(swatch: Swatch) -> bool:
@@ -131,7 +132,7 @@ def has_straps(swatch: Swatch) -> bool:
 def in_register(swatch: Swatch, materials: Array) -> Array:
     """[h, w]: how far the photo fits a foot's `materials`. Its sole never lies just on the template's."""
     return np.asarray(
-        ((materials == swatch.materials) & ((materials != SKIN) | (not has_straps(swatch))))
+        ((materials == swatch.materials) & ((materials != SKIN) | (SOLE not in materials)))
         * _clear_of_heel(swatch)
         * ramp(above_sole(swatch), 0, SOLE_HEIGHT / 3)
     )

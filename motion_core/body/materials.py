@@ -34,7 +34,7 @@ _NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
 _COAT_FRONT = 0.3  # and that within which a coat may stand open
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _COLLAR_FOOT = -0.1  # above the neckline
-_UNDER_COLLAR = (0.75, 0.8, 1.4, 2), (_COLLAR_FOOT, -0.03, -0.02, 0.025)  # angles round the neck, and its top there
+_UNDER_COLLAR = (0.75, 0.8, 1.4, 2), (_COLLAR_FOOT, -0.03, 0.005, 0.025)  # angles round the neck, and its top there
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen

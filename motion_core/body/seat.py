@@ -19,7 +19,7 @@ _FLEXED = (0.3, 0.75)  # how far both thighs point forward, over which the butto
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
-_CLEFT = 0.08  # by which the seam between them rises
+_CLEFT = 0.04  # by which the seam between them rises
 _BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.1
 
 
@@ -36,7 +36,7 @@ class Seat:
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
         lap *= not has_skirt
         buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
-        drops = _BUTTOCK_DROP * buttock - _CLEFT * ramp(abs(x), 1.5 * _CROTCH, 0) * ramp(
+        drops = _BUTTOCK_DROP * buttock - _CLEFT * ramp(abs(x), 2 * _CROTCH, 0) * ramp(
             abs(y - _BUTTOCK[1]), 0.3, 0.1
         ) * (not has_skirt)
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]

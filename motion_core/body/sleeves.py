@@ -21,7 +21,7 @@ _BESIDE_HAND, _BARE_ELBOW = 0.03, 0.006  # the second is squared
 _RAGGED = (0.012, 0.035)  # from a hem, within which the photo's own would double it
 _WRIST = (0.06, 0.09)  # from the end of a long sleeve
 _BARE_WRIST = (0, 0.16)  # and from the hand
-_ROLL = (0.11, 0.15)  # from the middle of a roll, within which the photo has its edges
+_ROLL = (0.16, 0.24)  # from the middle of a roll, within which the photo has its edges
 _SHORTEST = 0.12  # of a sleeve, and of the bare arm below it
 
 

@@ -40,7 +40,7 @@ class Yoke:
         under = np.interp(along, _STATIONS, [heights[each].mean() for each in ridge]) - heights
         shares = near * ramp(along, *_STATIONS[:2]) * ramp(along, *_STATIONS[:0:-1]) * ramp(under, *_BELOW)
         shares = np.interp(looseness, (0, 1), _SPANNED) * smoothed(template.edges, shares[:, None], 0.5 * near, 4)
-        shares = with_what_lies_on(view, shares)
+        shares = with_what_lies_on(view, shares) * ~view.of_shell("collar")[:, None]  # which would go into the neck
         chosen = np.flatnonzero(shares[:, 0] > 1e-3)
         return cls(np.array(ridge), chosen, shares[chosen].astype(np.float32))
 

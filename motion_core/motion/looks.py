@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..body.bones import CHEST, HEAD
 from ..body.template import load_template
 from ..common.arrays import Array, length, ramp
-from ..common.rotations import from_vector, inverse, to_vector
+from ..common.rotations import dot, from_vector, inverse, to_vector
 from ..pose import skeleton as sk
 from ..pose.cuts import shots
 from ..pose.estimators import face
@@ -18,6 +19,7 @@ from .orientation import head_frame
 _RIGID = [0, 1, 2, 14, 15, 16, 27, 28, 29, 30, 31, 33, 35, 36, 39, 42, 45]
 _TURNED = (0.75, 0.55)  # cosines of a turn from the camera, between which the face model comes to miss it
 _DISAGREEMENT = (0.55, 0.85)  # radians against the body's points, between which it comes to be wrong
+_BOWED, _HELD = (0.16, 0.24), 0.7  # radians, between which a head comes to be so; and the share of a rise that is lost
 _EASING = 0.08  # seconds
 
 
@@ -27,6 +29,21 @@ class Looks(NamedTuple):
 
     def part(self, frames: slice) -> Looks:
         return Looks(self.turns[frames], self.trust[frames])
+
+
+def kept_bowed(rotations: Array, photo: Array) -> Array:
+    """The head [T, 3, 3] of `rotations` [T, B, 3, 3], which hardly rises if it is bowed in the `photo` [B, 3, 3].
+
+    Such a photo has lowered lids and nothing under the nose or the jaw, so level it looks like someone else.
+    """
+    bows, photo_bow = _bow(rotations), _bow(photo)
+    held = _HELD * ramp(photo_bow, *_BOWED) * (photo_bow - bows).clip(0)
+    return np.asarray(rotations[:, HEAD] @ from_vector(held[:, None] * (1, 0, 0)))
+
+
+def _bow(rotations: Array) -> Array:
+    """Against the chest."""
+    return np.asarray(np.arcsin(dot(-rotations[..., HEAD, :, 2], rotations[..., CHEST, :, 1]).clip(-1, 1)))
 
 
 def looks_of(poses: PoseSequence, keypoints: Array) -> Looks:

@@ -25,7 +25,7 @@ from .depth import at_length, forearms_at_length, fully_turned, upright
 from .expressions import expressions_of
 from .hands import GRIP, Gestures, Hand
 from .likeness import Likeness, at_photo_depth, likenesses
-from .looks import Looks, looks_of
+from .looks import Looks, kept_bowed, looks_of
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .stride import knees_apart, within_skirt
@@ -176,6 +176,7 @@ class Motion:
         errors = to_vector(inverse(self._photo_rotations) @ fitted.rotations)
         memory[:, _HOLDS] = 1
         rotations = rotations @ from_vector(memory[..., None] * errors)
+        rotations[:, bones.HEAD] = kept_bowed(rotations, fitted.rotations)
         rotations[:, _HOLDS] = swing(_DOWN, _DOWN + track.sway.bags) @ rotations[:, _HOLDS]
         misses = (fitted.joints - self._photo_joints[0]) / fitted.scale
         shifts = np.zeros_like(joints)

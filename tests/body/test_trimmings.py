@@ -7,11 +7,14 @@ import pytest
 from posing import drawn, labels_of, still, wide_step
 from support import turned
 
+from motion_core.body import bones
 from motion_core.body.collars import is_open_at_throat
 from motion_core.body.gloves import glove_colour
 from motion_core.body.pockets import cargo_pockets
 from motion_core.body.rolled_sleeves import ROLLS
 from motion_core.body.views import View
+from motion_core.common.rotations import from_vector
+from motion_core.motion.looks import kept_bowed
 from motion_core.parsing import labels as lb
 from motion_core.pose import skeleton as sk
 
@@ -74,3 +77,13 @@ def test_a_column_skirt_hangs_alike_on_both_sides():
     rows = rows[len(rows) // 5 : -len(rows) // 5]
     middles = [np.flatnonzero(skirt[row])[[0, -1]].mean() for row in rows]
     assert np.ptp(middles) < 0.08 * poses.body_sizes()[0]
+
+
+@pytest.mark.parametrize(("in_photo", "wanted", "shown"), [(16, 0, 11.2), (16, 25, 25), (4, -10, -10)])
+def test_only_a_bowed_head_is_kept_from_rising(in_photo, wanted, shown):
+    def bowed(degrees):
+        rotations = np.tile(np.eye(3), (bones.COUNT, 1, 1))
+        rotations[bones.HEAD] = from_vector(np.radians([degrees, 0, 0]))
+        return rotations
+
+    assert kept_bowed(bowed(wanted)[None], bowed(in_photo))[0] == pytest.approx(bowed(shown)[bones.HEAD], abs=1e-3)
