@@ -1,5 +1,7 @@
 """The shell of a collar, which stands round the neck."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -38,6 +40,15 @@ _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back a
 _TUCK = -0.09  # as `Shell.tucked`
 
 
+class _Cut(NamedTuple):
+    """[C] each, round the neck."""
+
+    top: Array
+    bottom: Array
+    thickness: Array
+    standing: Array  # 0 where it lies in the body's surface
+
+
 def collar(body: Mannequin) -> Shell | None:
     """As high as cloth is seen on the neck. In front it ends where the photo's does."""
     figure, garments, template = body.figure, body.garments, body.template
@@ -49,19 +60,17 @@ def collar(body: Mannequin) -> Shell | None:
     seen = np.quantile(heights[clothed], 0.93) + _HEIGHTS[0] if clothed.sum() >= 3 else 0
     if garments.creature_head.any() or not (seen >= _RIB or is_open_at_throat(figure, garments.labels)):
         return None
-    top = min(seen, _HEIGHTS[1]) if seen >= _RIB else _FLAT
 
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < max(top, 0) + _HEIGHTS[0])].mean()
-    nape = np.clip(top, _RIB, lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))
-    top = lerp(top, nape, behind if seen >= _RIB else ramp(np.cos(ANGLES), 0.7, -1.1))
-    bottom = -_FALL - 0.25 * top.clip(0) * (1 - behind) + (seen < _RIB) * _FLAT * (1.1 - 0.6 * behind)
+    if seen >= _RIB:
+        throat = template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < min(seen, _HEIGHTS[1]) + _HEIGHTS[0])
+        top, bottom, thickness, standing = _standing(min(seen, _HEIGHTS[1]), clothed[throat].mean(), behind)
+    else:
+        top, bottom, thickness, standing = _flat(behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
-    thickness = _THICKNESS * (lerp(0.5, 1, ramp(top, 0.03, 0.07)) if seen >= _RIB else _FLAT_FOLD)
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
-    standing = behind if seen < _RIB else 1  # in front, a flat one is only the photo's
     lift = lerp(-_GAP * TORSO / 2, lift, ramp(standing, -0.4, 0.7))
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
@@ -72,6 +81,20 @@ def collar(body: Mannequin) -> Shell | None:
     tucked = _TUCK * standing * (1 - 0.8 * np.append(shares, 1)[:, None])
     tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+
+
+def _standing(height: float, closed: float, behind: Array) -> _Cut:
+    """`closed` is the share of the throat that it covers."""
+    nape = min(height, float(lerp(_NAPE, _ROLLED, ramp(closed, 0.8, 0.95))))
+    top = lerp(height, nape, behind)
+    thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
+    return _Cut(top, -_FALL - 0.25 * top * (1 - behind), thickness, np.ones_like(behind))
+
+
+def _flat(behind: Array) -> _Cut:
+    """It rises to the nape. In front it is only the photo's."""
+    top = lerp(_FLAT, _RIB, ramp(np.cos(ANGLES), 0.7, -1.1))
+    return _Cut(top, _FLAT * lerp(1.1, 0.5, behind) - _FALL, np.full_like(behind, _FLAT_FOLD * _THICKNESS), behind)
 
 
 def is_open_at_throat(figure: Figure, labels: Array) -> bool:

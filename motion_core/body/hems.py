@@ -71,9 +71,8 @@ def without_notches(materials: Array, known: Array, torso: float) -> Array:
     excess = (hem - level).clip(0) * ((columns < min(left, seen[0])) | (columns > max(right, seen[-1])))
     if excess.max() > _NOTCH * torso:
         return materials
-    return np.where(
-        (rows > hem - excess) & (rows <= hem), materials[(hem + 1).clip(0, len(rows) - 1), columns], materials
-    )
+    under_hem = materials[np.minimum(hem + 1, len(rows) - 1), columns]
+    return np.where((rows > hem - excess) & (rows <= hem), under_hem, materials)
 
 
 def with_even_hem(materials: Array, known: Array, torso: float) -> Array:

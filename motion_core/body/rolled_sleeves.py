@@ -103,18 +103,10 @@ def _roll(body: Mannequin, side: bones.Side, end: float, reach: float, thickness
     nearness = ramp(abs(local[:, 1] - levels), 0.08, 0) + 1e-9
     weights = np.repeat((nearness @ template.weights[arm]) / nearness.sum(1, keepdims=True), len(_ANGLES), 0)
     rings = Skin.of(weights, fit.joints).pose(elbow + ring.reshape(-1, 3) @ axes.T, fit.posture)
-    pixels = hull_of(rings, body.figure.size) & lb.select(body.garments.labels, TOPS) & body.figure.person
-    label = lb.commonest(body.garments.labels[pixels])
-    weights = weights.reshape(*ring.shape[:2], -1)
-    return lofted(
-        ROLLS[bones.SIDES.index(side)],
-        label,
-        rings.reshape(ring.shape),
-        weights,
-        np.ones((2, 2)),
-        grow(pixels, -2),
-        _TUCK,
-    )
+    top = lb.select(body.garments.labels, TOPS) & body.figure.person
+    pixels, label = hull_of(rings, body.figure.size) & top, lb.commonest(body.garments.labels[top])
+    rings, weights = (each.reshape(*ring.shape[:2], -1) for each in (rings, weights))
+    return lofted(ROLLS[bones.SIDES.index(side)], label, rings, weights, np.ones((2, 2)), grow(pixels, -2), _TUCK)
 
 
 def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) -> int | None:

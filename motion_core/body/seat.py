@@ -36,9 +36,8 @@ class Seat:
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
         lap *= not has_skirt
         buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
-        drops = _BUTTOCK_DROP * buttock - _CLEFT * ramp(abs(x), 2 * _CROTCH, 0) * ramp(
-            abs(y - _BUTTOCK[1]), 0.3, 0.1
-        ) * (not has_skirt)
+        cleft = ramp(abs(x), 2 * _CROTCH, 0) * ramp(abs(y - _BUTTOCK[1]), 0.3, 0.1) * (not has_skirt)
+        drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
         chosen = np.flatnonzero((rises.any(1) | (drops != 0)) & template.within(Part.TRUNK, *LEGS))
         return cls(chosen, rises[chosen], drops[chosen])

@@ -66,10 +66,8 @@ class Shoulder:
             moves[hood, 1] -= _HOOD * fullness * ramp(side.sign * vertices[hood, 0], *_HOOD_SIDE)
         chosen = np.flatnonzero(moves.any(1))
         moves = (moves * mirror)[chosen].astype(np.float32)
-        crease, yoke = (
-            Crease.at_shoulder(template, side),
-            Yoke.of(view, side, float(hem is not None or view.mannequin.garments.is_coat)),
-        )
+        crease = Crease.at_shoulder(template, side)
+        yoke = Yoke.of(view, side, is_loose=hem is not None or view.mannequin.garments.is_coat)
         return cls(crease, yoke, chosen, moves, side, *_cap(template, vertices, joints, side))
 
     def lower(self, points: Array, posture: Posture, share: float) -> None:

@@ -16,7 +16,7 @@ _STATIONS = (-0.22, 0.08, 0.42)  # along the shoulder's ridge from its joint: th
 _RIDGE = 10  # vertices that stand for each
 _UNDER_SHELL = 12  # and for what a shell lies on
 _BELOW = (0.24, 0.02)  # distances under the ridge, between which cloth comes to follow it
-_SPANNED = (0.35, 0.85)  # of the notch, on a bare shoulder and in a loose top
+_SPANNED = (0.35, 0.85)  # of the notch, by a close top and by a loose one
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Yoke:
     shares: Array  # float32 [N, 1]
 
     @classmethod
-    def of(cls, view: View, side: Side, looseness: float) -> Yoke:
+    def of(cls, view: View, side: Side, is_loose: bool) -> Yoke:
         template = view.mannequin.template
         axis, near = bone_axes(template.joints[0])[side.upper_arm], template.within(Part.TRUNK, side.arm_part)
         offsets = template.vertices[0] - template.joints[0, side.upper_arm]
@@ -39,7 +39,7 @@ class Yoke:
         ridge = [np.argsort(np.where(near, 3 * abs(along - each) - heights, np.inf))[:_RIDGE] for each in _STATIONS]
         under = np.interp(along, _STATIONS, [heights[each].mean() for each in ridge]) - heights
         shares = near * ramp(along, *_STATIONS[:2]) * ramp(along, *_STATIONS[:0:-1]) * ramp(under, *_BELOW)
-        shares = np.interp(looseness, (0, 1), _SPANNED) * smoothed(template.edges, shares[:, None], 0.5 * near, 4)
+        shares = _SPANNED[is_loose] * smoothed(template.edges, shares[:, None], 0.5 * near, 4)
         shares = with_what_lies_on(view, shares) * ~view.of_shell("collar")[:, None]  # which would go into the neck
         chosen = np.flatnonzero(shares[:, 0] > 1e-3)
         return cls(np.array(ridge), chosen, shares[chosen].astype(np.float32))
