@@ -1,19 +1,16 @@
 """The shell of a collar, which stands round the neck."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, between_ends, blur, from_nearest, touching, wrapped_blur
+from ..common.imaging import at, between, blur, from_nearest, wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from ..pose import skeleton as sk
 from . import bones
 from .bones import Part
-from .figure import TORSO, Figure
+from .figure import TORSO
 from .lofting import ANGLES, FINE, finely, lofted
 from .mannequin import Mannequin
 from .neckline import on_body, round_the_neck
@@ -25,28 +22,16 @@ _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
+_AT_NAPE = -0.8  # a cosine from the throat
 _UNSEEN = (0.12, 0.2)  # turns from the throat
-_POINTED = 0.6  # an opening's mean width over its greatest
-# In torso lengths.
-_THROAT, _NARROW, _DEPTHS = 0.36, 0.36, (0.11, 0.3)  # where an open collar's gap is looked for, and its size
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
-_NAPE = 0.058  # the most behind, where a collar does not rise as a cravat in it does
+_NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FLAT, _FLAT_FOLD = -0.07, 1.1  # the top of an open one that does not show on the neck; and a factor on its thickness
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _TUCK = -0.09  # as `Shell.tucked`
-
-
-class _Cut(NamedTuple):
-    """[C] each, round the neck."""
-
-    top: Array
-    bottom: Array
-    thickness: Array
-    standing: Array  # 0 where it lies in the body's surface
 
 
 def collar(body: Mannequin) -> Shell | None:
@@ -57,57 +42,30 @@ def collar(body: Mannequin) -> Shell | None:
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
-    seen = np.quantile(heights[clothed], 0.93) + _HEIGHTS[0] if clothed.sum() >= 3 else 0
-    if garments.creature_head.any() or not (seen >= _RIB or is_open_at_throat(figure, garments.labels)):
+    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
         return None
+    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
 
+    if top < _RIB:
+        return None
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    if seen >= _RIB:
-        throat = template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < min(seen, _HEIGHTS[1]) + _HEIGHTS[0])
-        top, bottom, thickness, standing = _standing(min(seen, _HEIGHTS[1]), clothed[throat].mean(), behind)
-    else:
-        top, bottom, thickness, standing = _flat(behind)
+    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
+    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), behind)
+    bottom = -_FALL - 0.25 * top * (1 - behind)
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
+    thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
-    lift = lerp(-_GAP * TORSO / 2, lift, ramp(standing, -0.4, 0.7))
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
     below = on_body(body, (bottom - _THICKNESS)[None])
     rings, weights = np.concatenate([rings, below[0] - below[1]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    tucked = _TUCK * standing * (1 - 0.8 * np.append(shares, 1)[:, None])
+    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
-
-
-def _standing(height: float, closed: float, behind: Array) -> _Cut:
-    """`closed` is the share of the throat that it covers."""
-    nape = min(height, float(lerp(_NAPE, _ROLLED, ramp(closed, 0.8, 0.95))))
-    top = lerp(height, nape, behind)
-    thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
-    return _Cut(top, -_FALL - 0.25 * top * (1 - behind), thickness, np.ones_like(behind))
-
-
-def _flat(behind: Array) -> _Cut:
-    """It rises to the nape. In front it is only the photo's."""
-    top = lerp(_FLAT, _RIB, ramp(np.cos(ANGLES), 0.7, -1.1))
-    return _Cut(top, _FLAT * lerp(1.1, 0.5, behind) - _FALL, np.full_like(behind, _FLAT_FOLD * _THICKNESS), behind)
-
-
-def is_open_at_throat(figure: Figure, labels: Array) -> bool:
-    """A narrow, pointed opening is an unbuttoned collar, which may lie too flat in front to show on the neck."""
-    top, skin = (lb.select(labels, each) & figure.person for each in (TOPS, (Label.FACE,)))
-    near = figure.around([sk.NECK] * 2, _THROAT)
-    opening = touching(skin, figure.around([sk.NOSE] * 2, 0.05)) & between_ends(top & near)
-    widths = opening.sum(1)[opening.any(1)] / TORSO
-    if not len(widths):
-        return False
-    widths = widths[widths.argmax() :]
-    width, depth = widths[0], len(widths) / TORSO
-    return bool(width < _NARROW and _DEPTHS[0] < depth < _DEPTHS[1] and widths.mean() < _POINTED * width)
 
 
 def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
@@ -121,7 +79,7 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
     alpha = np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4))
-    alpha[-FINE // 2 :] = 0  # where it turns under, its lining would show as a dotted line
+    alpha[-FINE // 2 :] *= np.cos(angles) > _AT_NAPE  # where it turns under, its lining would show as a dotted line
     return np.asarray(alpha)
 
 

@@ -28,11 +28,13 @@ _TUCK = -0.04  # as `Shell.tucked`
 
 def earrings(body: Mannequin) -> Iterator[Shell]:
     """A light line round a hole, under a bare ear. Anything else there may be a strand that shines."""
-    figure, garments = body.figure, body.garments
+    figure, template, garments = body.figure, body.template, body.garments
     for side, is_covered in zip(bones.SIDES, garments.covered_ears, strict=True):
         if is_covered or not garments.long_hair.any():
             continue
-        lobe, below = under_ear(body, side)
+        ear = body.vertices[(template.ears > 0.5) & (side.sign * template.vertices[0, :, 0] > 0)]
+        lobe = ear[(ear[:, :2] @ body.head_down).argmax()]
+        below = length(figure.places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
         disc = disc_kernel(_WIDEST_LINE * TORSO)
         lines = below & (cv2.morphologyEx(figure.colours[..., 2], cv2.MORPH_TOPHAT, disc) > _CONTRAST)
         hole = binary_fill_holes(grow(lines, 1)) & ~grow(lines, 1)
@@ -42,14 +44,6 @@ def earrings(body: Mannequin) -> Iterator[Shell]:
             colour = np.quantile(figure.colours[pixels], 0.85, axis=0)
             shell = lofted(f"earring {side.sign}", Label.SUNGLASSES, rings, ON_HEAD, np.ones((2, 2)), pixels, _TUCK)
             yield replace(shell, colour=colour)
-
-
-def under_ear(body: Mannequin, side: bones.Side) -> tuple[Array, Array]:
-    """Its lobe [3], and the pixels [H, W] where a hoop may hang from that."""
-    figure, template = body.figure, body.template
-    ear = body.vertices[(template.ears > 0.5) & (side.sign * template.vertices[0, :, 0] > 0)]
-    lobe = ear[(ear[:, :2] @ body.head_down).argmax()]
-    return lobe, length(figure.places - lobe[:2] - 0.7 * _LARGEST * TORSO * figure.down) < _LARGEST * TORSO
 
 
 def _hoop(places: Array, lobe: Array, sign: int) -> Array:

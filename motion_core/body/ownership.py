@@ -14,7 +14,6 @@ from ..pose.estimators import face
 from . import bones
 from .blemishes import armpit_creases, fringe, glare, wall_in_hair
 from .bones import ARMS, FEET, HANDS, LEGS, Part
-from .earrings import under_ear
 from .figure import TORSO
 from .mannequin import Mannequin
 from .strays import strays
@@ -40,9 +39,6 @@ class Ownership:
         flat = [shell.pixels for shell in shells if shell.is_flat]
         self._props = np.any([*flat, body.garments.hat, body.garments.ornaments, body.garments.bag], 0)
         self._earrings = np.any([0 * self._props, *(each.pixels for each in shells if "earring" in each.name)], 0)
-        for side, is_covered in zip(bones.SIDES, body.garments.covered_ears, strict=True):
-            if is_covered and self._earrings.any():  # the other of the pair glints through the hair
-                self._earrings = self._earrings | under_ear(body, side)[1]
         self._collar = np.any([0 * self._props, *(shell.pixels for shell in shells if shell.name == "collar")], 0)
         self._below_chest = body.figure.below_hips > _CHEST
 

@@ -22,7 +22,9 @@ def level_rim(swatch: Swatch, torso: float) -> None:
         own = swatch.materials == material
         weighted = np.dstack([log, np.ones_like(on_rim)]) * (own * swatch.trust)[..., None]
         near = wrapped_blur(weighted, *np.multiply(_NEAR, torso))[own]
-        far = wrapped_blur(weighted * (1 - on_rim[..., None]), *np.multiply(_FAR, torso))[own]
+        # A jumper in an open coat has the same label, and would tint it.
+        is_alike = keeps_hue(log - np.median(log[own & (swatch.trust > 0.5)], 0))
+        far = wrapped_blur(weighted * (is_alike * (1 - on_rim))[..., None], *np.multiply(_FAR, torso))[own]
         excess = near[:, :3] / (near[:, 3:] + 1e-6) - far[:, :3] / (far[:, 3:] + 1e-6)
         is_light = ramp(excess.mean(1), *_BRIGHTER) + _SHADE * ramp(-excess.mean(1), *_BRIGHTER)
         is_light *= keeps_hue(excess)  # or it is a coat beside the jumper in it

@@ -120,12 +120,11 @@ def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) ->
     return int(length(arm.surface.mean(1) - under.mean(0)).argmin())
 
 
-def roll_colours(swatch: Swatch, log: Array, detail: Array, sleeve: Array, torso: float) -> Array:
-    """Log colours [h, w, 3] with that `detail`, in the `sleeve`'s tone [3] unless the photo's `log` has another."""
-    seen, down = swatch.trust > 0.3, np.linspace(0, len(_PROFILE[0]) - 1, len(log))[:, None]
-    own = log[seen].mean(0) if seen.any() else sleeve
+def roll_colours(shape: tuple[int, ...], sleeve: Array, seen: Array, torso: float) -> Array:
+    """Creased log colours [h, w, 3], in the `sleeve`'s tone [3] unless what is `seen` [N, 3] has another."""
+    own = seen.mean(0) if len(seen) else sleeve
     tone = lerp(sleeve + _INSIDE_OUT, own, ramp(abs(own - sleeve).max(), *_LINING))
-    noise = np.random.default_rng(0).standard_normal(seen.shape, np.float32)
-    creases = wrapped_blur(noise, 0.06 * torso, 0.008 * torso)
+    creases = wrapped_blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.06 * torso, 0.008 * torso)
+    down = np.linspace(0, len(_SHADES) - 1, shape[0])[:, None]
     shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()
-    return np.asarray(detail + tone + shades[..., None], np.float32)
+    return np.asarray(tone + shades[..., None], np.float32)

@@ -15,6 +15,7 @@ from .swatch import SKIN, Swatch
 from .tones import BLACK
 
 _LEAST_CONTRAST = 0.25  # in log colour, between a strap and the skin
+_LIKE_SKIN = (0.3, 0.2)  # in log colour
 _STRAP = (0.4, 0.6)  # shares of the way from the skin's colour to the strap's
 _SHEEN = 0.7  # the share of the photo's light and shade that a strap keeps
 _GLINT = 0.04  # of the way round: a narrower gap in a strap is a highlight
@@ -51,7 +52,11 @@ def sandal(foot: Swatch, made_up: Array, ankle: Array, torso: float) -> Array | 
     skin = ankle.mean(0) if len(ankle) else bare
     foot_colours = skin + _toes(foot) + mottling(seen.shape, torso) + shadow * CREASE / 0.3
     colours = lerp(np.exp(foot_colours), np.exp(leather + sheen), straps[..., None]) - BLACK
-    return np.asarray(np.where(upper[..., None], colours, made_up), np.float32)
+    sole = np.log(made_up.clip(0) + BLACK)
+    # What was seen of a sole may be the toes on it.
+    is_skin = ramp(abs(np.median(sole[~upper], 0) - bare).max(), *_LIKE_SKIN)
+    sole += is_skin * (leather - np.median(sole[~upper], 0))
+    return np.asarray(np.where(upper[..., None], colours, np.exp(sole) - BLACK), np.float32)
 
 
 def _straps(foot: Swatch, likeness: Array, seen: Array) -> Array:

@@ -86,15 +86,20 @@ def complete(
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         if layout.swatch.name in ROLLS:
-            arm = ARMS[ROLLS.index(layout.swatch.name)]
-            sleeve = np.median(bases[arm][: len(bases[arm]) // 3], (0, 1))
-            base, detail = 0 * base, roll_colours(layout.swatch, layout.log, detail, sleeve, torso)
+            base, detail = 0 * base, detail + roll_colours(detail.shape[:2], *_roll_tones(layouts, bases), torso)
         made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
         else:
             results.append((_with_photo(layout, made_up), layout.materials))
     return results
+
+
+def _roll_tones(layouts: list[Layout], bases: list[Array]) -> tuple[Array, Array]:
+    """Log colours [3] of the sleeves, and [N, 3] of what the photo shows of both rolls."""
+    sleeves = np.vstack([bases[arm][: len(bases[arm]) // 3] for arm in ARMS])
+    rolls = [each.log[each.swatch.trust > 0.3] for each in layouts if each.swatch.name in ROLLS]
+    return np.median(sleeves, (0, 1)), np.vstack(rolls)
 
 
 def _foot(foot: Layout, made_up: Array, layouts: list[Layout], bases: list[Array], torso: float) -> Array:

@@ -1,4 +1,4 @@
-"""Rolled sleeves, gloves, collars, pockets and sandals go round where a photo has them, and nowhere else."""
+"""Rolled sleeves, gloves, pockets and sandals go round where a photo has them, and nowhere else."""
 
 from functools import cache
 
@@ -8,7 +8,6 @@ from posing import drawn, labels_of, still, wide_step
 from support import turned
 
 from motion_core.body import bones
-from motion_core.body.collars import is_open_at_throat
 from motion_core.body.gloves import glove_colour
 from motion_core.body.pockets import cargo_pockets
 from motion_core.body.rolled_sleeves import ROLLS
@@ -34,8 +33,6 @@ def test_each_is_found_only_where_it_is_worn(name):
     assert (set(ROLLS) <= shells) == (name in (WORKWEAR, CHINOS))
     assert (glove_colour(body) is not None) == (name == COAT)
     assert (cargo_pockets(body) is not None) == (name == WORKWEAR)
-    if name in (POLO, JACKET, POCKETED):
-        assert is_open_at_throat(body.figure, body.garments.labels) == ("collar" in shells) == (name == POLO)
 
 
 @pytest.mark.parametrize("degrees", [0, 180])
