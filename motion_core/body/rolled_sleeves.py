@@ -123,7 +123,7 @@ def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) ->
 def roll_colours(shape: tuple[int, ...], sleeve: Array, seen: Array, torso: float) -> Array:
     """Creased log colours [h, w, 3], in the `sleeve`'s tone [3] unless what is `seen` [N, 3] has another."""
     own = seen.mean(0) if len(seen) else sleeve
-    tone = lerp(sleeve + _INSIDE_OUT, own, ramp(abs(own - sleeve).max(), *_LINING))
+    tone = lerp(sleeve + _INSIDE_OUT, own, ramp(float(abs(own - sleeve).max()), *_LINING))
     creases = wrapped_blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.06 * torso, 0.008 * torso)
     down = np.linspace(0, len(_SHADES) - 1, shape[0])[:, None]
     shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()
