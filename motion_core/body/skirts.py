@@ -24,7 +24,6 @@ from .surface import Shell
 _RINGS, _FOLDS = 46, 11
 _HEM_SOFTNESS, _SLIT = 14, (30, 60)  # texels of alpha: along a hem; and the depths of a notch that is a slit
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
-_DEEPEST = 0.95  # and at most
 _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
@@ -87,7 +86,7 @@ def skirt(body: Mannequin) -> Shell | None:
 def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     """Its vertices [R C, 3] with left and right alike, and a gown level. The rest is the pose's, or the wind's."""
     skin, posture = Skin.of(shell.weights, body.fit.joints), body.fit.posture
-    rings = skin.unpose(_no_deeper_than_wide(shell.vertices, below), posture).reshape(_RINGS, -1, 3)
+    rings = skin.unpose(shell.vertices, posture).reshape(_RINGS, -1, 3)
     hanging = ramp(below, -0.35, 0.05)[:, None, None]
     centres = rings.mean(1, keepdims=True)
     offsets = rings - centres
@@ -114,16 +113,6 @@ def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:
     shortened = rings.copy()
     shortened[..., 1] = lerp(waist, rings[..., 1], min((lowest - waist) / max(hem - waist, 1e-6), 1))
     return shortened
-
-
-def _no_deeper_than_wide(vertices: Array, below: Array) -> Array:
-    """The rings go round both legs, whose depth is only a guess."""
-    rings = vertices.reshape(_RINGS, -1, 3)
-    offsets = rings - rings.mean(1, keepdims=True)
-    excess = (1 - _DEEPEST * np.ptp(offsets[..., 0], axis=1) / np.ptp(offsets[..., 2], axis=1)).clip(0)
-    return np.asarray(rings - soft(excess * ramp(below, 0.2, 0.9), 2)[:, None, None] * offsets * (0, 0, 1)).reshape(
-        -1, 3
-    )
 
 
 def _levelled(rings: Array, alpha: Array) -> Array:

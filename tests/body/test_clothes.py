@@ -32,6 +32,7 @@ def test_a_gown_hangs_from_the_knees_to_the_floor_in_a_squat(name):
     (x, knees), ankles = points[[sk.L_KNEE, sk.R_KNEE], :2].mean(0).astype(int), int(points[sk.L_ANKLE, 1])
     assert select(labels[knees : (knees + 2 * ankles) // 3, x], (Label.SKIRT, Label.DRESS)).all()
     assert not select(labels[knees:], SKIN).any()
+    assert select(labels[knees:ankles], SHOES).sum() < 0.002 * poses.body_sizes()[0] ** 2
 
 
 @pytest.mark.parametrize("name", [*GOWNS, "street_white_dress.jpg"])
