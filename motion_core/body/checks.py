@@ -12,7 +12,6 @@ from ..common.arrays import Array
 from ..common.imaging import blur
 from .figure import TORSO
 
-_BLACK = np.float32(24)  # added before the logarithm
 _WINDOWS = (0.2, 0.36)  # torso lengths
 _STEP = 4  # windows start this many times within their own width
 _SLANTS = np.radians(np.arange(-18, 19, 3))
@@ -39,13 +38,11 @@ class Check(NamedTuple):
     weft: Stripes
 
     @classmethod
-    def of(cls, colours: Array, cloth: Array) -> Check | None:
-        """The one that a figure's `colours` [H, W, 3] show in several places on `cloth` [H, W]."""
-        if not cloth.any():
-            return None
-        log = np.log(colours + _BLACK)
+    def of(cls, log: Array, cloth: Array) -> Check | None:
+        """The one that a figure's `log` colours [H, W, 3] show in several places on `cloth` [H, W]."""
+        brightness = log.mean(2)
         for size in (round(each * TORSO) for each in _WINDOWS):
-            if found := _clearest(log.mean(2), cloth, size):
+            if found := _clearest(brightness, cloth, size):
                 (top, left), repeats = found
                 window = np.moveaxis(log[top : top + size, left : left + size], -1, 0)
                 detail = window - np.stack([blur(each, size / 3) for each in window])

@@ -10,7 +10,6 @@ from ..common.arrays import Array, length, ramp, unit
 from ..common.imaging import Box, at, blur, grow
 from .figure import TORSO
 
-_BLACK = np.float32(24)  # added before the logarithm
 _SCALES = (1.0, 1.8, 3.2, 5.5)
 _FEWEST = 40
 _FAINTEST = 0.02  # of a dot's peak at its own scale, in log colour
@@ -31,12 +30,10 @@ class Dots(NamedTuple):
     spacing: float
 
     @classmethod
-    def of(cls, colours: Array, cloth: Array) -> Dots | None:
-        """Those that a figure's `colours` [H, W, 3] show all over `cloth` [H, W]."""
-        if not cloth.any():
-            return None
+    def of(cls, log: Array, cloth: Array) -> Dots | None:
+        """Those that a figure's `log` colours [H, W, 3] show all over `cloth` [H, W]."""
         box = Box.of_mask(cloth).slices
-        log, cloth = np.log(colours[box] + _BLACK), cloth[box]
+        log, cloth = log[box], cloth[box]
         return next(filter(None, (_at_scale(log, grow(cloth, -2 * each), each) for each in _SCALES)), None)
 
     def detail(self, across: Array, down: Array) -> Array:

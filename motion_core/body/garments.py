@@ -17,6 +17,7 @@ from .ornaments import ornaments_in
 from .relabelling import coloured_like, plausible, thin_locks, without_specks
 from .strays import strays
 from .swatch import CLOTH
+from .tones import BLACK
 from .tresses import waviness
 
 type Repeat = Check | Dots
@@ -86,7 +87,8 @@ class Garments:
 
 def _repeats(figure: Figure, labels: Array) -> dict[Label, Repeat]:
     cloths = {label: figure.person & figure.in_picture & (labels == label) for label in CLOTH}
-    found = {label: Check.of(figure.colours, own) or Dots.of(figure.colours, own) for label, own in cloths.items()}
+    log = np.log(figure.colours + np.float32(BLACK))
+    found = {label: Check.of(log, own) or Dots.of(log, own) for label, own in cloths.items() if own.any()}
     return {label: repeat for label, repeat in found.items() if repeat}
 
 

@@ -36,10 +36,12 @@ def glove_colour(body: Mannequin) -> Array | None:
 
 def _glove(body: Mannequin, side: bones.Side, hand: Array) -> Array:
     """A patch of one colour that has the size of a hand and ends there. A sleeve or a bag goes on."""
+    if area_of(hand) <= _AREAS[0]:
+        return np.zeros_like(hand)
     figure, colours = body.figure, blur(body.figure.colours, 1)
     near = grow(hand, _MISFIT * TORSO) & figure.person
     ranked = colours[near][colours[near].sum(1).argsort()]
-    for tone in _TONES if area_of(hand) > _AREAS[0] else ():
+    for tone in _TONES:
         colour = ranked[round(tone * len(ranked))]
         differences = greatest(abs(colours - colour))
         patch = touching((differences < _SAME_COLOUR) & figure.person, hand)

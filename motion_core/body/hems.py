@@ -61,7 +61,7 @@ def with_waistband(trunk: Swatch, materials: Array, torso: float) -> None:
 def without_notches(materials: Array, known: Array, torso: float) -> Array:
     """A photo's hem curves up round the flanks. A back that is a little lower would leave a notch there."""
     rows, columns = np.arange(len(materials))[:, None], np.arange(materials.shape[1])
-    hem = ((materials == Label.UPPER_CLOTHES) * rows).max(0)
+    hem = _last_rows(materials)
     seen = np.flatnonzero(known[hem, columns])
     if hem.min() == 0 or not len(seen) or (materials == Label.BELT).any():
         return materials
@@ -78,10 +78,15 @@ def without_notches(materials: Array, known: Array, torso: float) -> Array:
 def with_even_hem(materials: Array, known: Array, torso: float) -> Array:
     """The trunk's `materials` [h, w], whose hem and belt run smoothly where they are not `known` [h, w]."""
     rows, columns = np.arange(len(materials))[:, None], np.arange(materials.shape[1])
-    hem = ((materials == Label.UPPER_CLOTHES) * rows).max(0)
+    hem = _last_rows(materials)
     if hem.min() == 0 or not known.any():
         return materials
     unknown = ramp(distance_to(known)[hem, columns], 0, _MEETING * torso)
     rise = unknown * (hem - gaussian_filter1d(hem.astype(float), _EVEN * torso, mode="wrap"))
     moved = rows + rise * ramp(rows, hem - _BELOW * torso, hem - _BELOW * torso / 2)
     return np.asarray(materials[moved.round().astype(int).clip(0, len(materials) - 1), columns])
+
+
+def _last_rows(materials: Array) -> Array:
+    """[w]: where a top ends in each column, or 0."""
+    return np.asarray(((materials == Label.UPPER_CLOTHES) * np.arange(len(materials))[:, None]).max(0))

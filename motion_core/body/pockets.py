@@ -24,6 +24,8 @@ def cargo_pockets(body: Mannequin) -> tuple[float, float] | None:
     """The heights on the template between which both thighs bulge and have seams."""
     figure = body.figure
     trousers = figure.person & (body.garments.labels == Label.TROUSERS)
+    if not trousers.any():
+        return None
     log = np.log(figure.colours[..., 1] + np.float32(BLACK))
     lines, bulges, ratios = abs(blur(log, 0.7) - blur(log, 2.5)), [], []
     for side in bones.SIDES:

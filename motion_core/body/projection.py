@@ -160,7 +160,7 @@ class Projector:
         swatch.keep(kept)
 
     def _soften_flanks(self, trunk: Swatch) -> None:
-        """The same for the trunk, whose bare shoulders are mostly border."""
+        """A sharp border with the photo would be a step in tone. A bare shoulder is mostly border."""
         reach, is_skin = _FLANK * TORSO * self.density, trunk.materials == SKIN
         inside = ramp(wrapped_blur(trunk.owned, reach, reach / 5), 0.45, 0.95)
         inside *= lerp(1, ramp(wrapped_blur(trunk.trust * is_skin, reach, reach), 0.4, 0.8), is_skin)

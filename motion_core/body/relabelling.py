@@ -9,11 +9,11 @@ from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
 from ..pose import skeleton as sk
 from .figure import TORSO, Figure, area_of
+from .swatch import CLOTH
 
 SMALLEST = 0.012
 """In square torso lengths. A smaller patch of a label is the parser's mistake."""
 
-_CLOTHES = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
@@ -132,7 +132,7 @@ def _mend_locks(figure: Figure, labels: Array) -> None:
 
 def thin_locks(figure: Figure) -> Array:
     """[H, W] bool: hair that is taken for the clothes that show through it."""
-    hair, clothes = figure.showing(Label.HAIR), figure.showing(*_CLOTHES)
+    hair, clothes = figure.showing(Label.HAIR), figure.showing(*CLOTH)
     lying = hair & grow(clothes, 3) & (figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]))
     if area_of(lying) < 0.1 * SMALLEST:
         return np.zeros_like(hair)
@@ -188,7 +188,7 @@ def _misplaced_shoes(figure: Figure, labels: Array) -> Array:
 
 def _mend_neck(figure: Figure, labels: Array) -> None:
     """A collar or a strap is taken for the neck that it lies on. It gets the label of the nearest clothes."""
-    skin, clothes = (lb.select(labels, each) & figure.person for each in ((Label.FACE,), _CLOTHES))
+    skin, clothes = (lb.select(labels, each) & figure.person for each in ((Label.FACE,), CLOTH))
     if area_of(skin) > SMALLEST and clothes.any():
         below_face = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) + 0.15
         cloth = skin & below_face & grow(grow(off_hue(figure, skin) & skin, -1), 3)

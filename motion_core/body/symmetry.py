@@ -52,8 +52,8 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
 
 def _lend_to_back(shell: Swatch) -> None:
     """A bag is much the same from behind."""
-    planes = (np.roll(each, each.shape[1] // 2, 1) for each in (shell.colours, shell.trust))
-    shell.take(replace(shell, colours=next(planes), trust=next(planes)))
+    colours, trust = (np.roll(each, each.shape[1] // 2, 1) for each in (shell.colours, shell.trust))
+    shell.take(replace(shell, colours=colours, trust=trust))
 
 
 def _mirror_straps(trunk: Swatch) -> None:

@@ -9,6 +9,7 @@ from motion_core.body.checks import Check
 from motion_core.body.dots import Dots
 from motion_core.body.figure import TORSO
 from motion_core.body.swatch import Swatch
+from motion_core.body.tones import BLACK
 from motion_core.body.weaving import with_repeat
 from motion_core.parsing.labels import Label
 
@@ -18,11 +19,12 @@ ROWS, COLUMNS = np.indices(SHAPE)
 
 
 def photographed(detail, random):
-    """Blue cloth with that log `detail`, slightly turned and blurred, with broad folds and noise."""
+    """The log colours of blue cloth with that log `detail`, slightly turned and blurred, with broad folds and noise."""
     turn = cv2.getRotationMatrix2D((80, 100), random.uniform(-6, 6), 1)
     detail = cv2.warpAffine(detail.astype(np.float32), turn, SHAPE[::-1], borderMode=cv2.BORDER_REFLECT)
     folds = 0.08 * np.sin(COLUMNS / 19 + ROWS / 45) + random.normal(0, 0.01, SHAPE)
-    return (np.exp(cv2.GaussianBlur(detail, (0, 0), 0.6) + folds)[..., None] * (90, 110, 140) - 24).astype(np.uint8)
+    colours = np.exp(cv2.GaussianBlur(detail, (0, 0), 0.6) + folds)[..., None] * (90, 110, 140) - BLACK
+    return np.log(colours.astype(np.uint8) + np.float32(BLACK))
 
 
 def stripes(places, repeat):
