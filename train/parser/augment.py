@@ -7,10 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from motion_core.common.arrays import Array, Size, length, to_bytes
-from motion_core.common.imaging import Box, blur, cover, grow, size_of
+from motion_core.common.imaging import Box, blur, grow, size_of
 from motion_core.parsing.labels import ARMS, CLOTHING, LEGS, MIRRORED, SHOES, SKIN, Label, select
 from motion_core.pose import skeleton as sk
 
+from . import scenery
 from .data import SOME_PERSON, UNKNOWN, Example
 
 _TOPS = (Label.UPPER_CLOTHES, Label.DRESS, SOME_PERSON)
@@ -23,11 +24,13 @@ def augment(example: Example, backdrop: Example, size: Size, random: Generator) 
     fully_labelled = len(example.body) and UNKNOWN not in example.labels
     if fully_labelled and random.random() < 0.08:
         example = _from_behind(example)
-    if fully_labelled and random.random() < 0.45:
+    if fully_labelled and random.random() < 0.55:
         example = _restaged(example, backdrop, random)
     picture, labels = _framed(example, size, random)
     if fully_labelled and random.random() < 0.5:
         picture = _recoloured(picture, labels, random)
+    if fully_labelled and random.random() < 0.35:
+        picture = _redressed(picture, labels, random)
     if random.random() < 0.15:
         picture = _drawn(picture, labels, random)
     return _degraded(picture, random), labels
@@ -76,24 +79,30 @@ def _restaged(example: Example, backdrop: Example, random: Generator) -> Example
         moved = cv2.warpAffine(labels * part, turn, size_of(labels), flags=cv2.INTER_NEAREST)
         cv2.copyTo(cv2.warpAffine(picture, turn, size_of(labels)), moved, staged_picture)
         cv2.copyTo(moved, moved, staged_labels)
-    alpha = blur(staged_labels != Label.BACKGROUND, 0.8)
-    blended = cv2.blendLinear(staged_picture, _scenery(backdrop, size_of(labels), random), alpha, 1 - alpha)
+    blended = _in_new_place(staged_picture, staged_labels != Label.BACKGROUND, backdrop, random)
     return replace(example, picture=blended, labels=staged_labels, body=body)
+
+
+def _in_new_place(picture: Array, person: Array, backdrop: Example, random: Generator) -> Array:
+    size = size_of(picture)
+    if random.random() < 0.5:
+        behind = scenery.place(backdrop, size, random)
+    else:
+        worn = picture[::4, ::4][person[::4, ::4]]
+        colour = scenery.studio_colour(worn[random.integers(len(worn))] if len(worn) else np.zeros(3), random)
+        behind = scenery.studio(colour, size, random)
+        if random.random() < 0.4:  # its light spills on to the person's rim
+            spill = (1 - blur(person, random.uniform(0.002, 0.008) * size[1])) * np.float32(random.uniform(0.2, 0.7))
+            picture = cv2.blendLinear(behind, picture, spill, 1 - spill)
+    if random.random() < 0.5:
+        behind = scenery.shadowed(behind, person, random)
+    alpha = blur(person, random.uniform(0.5, 1.1))
+    return cv2.blendLinear(picture, behind, alpha, 1 - alpha)
 
 
 def _stroke(like: Array, joints: Array, thickness: float | Array) -> Array:
     line = joints[:, :2].astype(np.int32)
     return cv2.polylines(np.zeros(like.shape[:2], np.uint8), [line], False, 1, max(1, int(thickness))) > 0
-
-
-def _scenery(backdrop: Example, size: Size, random: Generator) -> Array:
-    """The widest strip beside the backdrop's person, or a studio wall."""
-    person = Box.of_mask(backdrop.labels != Label.BACKGROUND)
-    strip = max(backdrop.picture[:, : person.left], backdrop.picture[:, person.right :], key=lambda part: part.size)
-    if strip.shape[1] > 60 and random.random() < 0.65:
-        return cover(np.hstack([strip, strip[:, ::-1]]), size)
-    wall = random.uniform(225, 265) if random.random() < 0.5 else random.uniform(0, 255, 3)
-    return cv2.resize(to_bytes(wall + random.normal(0, 8, (3, 2, 1)) + np.zeros(3)), size)
 
 
 def _framed(example: Example, size: Size, random: Generator) -> tuple[Array, Array]:
@@ -126,13 +135,34 @@ def _recoloured(picture: Array, labels: Array, random: Generator) -> Array:
     return to_bytes(picture * blur(gains[labels], 1.0))
 
 
+def _redressed(picture: Array, labels: Array, random: Generator) -> Array:
+    """New cloth and hair colour under the old folds. A gain alone leaves black clothes black."""
+    picture = picture.copy()
+    suit = [(Label.UPPER_CLOTHES, Label.TROUSERS)] * (random.random() < 0.2)
+    for group in [*(group for group in (*_DYED, (Label.HAIR,)) if random.random() < 0.35), *suit]:
+        region = select(labels, group)
+        if (box := Box.of_mask(region)).empty:
+            continue
+        old, region = picture[box.slices], region[box.slices]
+        grey = cv2.cvtColor(old, cv2.COLOR_RGB2GRAY).astype(np.float32) + 40
+        folds = (grey / grey[region].mean()) ** random.uniform(0.4, 1)
+        patterned = Label.HAIR not in group and random.random() < 0.4
+        cloth = scenery.pattern(box.size, random) if patterned else scenery.dye(random).astype(np.float32)
+        alpha = blur(region, 0.6)
+        old[:] = cv2.blendLinear(to_bytes(cloth * folds[..., None]), old, alpha, 1 - alpha)
+    return picture
+
+
 def _drawn(picture: Array, labels: Array, random: Generator) -> Array:
     """Flat colours with ink lines."""
     flat = cv2.medianBlur(np.ascontiguousarray(picture), 5).astype(np.float32)
     for label in set(np.unique(labels)) - {Label.BACKGROUND, SOME_PERSON, UNKNOWN}:
         region = labels == label
-        colour = random.uniform(0, 255, 3) if label == Label.HAIR else flat[region].mean(0) * random.uniform(0.9, 1.4)
-        flat[region] = colour + (flat[region] - flat[region].mean(0)) * random.uniform(0.1, 0.9)
+        mean = (pixels := flat[region]).mean(0)
+        colour = random.uniform(0, 255, 3) if label == Label.HAIR else mean * random.uniform(0.9, 1.4)
+        flat[region] = colour + (pixels - mean) * random.uniform(0.1, 0.9)
+    if random.random() < 0.4:  # creases and features are inked too
+        flat[cv2.Canny(np.ascontiguousarray(picture), 150, 350) > 0] *= random.uniform(0.3, 0.8)
     if UNKNOWN not in labels:
         ink = cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0
         flat[grow(ink, int(random.integers(2)))] *= random.uniform(0.1, 0.8)
@@ -141,12 +171,10 @@ def _drawn(picture: Array, labels: Array, random: Generator) -> Array:
 
 def _degraded(picture: Array, random: Generator) -> Array:
     """Other light, other cameras, motion blur and compression."""
-    colours = picture.astype(np.float32) / 255
-    grey = colours.mean(2, keepdims=True)
-    colours = (grey + (colours - grey) * np.float32(random.uniform(0.5, 1.4))).clip(0, 1) ** np.exp(
-        random.normal(0, 0.2)
-    )
-    picture = to_bytes(255 * colours * np.exp(random.normal(0, 0.12) + random.normal(0, 0.04, 3)))
+    saturation = random.uniform(0.5, 1.4)
+    picture = cv2.transform(np.ascontiguousarray(picture), saturation * np.eye(3) + (1 - saturation) / 3)
+    curve = np.linspace(0, 1, 256)[:, None, None] ** np.exp(random.normal(0, 0.2))
+    picture = cv2.LUT(picture, to_bytes(255 * curve * np.exp(random.normal(0, 0.12) + random.normal(0, 0.04, 3))))
     if random.random() < 0.25:
         picture = cv2.blur(picture, (int(random.choice([1, 3, 5])), int(random.choice([1, 3]))))
     if random.random() < 0.3:

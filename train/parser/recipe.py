@@ -22,8 +22,21 @@ from ..loop import Batch, LoopConfig, Recipe, Trainer, Validation
 from ..options import Input, Output
 from ..sheets import contact_sheet
 from .augment import augment
-from .data import SOME_PERSON, UNKNOWN, LabelledFolder, load_example, prepare_footage, prepare_photos
+from .data import SOME_PERSON, LabelledFolder, load_example, prepare_footage, prepare_photos
 from .scores import parsing_scores
+
+_OUTLINE = 4.0  # the added weight of a pixel at the person's outline
+
+
+def label_shares(labels: Tensor) -> tuple[Tensor, Tensor]:
+    """[B, H, W] -> how much of each of the network's 2×2 cells has each label [B, 18, h, w], and `SOME_PERSON`.
+
+    Taking one pixel of the four would move every border by half a pixel.
+    """
+    cells = F.pixel_unshuffle(labels[:, None], 2)
+    wanted = labels.new_tensor([*Label, SOME_PERSON])[:, None, None, None]
+    shares = (cells[:, None] == wanted).sum(2, dtype=torch.float32) / 4
+    return shares[:, :-1], shares[:, -1:]
 
 
 @dataclass(frozen=True)
@@ -68,7 +81,7 @@ class ParserRecipe(Recipe[ParserNetwork]):
         self.model = ParserNetwork(config.network)
 
     def batch(self, random: np.random.Generator) -> dict[str, Array]:
-        size = network_size((int(random.choice([45, 50, 55, 65, 90])), 100), int(random.choice([300, 400, 560])))
+        size = network_size((int(random.choice([45, 50, 55, 65, 90])), 100), int(random.choice([400, 560, 560])))
         samples = []
         for index in range(self.config.batch_size):
             unlabelled = self.frames and index % 8 == 7
@@ -79,9 +92,7 @@ class ParserRecipe(Recipe[ParserNetwork]):
             )
             backdrops = self.frames if self.frames and random.random() < 0.6 else self.photos
             backdrop = load_example(backdrops[random.integers(len(backdrops))])
-            picture, labels = augment(load_example(path), backdrop, size, random)
-            row, column = random.integers(2, size=2)  # always the same one of four pixels would shift every border
-            samples.append((picture, labels[row::2, column::2]))
+            samples.append(augment(load_example(path), backdrop, size, random))
         return dict(zip(("pictures", "labels"), map(np.stack, zip(*samples, strict=True)), strict=True))
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
@@ -93,21 +104,18 @@ class ParserRecipe(Recipe[ParserNetwork]):
         return [torch.optim.AdamW(groups, weight_decay=0.05, fused=True)]
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        logits = model(batch["pictures"].permute(0, 3, 1, 2) / 255).float().permute(0, 2, 3, 1).flatten(0, 2)
-        labels = batch["labels"].flatten().long()
-        known = labels < len(Label)
-        target = labels * known
-        logs = logits.log_softmax(1)
-        chances = logs.exp()
-        cross_entropy = F.nll_loss(logs, labels.masked_fill(~known, UNKNOWN), ignore_index=UNKNOWN, reduction="sum")
-        some_person = -((1.0001 - chances[:, 0]).log() * (labels == SOME_PERSON)).sum()
+        logs = model(batch["pictures"].permute(0, 3, 1, 2) / 255).float().log_softmax(1)
+        chances, (shares, some_person) = logs.exp(), label_shares(batch["labels"])
+        known = shares.sum(1, keepdim=True)
+        errors = -(shares * logs).sum(1, keepdim=True) - some_person * (1.0001 - chances[:, :1]).log()
+        # The outline counts for more, since a body is fitted to it.
+        sides = torch.cat([shares[:, :1], known - shares[:, :1] + some_person], 1)
+        at_outline = F.max_pool2d(sides, 3, 1, 1).amin(1, keepdim=True)
         # Soft intersection over union makes a belt count as much as a coat.
-        zeros = chances.new_zeros(len(Label))
-        overlap = zeros.index_add(0, target, chances.gather(1, target[:, None])[:, 0] * known)
-        area = zeros.index_add(0, target, known.float())
-        union = (chances * known[:, None]).sum(0) + area - overlap
+        overlap, area = (chances * shares).sum((0, 2, 3)), shares.sum((0, 2, 3))
+        union = (chances * known).sum((0, 2, 3)) + area - overlap
         return {
-            "cross_entropy": (cross_entropy + some_person) / len(labels),
+            "cross_entropy": (errors * (1 + _OUTLINE * at_outline)).mean(),
             "overlap": ((1 - overlap / (union + 1)) * (area > 0)).sum() / (area > 0).sum().clamp(min=1),
         }
 
