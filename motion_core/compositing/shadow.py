@@ -14,9 +14,10 @@ _LONGEST = 1.5  # the height whose shadow still shows
 _NEARER = 0.65  # the most that it reaches further, for a foot below that line
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
-_SHOE, _TOE_SPRING = 0.3, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its sole ends
+_SHOE, _TOE_SPRING = 0.36, (0.03, 0.1)  # a shoe's width; and heights over its lowest point at which its toe ends
+_HEEL = (0.07, 0.19)  # and its whole sole, which runs up the picture
 _WIDEST_FOOT = 0.4  # a wider underside is a hem
-_CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 0.9, (0.02, 0.01), 0.12  # darkness, blur in x and y, and the lift it lasts
+_CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 1.1, (0.016, 0.008), 0.12  # darkness, blur in x and y, and the lift it lasts
 _POOL, _POOL_BLUR = 0.2, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
 _CAST, _CAST_BLUR, _CAST_FADE = 0.11, (0.05, 0.025), 0.75  # of a soft light before and above the person
 _SQUASH, SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
@@ -51,7 +52,7 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     heights = np.maximum(behind, 0) / _SQUASH
     cast = covered(x - shear * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
     cast *= ramp(behind, -_CELL, _CELL)
-    soles = touch * np.exp(-(((behind - 0.012) / 0.022) ** 2))
+    soles = touch * np.exp(-(((behind - 0.018) / 0.022) ** 2))
     darkness = _CONTACT * _soft(soles, _CONTACT_BLUR) + _CAST * _soft(cast, _CAST_BLUR)
     darkness += _POOL * _soft(cast + 0.5 * soles, _POOL_BLUR)
     shade = to_bytes(255 * np.exp(-2 * strength * darkness))
@@ -73,7 +74,7 @@ def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
     jump = max(floor - _SLACK - lowest, 0)
     shoes = maximum_filter1d(undersides, round(_FINE * _SHOE / _CELL))
     lift = jump + (lowest - shoes) * ramp(lowest - shoes, *_BEHIND)
-    is_sole = ramp(shoes - undersides, _TOE_SPRING[1], _TOE_SPRING[0]) * ramp(lowest - shoes, _BEHIND[1], _BEHIND[0])
+    is_sole = ramp(shoes - undersides, _HEEL[1], _HEEL[0]) * ramp(lowest - shoes, _BEHIND[1], _BEHIND[0])
     # Above the lowest sole, only what juts down is another. A hem between the feet does not.
     jutting = undersides - grey_opening(undersides, round(_FINE * _WIDEST_FOOT / _CELL))
     is_sole *= np.maximum(ramp(jutting, *_TOE_SPRING), ramp(lowest - shoes, _TOE_SPRING[1], _TOE_SPRING[0]))

@@ -21,6 +21,8 @@ _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its
 _BAG_SWING = 0.3  # the tangent of its angle beside a raised forearm
 _TOE_DIP = np.radians(8)  # of the line from the heel to the toe, in a flat foot
 _ON_TIPTOE = np.radians([38, 14])  # the slope of a foot that has left the floor, and of one that has not
+_STEEPEST, _HEEL_LIFT = np.radians(52), 0.15  # of a foot on its toes; and torso lengths in which it nearly gets there
+_STEEPER = (0.03, 0.18)  # sines against the other foot, between which a higher one is not just further back
 _INTO_FLOOR = np.array([0, np.cos(0.2), np.sin(0.2)])  # a camera looks down on the feet
 _NOSE_DIP = np.radians(12)  # of the line from the ears to the nose, in a level head
 
@@ -110,14 +112,30 @@ def _orient_arm(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     rotations[:, side.hold] = frame(across, unit(np.array([0.0, 1, 0]) + aside))
 
 
+def _raised(body: Array, side: bones.Side) -> Array:
+    """[T]: an ankle's height over the lower one, in torso lengths."""
+    lower = body[:, [sk.L_ANKLE, sk.R_ANKLE], 1].max(1)
+    return np.asarray((lower - body[:, side.joints.ankle, 1]) / length(body[:, sk.MID_HIP] - body[:, sk.NECK]))
+
+
+def _toe_dip(foot: Array) -> Array:
+    return np.asarray(np.arcsin(np.clip(-foot[:, :, 2] @ _INTO_FLOOR, -1, 1)))
+
+
 def _planted(foot: Array, body: Array, side: bones.Side) -> Array:
     """A foot [T, 3, 3] that is low and nearly flat lies flat. Its keypoints are too close together to say so."""
-    ankles, down = body[:, [sk.L_ANKLE, sk.R_ANKLE], 1], foot[:, :, 1]
-    raised = (ankles.max(1) - body[:, side.joints.ankle, 1]) / length(body[:, sk.MID_HIP] - body[:, sk.NECK])
-    turn = to_vector(swing(down, _INTO_FLOOR))
-    toe_dip = np.arcsin(np.clip(-foot[:, :, 2] @ _INTO_FLOOR, -1, 1))
-    share = ramp(raised, 0.4, 0.15) * ramp(toe_dip, *_ON_TIPTOE) * ramp(length(turn), 1.0, 0.6)
+    turn = to_vector(swing(foot[:, :, 1], _INTO_FLOOR))
+    share = ramp(_raised(body, side), 0.4, 0.15) * ramp(_toe_dip(foot), *_ON_TIPTOE) * ramp(length(turn), 1.0, 0.6)
     return np.asarray(from_vector(share[:, None] * turn) @ foot)
+
+
+def _on_toes(foot: Array, body: Array, side: bones.Side) -> Array:
+    """A foot [T, 3, 3] whose heel is lifted reaches for the floor. From the front its keypoints hardly show that."""
+    slopes = {each: unit(body[:, each.toe] - body[:, each.heel])[:, 1] for each in sk.SIDES}
+    is_steeper = ramp(slopes[side.joints] - np.minimum(*slopes.values()), *_STEEPER)
+    lack = (_STEEPEST * np.tanh(_raised(body, side) / _HEEL_LIFT) - _toe_dip(foot)).clip(0)
+    is_end_on = ramp(abs(foot[:, 0, 0]), 0.3, 0.7)
+    return np.asarray(foot @ from_vector(np.outer(is_steeper * is_end_on * lack, (1, 0, 0))))
 
 
 def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) -> None:
@@ -129,7 +147,7 @@ def _orient_leg(rotations: Array, body: Array, axes: Array, side: bones.Side) ->
     foot = _limited(
         _facing(np.cross(forward, sole), forward) @ from_vector(np.array([-_TOE_DIP, 0, 0])), shin, _FOOT_RANGE
     )
-    foot = _planted(foot, body, side)
+    foot = _on_toes(_planted(foot, body, side), body, side)
     twist = dot(to_vector(inverse(shin) @ foot), axes[side.shin])[:, None]
     rotations[:, side.thigh] = thigh @ from_vector(0.25 * twist * axes[side.thigh])
     rotations[:, side.shin] = shin @ from_vector(0.5 * twist * axes[side.shin])

@@ -82,3 +82,14 @@ def test_a_narrow_skirt_turns_the_knees_forward_and_leaves_the_feet(source):
     knees, ankles = ([getattr(side, bone) for side in bones.SIDES] for bone in ("shin", "foot"))
     assert np.ptp(held.joints[knees, 0]) < 0.8 * np.ptp(free.joints[knees, 0])
     assert abs(held.joints[ankles, :2] - free.joints[ankles, :2]).max() < 0.05 * free.scale
+
+
+@pytest.mark.parametrize(("toe_lift", "is_on_toes"), [(0.05, True), (0.15, False)])
+def test_a_lifted_heel_points_the_foot_down_and_a_foot_further_back_stays_flat(source, toe_lift, is_on_toes):
+    poses, side = source.subject.pose.copy(), bones.SIDES[0]
+    torso = poses.body_sizes()[0]
+    poses.points[0, [sk.L_ANKLE, *side.joints.foot], 1] -= 0.15 * torso
+    poses.points[0, side.joints.toe, 1] += (0.15 - toe_lift) * torso
+    (posture,), fitted = postures(source, poses), source.body.armature.posture
+    dip, photo_dip = (np.degrees(np.arcsin(-each.rotations[side.foot, 1, 2])) for each in (posture, fitted))
+    assert dip - photo_dip > 20 if is_on_toes else abs(dip - photo_dip) < 10
