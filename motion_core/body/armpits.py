@@ -21,6 +21,17 @@ _SEAM = np.array([(0.34, 0.0, -0.03), (0.36, -0.8, -0.03), (0.95, -0.26, -0.03)]
 _GUSSET, _ROUNDING = (0.36, 0.14), 0.05  # distances from the armpit, between which folds come to follow that seam
 _BEHIND = (0.12, 0.02)  # depths at which they give way to those of the back
 _GUSSET_FOLDS = ((0.1, 0.3, 0.5), (0.043, 0.16, 0.22))  # spacing, drift and strength
+_FAN, _FOLD_WIDTH = np.array([0.33, -1.22]), 0.011
+_TAUT = (0.03, 0.13)
+# Each fold's heading from straight down and its bend, where it starts and ends, and its strength.
+_BUNCHED = np.array(
+    [
+        (0.12, -0.35, 0.2, 0.75, 3.0),
+        (0.3, -0.55, 0.14, 0.5, 3.6),
+        (0.56, -0.6, 0.18, 0.46, 3.2),
+        (0.7, -0.35, 0.26, 0.6, 3.0),
+    ]
+)
 _FOLD, _FOLD_REACH = np.array([0.33, -0.88, -0.15]), np.array([0.2, 0.26, 0.2])  # before the armpit
 _PANEL = np.array([0.055, 0, -0.02])
 _EASE = 0.05
@@ -69,6 +80,24 @@ def gusset_folds(places: Array) -> tuple[Array, Array]:
         phases = 2 * np.pi * (from_seam + drift * along) / spacing
         shading[share > 0] += strength * np.sin(phases + 0.6 * np.sin(phases))
     return shading, share
+
+
+def bunched_folds(places: Array) -> Array:
+    """[h, w] for places [h, w, 3] on the template. A raised sleeve's folds fan out from the top of its shoulder."""
+    x, y, z = np.moveaxis(places, -1, 0)
+    offsets = np.dstack([abs(x), y]) - _FAN
+    distances, headings = length(offsets), np.arctan2(offsets[..., 0], offsets[..., 1])
+    is_near = (distances < _BUNCHED[:, 3].max()) & (z < _BEHIND[0])
+    shading, distances, headings = np.zeros(x.shape, np.float32), distances[is_near], headings[is_near]
+    for heading, bend, start, end, strength in _BUNCHED:
+        swell = np.sin(np.pi * ((distances - start) / (end - start)).clip(0, 1))
+        aside = (headings - heading - bend * (distances - start)) * distances / (_FOLD_WIDTH * (0.3 + swell))
+        # Under a lit ridge the cloth turns in sharply, and its shadow fades slowly.
+        profile = 0.3 * np.exp(-((aside - 0.9) ** 2)) - np.exp(-((aside / np.where(aside > 0, 0.35, 1.3)) ** 2))
+        shading[is_near] += strength * swell * profile
+    # The armpit itself is stretched so far that its texels would show.
+    shading *= ramp(np.hypot(abs(x) - _CREASE[0], y - _SEAM[1, 1]), *_TAUT)
+    return np.asarray(shading * ramp(z, *_BEHIND), np.float32)
 
 
 def in_armpit(places: Array) -> Array:

@@ -44,7 +44,7 @@ _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is dr
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT = 0.6, 0.18, 0.4  # factors on colour
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
-_FACE_SHADE = 0.75  # of the template's, since light and hair shade a jaw too
+_FACE_SHADE = (1.2, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -178,7 +178,7 @@ def _by_arms(view: View) -> Array:
 def _tone(view: View, labels: Array, tucked: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
-    tone[view.within(Part.HEAD, Part.NECK)] **= _FACE_SHADE
+    tone[view.within(Part.HEAD, Part.NECK)] **= _FACE_SHADE[int(view.mannequin.garments.long_hair.any())]
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)

@@ -19,22 +19,23 @@ _OPENING = (0.3, 0.9)  # radians from the front, between which the cloth comes t
 
 def slim_under_coat(vertices: Array, template: Template, fitted: Array) -> Array:
     """Bind-pose vertices [V, 3], the template's first. The outline that its hips and legs swelled to is the coat's."""
-    own = slice(len(fitted))
     share = template.within(Part.TRUNK, *LEGS) * ramp(template.vertices[0, :, 1], _WAIST, _SEAT)
     share *= ramp(template.vertices[0, :, 1], *_ANKLES)
-    vertices = vertices.copy()
-    vertices[own] = lerp(vertices[own], fitted + _TROUSER_EASE * template.normals, share[:, None])
-    return vertices
+    return _towards(vertices, fitted + _TROUSER_EASE * template.normals, share)
 
 
 def slim_under_skirt(vertices: Array, template: Template, fitted: Array, skirt_count: int) -> Array:
     """The same for the legs in a skirt, whose `skirt_count` vertices come next. They would make lumps in it."""
-    own, heights = slice(len(fitted)), template.vertices[0, :, 1]
+    heights = template.vertices[0, :, 1]
     hem = vertices[len(fitted) :][:skirt_count, 1].max()
     share = template.within(*LEGS) * ramp(heights, *_THIGHS) * ramp(hem - fitted[:, 1], *_OVER_HEM)
-    vertices = vertices.copy()
-    vertices[own] = lerp(vertices[own], fitted - _TROUSER_EASE * template.normals, share[:, None])
-    return vertices
+    return _towards(vertices, fitted - _TROUSER_EASE * template.normals, share)
+
+
+def _towards(vertices: Array, body: Array, shares: Array) -> Array:
+    """The first of the `vertices` go by `shares` [N] of the way to the `body` [N, 3]."""
+    own, shells = np.split(vertices, [len(body)])
+    return np.vstack([lerp(own, body, shares[:, None]), shells], dtype=vertices.dtype)
 
 
 def without_waist(vertices: Array, template: Template, coat_count: int) -> Array:

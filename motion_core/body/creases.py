@@ -12,8 +12,9 @@ from .template import Template
 
 # A middle and a radius, in the template's units.
 _FROM_CHIN, _THROAT = np.array([0, 0.02, 0.11]), 0.105
-_FROM_SHOULDER, _SHOULDER = np.array([0.07, -0.1, 0]), 0.25
-_TO_UNDERARM, _UNDERARM = np.array([0.08, 0.22, 0]), 0.24
+# From the shoulder joint, and with the radius within which it is whole.
+_SHOULDER = np.array([0.07, -0.1, 0]), (0.255, 0.1)
+_UNDERARM = np.array([0.08, 0.22, 0]), (0.235, 0.12)
 _STEPS = 14
 
 
@@ -32,14 +33,16 @@ class Crease:
 
     @classmethod
     def at_shoulder(cls, template: Template, side: Side) -> Crease:
-        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _FROM_SHOULDER * (side.sign, 1, 1)
-        shares = ramp(length(offsets * (1, 1, 0.8)), _SHOULDER, 0.4 * _SHOULDER)
-        return cls._of(template, shares * template.within(Part.TRUNK, side.arm_part))
+        return cls._by_arm(template, side, *_SHOULDER)
 
     @classmethod
     def under_sleeve(cls, template: Template, side: Side) -> Crease:
-        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - _TO_UNDERARM * (side.sign, 1, 1)
-        shares = ramp(length(offsets), _UNDERARM, 0.5 * _UNDERARM)
+        return cls._by_arm(template, side, *_UNDERARM)
+
+    @classmethod
+    def _by_arm(cls, template: Template, side: Side, middle: Array, radii: tuple[float, float]) -> Crease:
+        offsets = template.vertices[0] - template.joints[0, side.upper_arm] - middle * (side.sign, 1, 1)
+        shares = ramp(length(offsets * (1, 1, 0.9)), *radii)
         return cls._of(template, shares * template.within(Part.TRUNK, side.arm_part))
 
     @classmethod

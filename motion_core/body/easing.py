@@ -26,6 +26,7 @@ _BAGGY = (0.022, 0.032, 0.028)  # between these shown eases, a top comes to stan
 _BUST, _WAIST = -0.72, -0.2  # their heights
 _HUNG, _HEM_REACH = 0.85, 0.25  # the share of a thigh's pull that a top resists, and how far below it that fades
 _CHEST_PANEL = (0.42, 0.2)  # distances from the middle, between which a top ceases to follow the arm
+_UNTUCKED, _HANGS_FROM = -0.12, -0.92  # heights: the highest hem of a top that hangs free, and where it hangs from
 _BELOW_COLLARBONE = (-1.1, -0.9)
 _TUFTS = 0.011  # their height, before smoothing
 _STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
@@ -65,6 +66,15 @@ def eased_weights(template: Template, fit: Fit, hem: float) -> Array:
     for side in bones.SIDES:
         weights[:, side.clavicle] += on_chest * weights[:, side.upper_arm]
         weights[:, side.upper_arm] *= 1 - on_chest
+    return _straight_to_hem(weights, y, hem) if hem > _UNTUCKED else weights
+
+
+def _straight_to_hem(weights: Array, heights: Array, hem: float) -> Array:
+    """A top hangs in one line from the chest to its hem, where the spine in it bends at the waist."""
+    on_chest = ((hem - heights) / (hem - _HANGS_FROM)).clip(0, 1)
+    on_trunk = weights[:, bones.TRUNK_BONES].sum(1)
+    weights[:, bones.TRUNK_BONES] = 0
+    weights[:, bones.CHEST], weights[:, bones.HIPS] = on_trunk * on_chest, on_trunk * (1 - on_chest)
     return weights
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, signed_distance, wrapped_blur
 from ..parsing.labels import Label
-from .armpits import gusset_folds
+from .armpits import bunched_folds, gusset_folds
 from .bones import ARMS, LEGS, Part
 from .folds import folds
 from .materials import Worn
@@ -87,7 +87,7 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
             fade = fade * ramp(np.arange(len(materials))[:, None] / torso, 0, _COAT_FOLDS)
     shading = folds(swatch, torso, gathered_at)
     if swatch.name in (Part.TRUNK, *ARMS) and not worn.is_sleeveless:
-        shading = lerp(shading, *gusset_folds(swatch.surface))
+        shading = lerp(shading, *gusset_folds(swatch.surface)) + bunched_folds(swatch.surface)
     shading = fade * shading
     return np.asarray(fabrics.contrasts[materials] * np.minimum(shading, fabrics.glosses[materials] * shading))
 
