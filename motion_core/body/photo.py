@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..common.arrays import Array, ramp
@@ -46,7 +45,9 @@ class Photo:
     @classmethod
     def of(cls, view: View) -> Photo:
         subject, figure = view.subject, view.mannequin.figure
-        pixels = cv2.cvtColor(cropped(subject.colours, figure.box), cv2.COLOR_RGB2RGBA)
+        # Grown, since the mesh's own edge is already smooth.
+        within = grow(cropped(subject.matte, figure.box) > 0.4, 1)
+        pixels = np.dstack([cropped(subject.colours, figure.box), np.uint8(255) * within])
         is_round = view.within(*ROUND_PARTS) | view.of_shell("hair")
         facing = np.where(is_round, most_facing(at(figure.depth_inside, view.posed)), 1)
         hair, body = view.mannequin.garments.long_hair, view.mannequin

@@ -49,7 +49,7 @@ class _Batch(NamedTuple):
     in_photo: Array  # float32 [3, N]: x, y and mip level
     in_atlas: Array
     values: Array  # float32 [VALUES, N]
-    results: Array  # uint32 [N]: RGB
+    results: Array  # uint32 [N]: premultiplied RGBA
     photo: Lookup
     atlas: Lookup
 
@@ -73,6 +73,7 @@ def shade(
     """Fill premultiplied `pixels` [h, w, 4] and, unless it is empty, `planes` [PLANES, h, w].
 
     The atlas's alpha says where the photo shows that surface, which a share of `ALL_PHOTO` overrules.
+    With that share, the photo's alpha cuts the surface to its outline.
     If a pixel's samples lie in two charts or `edge_step` steps of depth apart, each of them is shaded.
     """
     (height, width), batch = pixels.shape[:2], _Batch.empty()
@@ -167,9 +168,10 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
 
 @pixel_kernel
 def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
-    """Light and mix the two colours [4, N]. The photo's share in `values` becomes the one that it got."""
+    """Light and mix the two colours [4, N]. The photo's share in `values`, and its alpha, become those that count."""
     for index in range(len(results)):
         share, owned = max(values[PHOTO_SHARE, index], _ZERO), atlas[3, index] * np.float32(1 / 255)
+        photo[3, index] = _WHITE - min(max(share - _ONE, _ZERO), _ONE) * (_WHITE - photo[3, index])
         values[PHOTO_SHARE, index] = min(min(share, _ONE) * owned + max(share - _ONE, _ZERO) * (_ONE - owned), _ONE)
     for index in range(len(results)):
         share = values[PHOTO_SHARE, index]
@@ -179,8 +181,10 @@ def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
         green = on_photo * photo[1, index] + on_green * atlas[1, index]
         blue = on_photo * photo[2, index] + (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
         # If only its red were clipped, bright skin would turn yellow.
-        dimming = _WHITE / max(max(red, green), _WHITE)
-        results[index] = _byte(dimming * red) | _byte(dimming * green) << 8 | _byte(dimming * blue) << 16
+        alpha = photo[3, index]
+        dimming = alpha / max(max(red, green), _WHITE)
+        blue = min(dimming * blue, alpha)
+        results[index] = _byte(dimming * red) | _byte(dimming * green) << 8 | _byte(blue) << 16 | _byte(alpha) << 24
 
 
 @inlined
@@ -193,8 +197,8 @@ def _store(samples: Array, results: Array, count: int, pixels: Array) -> None:
     """Each pixel is the mean of its four quarters. They are summed with 16 bits to a channel."""
     last, total = -1, 0
     for index in range(count):
-        opaque = np.int64(results[index]) | 0xFF000000
-        widened = (opaque | opaque << 24) & _LANES
+        colour = np.int64(results[index])
+        widened = (colour | colour << 24) & _LANES
         total = (total if samples[1, index] == last else _ROUNDING) + samples[2, index] * widened
         last, mean = samples[1, index], total >> 2 & _LANES
         pixels[np.uint64(last)] = mean | mean >> 24
