@@ -15,6 +15,7 @@ from .mannequin import Mannequin
 from .surface import Shell
 
 _RINGS, _STRAP_COLUMNS = 20, 6
+_HANGING = 0.8  # the cosine of a forearm to straight down
 _TUCK = -0.45  # as `Shell.tucked`: it passes before a sleeve or a skirt, not through it
 _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
@@ -25,7 +26,7 @@ _FLAT = 0.5  # of that, in a bag that lies on the body
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest part of what it is closed on
-_ABOVE_HAND = 0.45  # what reaches higher is on a strap
+_ABOVE_HAND = (0.07, 0.45)  # the top of that; what ends lower hangs, and what reaches higher is on a strap
 _HALF_DEPTHS = (0.09, 0.17)
 _SHORTEST_HANDLE = 0.2
 _IN_FIST = (0.08, 0.14)  # from the grip, within which the fingers close over a handle
@@ -38,6 +39,9 @@ def holder(body: Mannequin, shape: Array) -> bones.Side | None:
     side, offsets = _nearest_hand(body, places[places[:, 1] <= np.quantile(places[:, 1], 0.3)])
     highest = offsets[:, 1].min()
     is_near = length(offsets).min() < _GRIP and highest > -_SHOULDER_STRAP
+    # A hand that lies on a bag from the side only steadies it on its shoulder strap.
+    forearm = unit(np.subtract(*body.fit.posture.joints[[side.hand, side.forearm]]))
+    is_near &= length(offsets).min() > _IN_HAND or forearm[1] > _HANGING
     return side if is_near and (side.hand_part not in body.hidden_parts or highest > 0) else None
 
 
@@ -45,7 +49,7 @@ def gripper(body: Mannequin, shape: Array) -> bones.Side | None:
     """The side whose hand is closed on a small thing [H, W] itself, such as a clutch, so that it cannot hang."""
     side, offsets = _nearest_hand(body, places_of(shape))
     is_in_hand = length(offsets).min() < _IN_HAND and length(offsets).max() < _SMALL
-    is_in_hand &= -_ABOVE_HAND < offsets[:, 1].min() < 0
+    is_in_hand &= -_ABOVE_HAND[1] < offsets[:, 1].min() < -_ABOVE_HAND[0]
     return side if is_in_hand and side.hand_part not in body.hidden_parts else None
 
 

@@ -22,9 +22,20 @@ def bands_of(piece: Piece, marked: Array, material: int, torso: float) -> Array:
     for outward in (columns, columns[::-1]) if material == Label.UPPER_CLOTHES else ():
         flank = piece.shown & (outward > (piece.shown * outward).max(1, keepdims=True) - _FLANK * torso)
         found = _bands_within(flank, piece, marked, torso)
-        if len(runs(found[:, 0, 1] > np.median(piece.base[piece.own][:, 1]) + _STRIPE)) > 1:
-            bands = np.where(np.isnan(bands), found, bands)
+        is_stripe = found[:, 0, 1] > np.median(piece.base[piece.own][:, 1]) + _STRIPE
+        if len(runs(is_stripe)) > 1:
+            bands = np.where(np.isnan(bands), _evenly(found, is_stripe, piece.base[piece.own]), bands)
     return bands
+
+
+def _evenly(bands: Array, is_stripe: Array, cloth: Array) -> Array:
+    """`bands` with stripes of one width and colour on the `cloth` [N, 3]. At a flank they are seen cut and aslant."""
+    (first, _), *_, (_, last) = stripes = runs(is_stripe)
+    phases = (np.arange(last - first) + 0.5) / (last - first) * (2 * len(stripes) - 1)
+    stripe, ground = np.quantile(bands[is_stripe], 0.7, (0, 1)), np.median(cloth, 0)
+    even = np.where(np.isnan(bands), bands, ground).astype(np.float32)
+    even[first:last, 0] = np.where(phases[:, None] % 2 < 1, stripe, ground)
+    return even
 
 
 def _bands_within(seen: Array, piece: Piece, marked: Array, torso: float) -> Array:

@@ -44,10 +44,11 @@ def collar(body: Mannequin) -> Shell | None:
     clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
     if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
         return None
-    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
-
-    if top < _RIB:
+    # A neck that is fitted a little to one side has the cloth too high on that side, and too low on the other.
+    sides = [heights[each] for each in (clothed & (angles > 0), clothed & (angles < 0)) if each.any()]
+    if np.mean([np.quantile(each, 0.93) for each in sides]) + _HEIGHTS[0] < _RIB:
         return None
+    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
     behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
     is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
     top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), behind)

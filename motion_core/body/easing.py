@@ -168,7 +168,9 @@ def _sleeves(template: Template, fit: Fit, is_top: Array) -> tuple[Array, Array]
         bone for side in bones.SIDES if fit.foreshortening[side.forearm] > 0.7 for bone in (side.forearm, side.hand)
     ]
     is_unseen = arms & (template.weights[:, hidden].sum(1) > 0.5)
-    return np.where(is_unseen, is_long, is_top & arms), is_unseen
+    # Below a bare elbow, cloth is what the forearm lies on or is pocketed in.
+    forearms = template.weights[:, [bone for side in bones.SIDES for bone in (side.forearm, side.hand)]].sum(1) > 0.5
+    return np.where(is_unseen, is_long, is_top & arms & (is_long | ~forearms)), is_unseen
 
 
 def _looseness(template: Template, swelling: Array, is_top: Array) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.arrays import Array, ramp
 from ..parsing.labels import Label, commonest
-from .swatch import Swatch
+from .swatch import SKIN, Swatch
 from .trouser_hems import UNDERSIDE
 from .trousers import TrouserHem
 
@@ -34,4 +34,6 @@ def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
     below = leg.materials[seen] if (seen := is_below & (leg.owned > 0)).any() else materials[is_below]
     under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
     at_hem = np.where(past_cut < 0.8 * UNDERSIDE, Label.TROUSERS, under)
-    return np.asarray(np.where((past_cut > -_NEAR / 2) & (past_cut < _NEAR), at_hem, materials), np.uint8)
+    # One leg's hem may be higher in the photo, which would leave a bare band above the one that both are given.
+    is_near = ((past_cut > -_NEAR / 2) | (materials == SKIN)) & (past_cut < _NEAR)
+    return np.asarray(np.where(is_near, at_hem, materials), np.uint8)

@@ -68,6 +68,7 @@ class Worn(NamedTuple):
     gloves: Array | None  # their colour
     pockets: tuple[float, float] | None  # the heights of those on the thighs
     sleeve_ends: list[int | None]  # the rows of rolled ones
+    shades: dict[Part | str, tuple[float, ...]]  # as `Shell.shades`, by name
 
     @classmethod
     def of(cls, swatches: list[Swatch], torso: float, body: Mannequin, made: list[Shell]) -> Worn:
@@ -85,6 +86,7 @@ class Worn(NamedTuple):
             waves=garments.waves,
             trouser_hem=body.trouser_hem,
             sleeve_ends=[sleeve_end(swatches[arm], arm, body, made) for arm in ARMS],
+            shades={each.name: each.shades for each in made},
             pockets=cargo_pockets(body),
             gloves=glove_colour(body),
             repeats=garments.repeats,

@@ -18,7 +18,7 @@ _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
 _BESIDE_FACE = 0.3  # torso lengths from the ears
-_SAME_SKIN = 25  # levels of 255
+_SAME_SKIN, _SAME_CLOTH = 25, 30  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
@@ -29,6 +29,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     labels[creature_head] = Label.HAIR
     _mend_legs(figure, labels)
     _mend_halves(figure, labels)
+    _mend_bodice(figure, labels)
     _mend_opening(figure, labels)
     _mend_sandals(figure, labels)
     _mend_ankles(figure, labels)
@@ -161,6 +162,14 @@ def _mend_halves(figure: Figure, labels: Array) -> None:
         labels[dress & (below > -0.2)] = Label.TROUSERS
 
 
+def _mend_bodice(figure: Figure, labels: Array) -> None:
+    """One cloth is taken for a top in some places and for a dress in others, whose borders would become hems."""
+    above_waist = figure.person & (figure.below_hips < -0.3)
+    top, dress = ((labels == each) & above_waist for each in (Label.UPPER_CLOTHES, Label.DRESS))
+    if top.any() and dress.any() and colour_step(figure, top, dress) < _SAME_CLOTH:
+        labels[top | dress] = lb.commonest(labels[top | dress])
+
+
 def _mend_opening(figure: Figure, labels: Array) -> None:
     """Trousers and a bag are taken for the coat that stands open round them."""
     top, trousers = ((labels == each) & figure.person for each in (Label.UPPER_CLOTHES, Label.TROUSERS))
@@ -171,7 +180,9 @@ def _mend_opening(figure: Figure, labels: Array) -> None:
     trousers |= top & is_like & (abs(figure.below_hips) < 0.4)
     labels[trousers] = Label.TROUSERS
     opening = grow(hull_of(places_of(trousers), figure.size), 0.05 * TORSO)
-    others = top & opening & ~trousers & (blur(coloured_like(figure, coat, trousers), 2) < 0.3)
+    others = (
+        (top | (labels == Label.BAG)) & opening & ~trousers & (blur(coloured_like(figure, coat, trousers), 2) < 0.3)
+    )
     others &= figure.below_hips > figure.below_hips[trousers].min()
     core = grow(others, -0.06 * TORSO)
     # The hem of something that is worn under the coat goes on above.

@@ -1,6 +1,7 @@
 """The shells of sleeves that are rolled up or turned back."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,16 +32,37 @@ _TURNED = 1.05  # a longer sleeve that widens is a flared one
 # In torso lengths.
 _CUFF, _ABOVE = (0.03, 0.11), (0.13, 0.24)  # from its end, where each is measured
 _JUTTING = 0.028  # by which a turned cuff stands out from its sleeve
-_LENGTHS = (0.14, 0.19)  # of a roll and of such a cuff
 _THICKNESS, _WIDEST = 0.016, 0.04
 _PAST_HEM = 0.025
 _ANGLES = ring_angles(28)
-# Down the roll, as shares of its length: how far it stands out. Both ends turn in, and a crease runs round it.
-_PROFILE = [0.03, 0, 0.03, 0.2, 0.4, 0.48, 0.56, 0.8, 0.96, 1, 0.97], [-1.5, 0.5, 1, 1.1, 1, 0.8, 1, 1, 0.8, 0.3, -2]
-_SHADES, _CREASES = [-0.6, -0.3, 0.04, 0.03, 0, -0.14, 0.02, 0, -0.06, -0.2, -0.6], 0.045  # there, in log colour
+_CREASES = 0.045  # in log colour
 _INSIDE_OUT, _LINING = 0.1, (0.2, 0.5)  # in log colour: a roll is a little lighter, unless it is of another cloth
 _ENDS_AT = 5  # the ring under which the sleeve ends
 _TUCK = -0.06  # as `Shell.tucked`
+
+
+class _Style(NamedTuple):
+    """Each list has a value for each ring, from the elbow's end. Both ends turn in."""
+
+    length: float
+    places: list[float]  # as shares of that
+    lifts: list[float]  # how far it stands out, in thicknesses
+    shades: list[float]  # in log colour
+
+
+# A crease runs round a roll. A cuff that is turned back once is thin, and flares to its free edge.
+_ROLL = _Style(
+    0.14,
+    [0.03, 0, 0.03, 0.2, 0.4, 0.48, 0.56, 0.8, 0.96, 1, 0.97],
+    [-1.5, 0.5, 1, 1.1, 1, 0.8, 1, 1, 0.8, 0.3, -2],
+    [-0.6, -0.3, 0.04, 0.03, 0, -0.14, 0.02, 0, -0.06, -0.2, -0.6],
+)
+_TURN_UP = _Style(
+    0.17,
+    [0.3, 0.01, 0, 0.07, 0.3, 0.48, 0.66, 0.85, 0.98, 1, 0.85],
+    [-0.8, 0.8, 0.95, 0.9, 0.7, 0.55, 0.4, 0.25, 0.15, 0, -0.9],
+    [-0.7, -0.4, 0.02, -0.08, -0.03, -0.04, -0.05, -0.06, -0.06, -0.3, -0.9],
+)
 
 
 class _Hem(NamedTuple):
@@ -59,7 +81,8 @@ def rolled_sleeves(body: Mannequin) -> Iterator[Shell]:
     is_turned = ends.min() > 0 and ends.max() < _TURNED and juts.min() > _JUTTING
     if is_rolled or is_turned:
         thickness = np.clip(juts.mean() / 2, _THICKNESS, _WIDEST)
-        yield from (_roll(body, side, ends.mean(), _LENGTHS[int(is_turned)], thickness) for side in bones.SIDES)
+        style = _ROLL if is_rolled else _TURN_UP
+        yield from (_roll(body, side, ends.mean(), style, thickness) for side in bones.SIDES)
 
 
 def _hem(body: Mannequin, side: bones.Side) -> _Hem | None:
@@ -84,14 +107,14 @@ def _hem(body: Mannequin, side: bones.Side) -> _Hem | None:
     return _Hem((end - reached[1]) / (reached[2] - reached[1]), np.median(cuff) - np.median(above))
 
 
-def _roll(body: Mannequin, side: bones.Side, end: float, reach: float, thickness: float) -> Shell:
+def _roll(body: Mannequin, side: bones.Side, end: float, style: _Style, thickness: float) -> Shell:
     """A thick ring round the sleeve, made in the bind pose."""
     template, fit = body.template, body.fit
     elbow, wrist = fit.joints[[side.forearm, side.hand]]
     axes, arm = frame(np.eye(3)[0], unit(wrist - elbow)), template.within(side.arm_part)
     local = (Skin.of(template.weights, fit.joints).unpose(body.lasting, fit.posture)[arm] - elbow) @ axes
-    shares, lifts = np.array(_PROFILE)[..., None]
-    levels = end * length(wrist - elbow) + _PAST_HEM - reach * (1 - shares)
+    shares, lifts = np.array([style.places, style.lifts])[..., None]
+    levels = end * length(wrist - elbow) + _PAST_HEM - style.length * (1 - shares)
 
     under = (local[:, 1] > levels.min() - 2 * _STEP) & (local[:, 1] < levels.max())
     low, high = np.quantile(local[under], [0.03, 0.97], axis=0)
@@ -106,7 +129,8 @@ def _roll(body: Mannequin, side: bones.Side, end: float, reach: float, thickness
     top = lb.select(body.garments.labels, TOPS) & body.figure.person
     pixels, label = hull_of(rings, body.figure.size) & top, lb.commonest(body.garments.labels[top])
     rings, weights = (each.reshape(*ring.shape[:2], -1) for each in (rings, weights))
-    return lofted(ROLLS[bones.SIDES.index(side)], label, rings, weights, np.ones((2, 2)), grow(pixels, -2), _TUCK)
+    shell = lofted(ROLLS[bones.SIDES.index(side)], label, rings, weights, np.ones((2, 2)), grow(pixels, -2), _TUCK)
+    return replace(shell, shades=tuple(style.shades))
 
 
 def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) -> int | None:
@@ -120,11 +144,11 @@ def sleeve_end(arm: Swatch, part: Part, body: Mannequin, shells: list[Shell]) ->
     return int(length(arm.surface.mean(1) - under.mean(0)).argmin())
 
 
-def roll_colours(shape: tuple[int, ...], sleeve: Array, seen: Array, torso: float) -> Array:
+def roll_colours(shape: tuple[int, ...], profile: tuple[float, ...], sleeve: Array, seen: Array, torso: float) -> Array:
     """Creased log colours [h, w, 3], in the `sleeve`'s tone [3] unless what is `seen` [N, 3] has another."""
     own = seen.mean(0) if len(seen) else sleeve
     tone = lerp(sleeve + _INSIDE_OUT, own, ramp(float(abs(own - sleeve).max()), *_LINING))
     creases = wrapped_blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.06 * torso, 0.008 * torso)
-    down = np.linspace(0, len(_SHADES) - 1, shape[0])[:, None]
-    shades = np.interp(down, np.arange(len(_SHADES)), _SHADES) + _CREASES * creases / creases.std()
+    down = np.linspace(0, len(profile) - 1, shape[0])[:, None]
+    shades = np.interp(down, np.arange(len(profile)), profile) + _CREASES * creases / creases.std()
     return np.asarray(tone + shades[..., None], np.float32)

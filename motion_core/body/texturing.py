@@ -86,7 +86,8 @@ def complete(
         if layout.swatch.name in (Part.HEAD, Part.NECK) and not is_long:
             base, detail = clipped(swatches[Part.HEAD], layout.swatch, base, detail, layout.materials == Label.HAIR)
         if layout.swatch.name in ROLLS:
-            base, detail = 0 * base, detail + roll_colours(detail.shape[:2], *_roll_tones(layouts, bases), torso)
+            roll = roll_colours(detail.shape[:2], worn.shades[layout.swatch.name], *_roll_tones(layouts, bases), torso)
+            base, detail = 0 * base, detail + roll
         made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
@@ -137,7 +138,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log = log + shading * edging(swatch)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
-    if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
+    if swatch.name in (Part.TRUNK, Part.NECK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += is_skin * beard(swatch, torso)[..., None]

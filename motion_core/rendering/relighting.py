@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.atlas import HEADROOM
-from ..body.bones import COUNT, HAND_BONES, SIDES
+from ..body.bones import COUNT, HAND_BONES, NECK, SIDES
 from ..body.building import Body
 from ..common.arrays import Array, lerp, ramp
 
@@ -40,6 +40,7 @@ class Relighting:
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
         self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
+        self._beside_throat = body.skin.spread(np.arange(COUNT) == NECK).clip(0, 0.4) * 2 * (1 - body.photo.under_jaw)
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
         self._photo_front = self._light.from_front(photo_normals)
         self._assumed_front = self._light.assumed_from_front(photo_normals)
@@ -80,4 +81,5 @@ class Relighting:
         light *= lerp(self._fill, 1, as_photo)
         translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
         blood = 1 + _SKIN_BLOOD * body.is_skin * (1 - openness)
-        return light * rest * body.tone[:, 1] * translucency, light * red * body.tone[:, 0] * blood
+        tone = lerp(body.tone, 1, (as_photo * self._beside_throat)[:, None])
+        return light * rest * tone[:, 1] * translucency, light * red * tone[:, 0] * blood

@@ -34,6 +34,7 @@ from .textures import Lookup, Texture, look_up
 ORIGIN, VISIBILITY, LABEL = slice(0, 2), 2, 3
 PLANES = 4
 
+_CUT = VALUES  # a further row of a batch's values: how far the photo's alpha counts
 _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
@@ -48,14 +49,14 @@ class _Batch(NamedTuple):
     offsets: Array  # float32 [2, N]: x and y from the face's first corner
     in_photo: Array  # float32 [3, N]: x, y and mip level
     in_atlas: Array
-    values: Array  # float32 [VALUES, N]
+    values: Array  # float32 [VALUES + 1, N]
     results: Array  # uint32 [N]: premultiplied RGBA
     photo: Lookup
     atlas: Lookup
 
     @classmethod
     def empty(cls) -> _Batch:
-        floats = (np.zeros((rows, _BATCH), np.float32) for rows in (2, 3, 3, VALUES))
+        floats = (np.zeros((rows, _BATCH), np.float32) for rows in (2, 3, 3, VALUES + 1))
         lookups = Lookup.of(_BATCH), Lookup.of(_BATCH)
         return cls._make((np.zeros((3, _BATCH), np.int32), *floats, np.zeros(_BATCH, np.uint32), *lookups))
 
@@ -151,6 +152,8 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
         in_photo[2, index] = ramps[face, PHOTO_LEVEL]
         values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, dx, dy)
         values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, dx, dy)
+        share = value_at(ramps, face, PHOTO_SHARE, dx, dy)
+        values[_CUT, index] = min(max(share - _ONE, _ZERO), _ONE)
         if ramps[face, IS_PHOTO]:
             values[PHOTO_SHARE, index], in_atlas[2, index] = ALL_PHOTO, 0
             continue
@@ -160,7 +163,7 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
             value_at(ramps, face, ATLAS_Y, dx, dy),
         )
         in_atlas[2, index] = ramps[face, ATLAS_LEVEL]
-        values[PHOTO_SHARE, index] = value_at(ramps, face, PHOTO_SHARE, dx, dy)
+        values[PHOTO_SHARE, index] = share
         values[ATLAS_LIGHT, index] = value_at(ramps, face, ATLAS_LIGHT, dx, dy)
         values[ATLAS_RED, index] = value_at(ramps, face, ATLAS_RED, dx, dy)
     return needs_atlas
@@ -168,10 +171,9 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
 
 @pixel_kernel
 def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
-    """Light and mix the two colours [4, N]. The photo's share in `values`, and its alpha, become those that count."""
+    """Light and mix the two colours [4, N]. The photo's share in `values` becomes the one that it got."""
     for index in range(len(results)):
         share, owned = max(values[PHOTO_SHARE, index], _ZERO), atlas[3, index] * np.float32(1 / 255)
-        photo[3, index] = _WHITE - min(max(share - _ONE, _ZERO), _ONE) * (_WHITE - photo[3, index])
         values[PHOTO_SHARE, index] = min(min(share, _ONE) * owned + max(share - _ONE, _ZERO) * (_ONE - owned), _ONE)
     for index in range(len(results)):
         share = values[PHOTO_SHARE, index]
@@ -181,7 +183,7 @@ def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
         green = on_photo * photo[1, index] + on_green * atlas[1, index]
         blue = on_photo * photo[2, index] + (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
         # If only its red were clipped, bright skin would turn yellow.
-        alpha = photo[3, index]
+        alpha = _WHITE - values[_CUT, index] * (_WHITE - photo[3, index])
         dimming = alpha / max(max(red, green), _WHITE)
         blue = min(dimming * blue, alpha)
         results[index] = _byte(dimming * red) | _byte(dimming * green) << 8 | _byte(blue) << 16 | _byte(alpha) << 24
