@@ -21,7 +21,7 @@ _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
-_FLAT = 0.5  # of that, in a bag that lies on the body
+_FULLNESS = (1.4, 0.5)  # of that, in a bag beside the body and in one that lies before it
 # In torso lengths.
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
@@ -83,10 +83,14 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
         yield shell(f"{name} handle {index}", next(handles), next(handles), np.zeros_like(pixels))
 
 
-def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: float) -> Iterator[Shell]:
-    """One that lies on the body, whose `surface` is at that depth there. It hangs from a strap just above it."""
-    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface, _FLAT)
+def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: float, before: float) -> Iterator[Shell]:
+    """One that hangs by a strap at the depth of the body's `surface`. `before` goes from 0 beside the body to 1."""
+    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface, np.interp(before, (0, 1), _FULLNESS))
     hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
+    # One that stands out beside the hips hangs from further up, where its strap meets the trunk.
+    trunk = body.lasting[body.template.within(bones.Part.TRUNK), :2]
+    gap = length(trunk - hook[:2]).min()
+    hook[:2] = trunk[length(trunk - hook[:2] + (0, gap)).argmin()]
     hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
     # It does not follow an arm that it hangs beside.
     weights = body.weights_near(hook, bones.Part.TRUNK) * np.isin(np.arange(bones.COUNT), bones.TRUNK_BONES)

@@ -17,6 +17,7 @@ _PALE, _GLARE, _CREASE, _OTHER_HUE = 0.7, 0.33, 0.25, 0.1  # steps in log colour
 _PLAIN = 0.04, 0.09  # the shares of plain cloth that may be that light, and that dark
 # In torso lengths, or their squares.
 _FRINGE, _HAIR_EDGE, _RIM_LIGHT = 0.022, 0.066, 0.09  # inside the outline
+_STRAP_REACH = 0.1  # from the clothes
 _LONGEST_STREAK = 0.025
 _ARMPIT, _CREASE_WIDTH = 0.33, 0.045  # below the shoulders; and across
 
@@ -56,3 +57,8 @@ def armpit_creases(figure: Figure, labels: Array, arms: Array) -> Array:
     top, log = lb.select(labels, TOPS) & figure.person & grow(near, width), np.log(figure.colours.mean(2) + _BLACK)
     is_dark = cv2.morphologyEx(log, cv2.MORPH_BLACKHAT, np.ones((round(width),) * 2)) > _CREASE
     return np.asarray(grow(near & is_dark, 3) & (is_dark[top].sum() < _PLAIN[1] * top.sum()))
+
+
+def cloth_in_hair(figure: Figure, hair: Array) -> Array:
+    """A strap that passes under the ends of the `hair` is taken for more of it."""
+    return np.asarray(grow(figure.showing(*TOPS), _STRAP_REACH * TORSO) & off_hue(figure, hair))

@@ -1,10 +1,13 @@
 """The shell of a collar, which stands round the neck."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import at, between, blur, from_nearest, wrapped_blur
+from ..common.imaging import at, between, blur, distance_to, from_nearest, grow, wrapped_blur
+from ..common.meshes import smoothed
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -31,6 +34,7 @@ _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
+_MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
 _TUCK = -0.09  # as `Shell.tucked`
 
 
@@ -67,6 +71,20 @@ def collar(body: Mannequin) -> Shell | None:
     tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+
+
+def slim_in_collar(body: Mannequin) -> Mannequin:
+    """A neck that is as wide as its collar has made-up skin beside the photo's."""
+    template, skin = body.template, lb.select(body.garments.labels, lb.SKIN) & body.figure.person
+    if not skin.any():
+        return body
+    is_side = template.within(Part.NECK) * ramp(round_the_neck(template.vertices[0])[1], 0, 0.04)
+    outside = (
+        at(distance_to(grow(skin, -_INSIDE_SKIN)), body.vertices) * is_side * ramp(abs(body.normals[:, 0]), 0.4, 0.8)
+    )
+    steps = -np.minimum(outside, _MOST_SLIMMING * TORSO) * np.sign(body.normals[:, 0])
+    steps = smoothed(template.edges, steps[:, None], 0.5 * template.within(Part.NECK), 2) * (1, 0, 0)
+    return replace(body, vertices=body.vertices + steps, lasting=body.lasting + steps)
 
 
 def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:

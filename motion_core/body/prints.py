@@ -16,7 +16,7 @@ from ..common.imaging import blur, distance_to, wrapped_blur
 from ..pose.signals import interpolate
 from .bones import ARMS, TWINS, Part
 from .quilting import Sample, quilt
-from .swatch import CLOTH
+from .swatch import CLOTH, Swatch
 from .tones import Layout
 from .typicality import opponent
 
@@ -27,12 +27,14 @@ _LIGHT_AND_HUES = (0.85, 1.3, 1.3)  # their weights in that, since shade changes
 _CLOSED = (0.6, 0.8)  # shares of a chest that are typical of it, between which it ceases to be an open jacket
 # Shares of a garment that must be unlike. Less of a chest may be lettering, and of legs creases.
 _SPOILT, _ALL_OVER = 0.25, 0.75
+_BOLD_DETAIL = (0.14, 0.24)  # in log colour
 _PLAIN_FOLDS = 0.3  # the share of their strength with which the folds of plain cloth are copied
 # In torso lengths.
 _FINE, _ROWS, _EDGE = 0.025, 0.04, 0.008  # the size of that detail; the heights over which it and a colour are judged
 _NARROWEST = (0.22, 0.09)  # of a row that is judged, on the body and on a sleeve
 _LOWEST = 0.09  # of the rows that are judged, and of a gap in a fault
 _GLIMPSE = 0.3  # squared: less than that does not stand for a garment
+_BOLD_REACH = 0.06
 _PLACKET, _FEATHER = 0.13, 0.008
 
 
@@ -149,3 +151,11 @@ def _carried_round(log: Array, rows: _Rows, torso: float) -> Array:
         prints = Sample(detail, distance_to(~seen | (bold < 0.5)[:, None]), False)
         copies += quilt(prints, rest, [prints], contrast, _FEATHER * torso) * (~is_seen * bold)[:, None, None]
     return np.asarray(colour + copies)
+
+
+def end_print_sharply(swatch: Swatch, detail: Array, torso: float) -> None:
+    """Where the made-up `detail` [h, w, 3] is bold, the photo ends as at a seam. Two prints that blend are a smear."""
+    is_bold = ramp(wrapped_blur(abs(detail[..., 1]), _BOLD_REACH * torso, _BOLD_REACH * torso), *_BOLD_DETAIL)
+    sharp = ramp(wrapped_blur(swatch.trust, 1, _BOLD_REACH * torso), 0.7, 0.8) * ramp(swatch.trust, 0, 0.3)
+    is_flank = ramp(swatch.facing, 0.85, 0.75)
+    swatch.trust = lerp(swatch.trust, sharp, is_bold * is_flank).astype(np.float32)

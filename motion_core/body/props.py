@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d
 from scipy.spatial import KDTree
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import Box, at, blur, distance_to, from_nearest, grow, hull_of, patches_of, places_of
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -29,6 +29,8 @@ _SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _FOREARM = 0.12  # half the width of one, and a little more
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
+_SMALL_BAG, _STOUT = 0.05, 0.2  # unless it is at least this wide, and that share of its length
+_BEFORE_BODY = (0.1, 0.4)  # shares of a bag that hide the body, between which it ceases to hang beside it
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
 _LOCKS, _WISPS = 0.42, 0.22  # half the width of hair that falls down the back, and the length of its wisps
 _OVER_BACK = -0.25  # as `Shell.tucked`
@@ -66,7 +68,7 @@ class _Support:
 def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     figure, garments, support = body.figure, body.garments, _Support.of(body, shells)
     for index, bag in enumerate(_patches(_behind_arms(body, garments.bag))):
-        if distance_to(~bag).max() > _SLIVER * TORSO:
+        if distance_to(~bag).max() > min(_SLIVER * TORSO, max(_SMALL_BAG * TORSO, _STOUT * max(Box.of_mask(bag).size))):
             yield from _bag(f"bag {index}", body, support, bag, bag & garments.bag)
     left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
     left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
@@ -133,8 +135,9 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
     depths = support.vertices[touched, 2]
     covering, weights = (shape & (support.shown >= 0)).sum() / shape.sum(), support.weights[touched].mean(0)
-    if name.startswith("bag") and covering > 0.4:
-        yield from worn_bag(name, body, shape, pixels, np.median(depths[depths <= np.median(depths)]))
+    if name.startswith("bag"):
+        before, front = float(ramp(covering, *_BEFORE_BODY)), depths[depths <= np.median(depths)]
+        yield from worn_bag(name, body, shape, pixels, lerp(np.median(depths), np.median(front), before), before)
         return
     if covering > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)

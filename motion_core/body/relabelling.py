@@ -1,8 +1,9 @@
 """Overruling the parser where its labels contradict the pose or the picture's colours."""
 
+import cv2
 import numpy as np
 
-from ..common.arrays import Array, length, unit
+from ..common.arrays import Array, greatest, length, unit
 from ..common.imaging import at, between_ends, blur, from_nearest, grow, hull_of, patches_of, places_of, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
@@ -17,8 +18,9 @@ SMALLEST = 0.012
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
+_BY_CLOTHES = 0.04 * TORSO
 _BESIDE_FACE = 0.3  # torso lengths from the ears
-_SAME_SKIN, _SAME_CLOTH = 25, 30  # levels of 255
+_SAME_SKIN, _SAME_CLOTH = 25, 35  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
@@ -166,7 +168,9 @@ def _mend_bodice(figure: Figure, labels: Array) -> None:
     """One cloth is taken for a top in some places and for a dress in others, whose borders would become hems."""
     above_waist = figure.person & (figure.below_hips < -0.3)
     top, dress = ((labels == each) & above_waist for each in (Label.UPPER_CLOTHES, Label.DRESS))
-    if top.any() and dress.any() and colour_step(figure, top, dress) < _SAME_CLOTH:
+    border = top & grow(dress, 1)
+    edges = cv2.morphologyEx(figure.colours, cv2.MORPH_GRADIENT, np.ones((5, 5)))
+    if border.any() and np.median(greatest(edges[border])) < _SAME_CLOTH:
         labels[top | dress] = lb.commonest(labels[top | dress])
 
 
@@ -203,4 +207,5 @@ def _mend_neck(figure: Figure, labels: Array) -> None:
     if area_of(skin) > SMALLEST and clothes.any():
         below_face = figure.below_hips > at(figure.below_hips, figure.keypoints[sk.NOSE]) + 0.15
         cloth = skin & below_face & grow(grow(off_hue(figure, skin) & skin, -1), 3)
+        cloth = touching(cloth, grow(clothes, _BY_CLOTHES))  # or it is a shadow on the throat
         labels[cloth] = from_nearest(labels, clothes)[cloth]

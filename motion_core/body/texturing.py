@@ -19,7 +19,7 @@ from .limbs import limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
 from .piece import Piece
-from .prints import with_prints
+from .prints import end_print_sharply, with_prints
 from .rolled_sleeves import ROLLS, roll_colours
 from .sandals import is_sandal, sandal
 from .sleeves import hemmed
@@ -89,6 +89,8 @@ def complete(
             roll = roll_colours(detail.shape[:2], worn.shades[layout.swatch.name], *_roll_tones(layouts, bases), torso)
             base, detail = 0 * base, detail + roll
         made_up = _made_up(layout, base, detail, torso, worn, shading)
+        if layout.swatch.name in _TAILORED:
+            end_print_sharply(layout.swatch, detail, torso)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
         else:
@@ -138,7 +140,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
         log = log + shading * edging(swatch)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
-    if swatch.name in (Part.TRUNK, Part.NECK, *ARMS, *LEGS, "skirt", "hair"):
+    if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does
         log += is_skin * beard(swatch, torso)[..., None]

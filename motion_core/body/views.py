@@ -16,7 +16,7 @@ from ..subject import Subject
 from .bones import ARMS, LEGS, SIDES, TWINS, Part
 from .brims import Brimmed
 from .coats import slim_under_coat, slim_under_skirt, without_waist
-from .collars import collar
+from .collars import collar, slim_in_collar
 from .cuffs import cuffs
 from .earrings import earrings
 from .easing import eased_weights
@@ -86,9 +86,11 @@ class View:
             raise misfit(subject)
 
         shells = _shells(mannequin)
+        if any(shell.name == "collar" for shell in shells):
+            mannequin = slim_in_collar(mannequin)
         weights = np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)])
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
-        vertices = Skin.of(weights, fitted.joints).unpose(np.vstack([lasting, *shapes]), fitted.posture)
+        vertices = Skin.of(weights, fitted.joints).unpose(np.vstack([mannequin.lasting, *shapes]), fitted.posture)
         if garments.is_coat and shells and shells[0].name == "skirt":
             vertices = without_waist(slim_under_coat(vertices, template, fitted.vertices), template, len(shapes[0]))
         if shells and shells[0].name == "skirt" and not garments.is_coat:
@@ -98,7 +100,7 @@ class View:
         trimmed = [
             each.vertices if each.is_flat else outline.pushed_in(each.vertices, _TRIM * TORSO) for each in shells
         ]
-        correctives = skin.unpose(np.vstack([exact, *trimmed]), fitted.posture) - vertices
+        correctives = skin.unpose(np.vstack([mannequin.vertices, *trimmed]), fitted.posture) - vertices
         charts = unwrap(template, unfolded(template, vertices, hem), fitted.joints, fitted.posture.scale)
         charts += [shell.chart for shell in shells]
         return cls(subject, mannequin, shells, skin, vertices, correctives, charts)
