@@ -23,8 +23,10 @@ _ANKLE = (0.42, 0.32)  # heights, between which a photo comes to have a high hee
 _TOPLINE = [-0.12, -0.02, 0.1, 0.3], [0.165, 0.135, 0.1, 0.09]  # at distances forward, the height of the lowest shoe
 CUP = [0, 0.1], [0.075, 0.045]
 _TONGUES = (0.1, 0.22)  # the least and the greatest height of a closed shoe's
-_DIP = [-0.12, -0.03, 0.07], [0.86, 0.72, 1]  # at distances forward, the share of that height which its opening has
+# At distances forward, the share of that height which its opening has.
+_DIP = [-0.12, -0.08, -0.04, 0, 0.035, 0.07], [0.88, 0.81, 0.77, 0.79, 0.87, 1]
 _SEAM, _SEAM_REACH = 0.235, (0.07, 0.012)  # the height at which a foot meets its leg, and distances from there
+_TREAD = (-0.6 * SOLE_HEIGHT, -0.3 * SOLE_HEIGHT)
 _STITCH = 0.0035
 
 
@@ -51,6 +53,7 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     # Skin beside a shoe has its edge and the ground's light on it.
     swatch.owned *= ramp(distance_to(materials != SKIN), 2, 0)
     is_sole = above_sole(swatch) < 0
+    swatch.owned *= ramp(above_sole(swatch), *_TREAD)  # the photo has the floor's shadow there
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
     swatch.owned *= ramp(wrapped_blur(is_toe, 1.5, 1.5), 0.3, 0)

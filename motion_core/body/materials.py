@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, un
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import along_rows, distance_to, grow, signed_distance, wrapped_blur
-from ..parsing.labels import Label, commonest
+from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import area_of
 from .footwear import shod
@@ -19,23 +19,20 @@ from .mannequin import Mannequin
 from .neckline import round_the_neck
 from .pockets import cargo_pockets
 from .rolled_sleeves import sleeve_end
+from .straps import ARMPITS, NECK, bare_shoulders, with_even_straps
 from .surface import Shell
-from .swatch import SHOE, SKIN, Swatch
+from .swatch import LOOSE, SHOE, SKIN, Swatch
 from .trousers import TrouserHem
 
-_LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 _GLIMPSE = 0.004  # of a chart; less than that says nothing of the rest
 _TOP_SAY = 6  # against the other materials of a row, since a top hangs over them
 _BOOT = 0.7  # of the way down a leg
 _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 # On the template.
-_BROWS, _ARMPITS, _HIPS, _SEAT = -1.52, -0.8, -0.2, 0.05  # heights
-_NECK, _SHOULDER = 0.19, 0.25  # distances from the middle
-_COAT_FRONT = 0.3  # and that within which a coat may stand open
-_COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
+_BROWS, _HIPS, _SEAT = -1.52, -0.2, 0.05  # heights
+_COAT_FRONT = 0.3  # the distance from the middle within which a coat may stand open
 _COLLAR_FOOT = -0.1  # above the neckline
 _UNDER_COLLAR = (0.75, 0.8, 1.4, 2), (_COLLAR_FOOT, -0.03, 0.005, 0.025)  # angles round the neck, and its top there
-_ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
@@ -43,7 +40,6 @@ _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
-_BY_STRAP, _NOTCH = 0.06, 0.04
 _HAIR = 0.002  # square torso lengths, from which a head is not bald
 _CAP_SLEEVE = 0.22
 _TUCKED_IN = 0.12
@@ -109,7 +105,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[_hair(swatch, known, torso)] = Label.HAIR
     if swatch.name == Part.TRUNK and known.any():
         if worn.is_sleeveless:
-            _bare_shoulders(materials, swatch, known, torso)
+            bare_shoulders(materials, swatch, known, torso)
         above_the_seat(materials, swatch)
         materials = with_even_hem(materials, swatch.trust > 0.85, torso)
         materials = without_notches(materials, swatch.trust > 0.85, torso)
@@ -126,6 +122,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name == Part.TRUNK:  # where the photo gives out, its labels would fray an edge
         swatch.trust *= (swatch.trust > 0.85) | (swatch.materials == materials)
     materials = np.where(swatch.trust > 0.3, swatch.materials, materials)
+    if swatch.name == Part.TRUNK and worn.is_sleeveless:
+        materials = with_even_straps(swatch, materials, torso)
     if swatch.name == Part.TRUNK and worn.skirt:
         materials = _tucked_in(swatch, materials, torso, worn.skirt)
         with_waistband(swatch, materials, torso)
@@ -138,7 +136,7 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     """Each row's strongest material goes round, and its edges bend to meet those that the photo shows at the sides."""
-    known = known & ~np.isin(swatch.materials, _LOOSE)
+    known = known & ~np.isin(swatch.materials, LOOSE)
     present = np.flatnonzero(np.bincount(swatch.materials[known])).astype(np.uint8)
     if len(present) < 2:
         return np.full(known.shape, present[0] if len(present) else swatch.default, np.uint8)
@@ -169,9 +167,9 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
         rows[present == Label.UPPER_CLOTHES] = _TOP_SAY * sides.max(0)[present == Label.UPPER_CLOTHES]
         rows[present == SKIN] *= rows[present != SKIN].sum(0) <= 0.1 * rows[present == SKIN]
         x, y, _ = np.moveaxis(swatch.surface, -1, 0)
-        shoulders = swatch.materials[known & (y < _ARMPITS) & (abs(x) > _NECK)]
+        shoulders = swatch.materials[known & (y < ARMPITS) & (abs(x) > NECK)]
         if (shoulders != SKIN).sum() > 0.8 * len(shoulders):  # a neckline is open in front only
-            rows[present == SKIN] *= y.mean(1) > _ARMPITS
+            rows[present == SKIN] *= y.mean(1) > ARMPITS
     totals = rows.sum(0)
     seen = np.flatnonzero(totals >= 0.04 * totals.max())
     shares = np.stack([np.interp(np.arange(len(totals)), seen, each[seen] / (totals[seen] + 1e-9)) for each in rows])
@@ -207,34 +205,6 @@ def _belt_loops(materials: Array, torso: float) -> Array:
     from_back = np.minimum(np.arange(width) + 0.5, width - np.arange(width) - 0.5)
     is_loop = abs(from_back[:, None] - width * np.array(_LOOPS)).min(1) < _LOOP * torso / 2
     return np.asarray(is_belt & over_trousers & is_loop)
-
-
-def _bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float) -> None:
-    """Without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
-    x, y, z = np.moveaxis(swatch.surface, -1, 0)
-    levels, cloth = np.linspace(-1.2, _ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *_LOOSE))
-    reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=0.6 * _NECK) for level in levels]
-    reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1.8, mode="nearest")
-    in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
-    bare = (abs(x) > np.interp(y, levels, reach)) & (y < _ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
-    bare = wrapped_blur(bare, 0.03 * torso, 0.03 * torso) > 0.5
-    materials[bare] = SKIN
-    # Under the arm the photo is too slanted to say where an armhole ends.
-    doubt = wrapped_blur((abs(x) > _SHOULDER) & (abs(y - _ARMPITS) < 0.12) & (bare != (swatch.materials == SKIN)), 2, 2)
-    swatch.trust *= ramp(doubt, 0.3, 0.05)
-    # Beside a strap, what is labelled skin is partly cloth.
-    by_strap = ramp(distance_to(swatch.materials != SKIN), _BY_STRAP * torso, 0) * (abs(x) > _SHOULDER)
-    swatch.trust *= 1 - np.sqrt(by_strap) * (swatch.materials == SKIN)
-    swatch.owned *= ramp(doubt, 0.3, 0.05)
-    # Straps go on over the shoulders, though a parser loses them there.
-    if (cloth & (y < _COLLARBONE)).any():
-        tops = cloth & (y < y[cloth].min() + 0.06)
-        inner, outer = np.quantile(abs(x[tops]), [0.05, 0.95])
-        if inner > 0.7 * _NECK:
-            materials[(abs(x) > inner) & (abs(x) < outer) & (y < _COLLARBONE)] = commonest(swatch.materials[tops])
-            # Behind, they run into the back without a notch.
-            is_notch = (z > 0) & (wrapped_blur(materials != SKIN, _NOTCH * torso, _NOTCH * torso) > 0.5)
-            materials[is_notch & (materials == SKIN)] = commonest(swatch.materials[tops])
 
 
 def _hair(swatch: Swatch, known: Array, torso: float) -> Array:

@@ -18,7 +18,7 @@ SMALLEST = 0.012
 _RARE = 0.12  # of how common the median pixel's colour is
 _BLACK = 24  # added before the logarithm
 _TROUSER_LEG = 0.6  # torso lengths for which the background shows between two of them
-_BY_CLOTHES = 0.04 * TORSO
+_BY_CLOTHES, _BELT_EDGE = 0.04 * TORSO, 0.025 * TORSO
 _BESIDE_FACE = 0.3  # torso lengths from the ears
 _SAME_SKIN, _SAME_CLOTH = 25, 35  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
@@ -33,6 +33,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     _mend_halves(figure, labels)
     _mend_bodice(figure, labels)
     _mend_opening(figure, labels)
+    _mend_belt(figure, labels)
     _mend_sandals(figure, labels)
     _mend_ankles(figure, labels)
     _mend_insteps(figure, labels)
@@ -172,6 +173,17 @@ def _mend_bodice(figure: Figure, labels: Array) -> None:
     edges = cv2.morphologyEx(figure.colours, cv2.MORPH_GRADIENT, np.ones((5, 5)))
     if border.any() and np.median(greatest(edges[border])) < _SAME_CLOTH:
         labels[top | dress] = lb.commonest(labels[top | dress])
+
+
+def _mend_belt(figure: Figure, labels: Array) -> None:
+    """A belt is taken to be wider than it is. Its edges go back to the clothes whose colour they have."""
+    belt, clothes = (lb.select(labels, each) & figure.person for each in ((Label.BELT,), CLOTH))
+    if not (core := grow(belt, -_BELT_EDGE)).any() or not (near := clothes & grow(belt, 3 * _BELT_EDGE)).any():
+        return
+    to_belt = length(figure.colours - np.median(figure.colours[core], 0))
+    to_clothes = length(figure.colours - from_nearest(blur(figure.colours, 1), near & ~grow(belt, 2)).astype(float))
+    edge = belt & ~core & (to_clothes < to_belt)
+    labels[edge] = from_nearest(labels, near)[edge]
 
 
 def _mend_opening(figure: Figure, labels: Array) -> None:

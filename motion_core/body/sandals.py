@@ -13,12 +13,13 @@ from .markings import CREASE, FLUSH, PALE, mottling, spot
 from .shoes import on_shoe
 from .swatch import SKIN, Swatch
 from .tones import BLACK
+from .typicality import keeps_hue
 
 _LEAST_CONTRAST = 0.25  # in log colour, between a strap and the skin
 _LIKE_SKIN = (0.3, 0.2)  # in log colour
 _STRAP = (0.4, 0.6)  # shares of the way from the skin's colour to the strap's
 _SHEEN = 0.7  # the share of the photo's light and shade that a strap keeps
-_GLINT = 0.04  # of the way round: a narrower gap in a strap is a highlight
+_GLINT = 0.09  # of the way round: a narrower gap in a strap is a highlight
 _SHADOW, _SHADOW_REACH = 0.35, 0.007  # beside a strap, in log colour; and in torso lengths
 _GAP_SHADE = np.array([-0.4, -0.47, -0.47])
 _BALL, _TOE_TIPS = 0.2, 0.345  # forward of the ankle: what is bare from the first stays so, and the second always is
@@ -55,7 +56,8 @@ def sandal(foot: Swatch, made_up: Array, ankle: Array, torso: float) -> Array | 
     sole = np.log(made_up.clip(0) + BLACK)
     # What was seen of a sole may be the toes on it.
     is_skin = ramp(abs(np.median(sole[~upper], 0) - bare).max(), *_LIKE_SKIN)
-    sole += is_skin * (leather - np.median(sole[~upper], 0))
+    # One of the straps' hue is of their leather, with the floor's shade on it.
+    sole += max(is_skin, keeps_hue(leather - np.median(sole[~upper], 0))) * (leather - np.median(sole[~upper], 0))
     return np.asarray(np.where(upper[..., None], colours, np.exp(sole) - BLACK), np.float32)
 
 

@@ -27,6 +27,7 @@ _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
 _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
+_SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
 _OVER_FLOOR = 0.04
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
@@ -101,8 +102,20 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     is_front = ramp(abs(rings[..., :1]), *_FRONT) * (offsets[..., 2:] < 0)
     moves = soft(moves * (1 - is_front * (1, 0, 0)), 2.5)
     rings = rings + hanging * (moves - offsets * (0, body.garments.is_gown, 0))
-    rings = _levelled(rings, shell.alpha)
+    shown_widths = np.ptp(shell.vertices[:, 0].reshape(_RINGS, -1), axis=1) / posture.scale
+    rings = _levelled(_without_bustle(rings, shown_widths / 2, below), shell.alpha)
     return skin.pose(_off_the_floor(body, rings, shell.alpha).reshape(-1, 3), posture)
+
+
+def _without_bustle(rings: Array, half_widths: Array, below: Array) -> Array:
+    """Behind, a skirt flares no more than the photo shows. The rest is from the depth of the legs, which is a guess."""
+    seat, back = abs(below - _SEAT).argmin(), rings[..., 2].max(1)
+    most = back[seat] + (half_widths - half_widths[seat]).clip(0) + _KICK * (below - _SEAT)
+    excess = soft((back - most).clip(0) * (below > _SEAT), 2)
+    front = rings[..., 2].min(1, keepdims=True)
+    return np.asarray(
+        rings - (excess[:, None] * (rings[..., 2] - front) / (back[:, None] - front))[..., None] * (0, 0, 1)
+    )
 
 
 def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:

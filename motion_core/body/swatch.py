@@ -17,6 +17,7 @@ MATERIALS[[*lb.SKIN, Label.SUNGLASSES]], MATERIALS[list(lb.SHOES)] = SKIN, SHOE
 CLOTH = (Label.UPPER_CLOTHES, Label.DRESS, Label.SKIRT, Label.TROUSERS)
 TOPS = (Label.UPPER_CLOTHES, Label.DRESS, Label.SCARF)
 """What a sleeve or a collar may be labelled."""
+LOOSE = (Label.HAIR, Label.BAG, Label.HAT, Label.SCARF)  # they lie on a garment and do not go round the body
 
 
 @dataclass

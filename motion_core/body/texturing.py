@@ -37,6 +37,7 @@ _FOLDS = (0.065, 0.12)  # the least and the greatest contrast of made-up folds
 _FOLDS_BY_TONE = (3.8, 4.5, 4.9, 5.5), (2, 1.1, 1, 0.7)  # the same ratio shows more on a lighter log colour
 _EDGE, _MEETING = 0.015, 0.028  # torso lengths: inside the photo's edge, and over which its tone fades outside
 _SOLE_BY_SHOE = (4.4, 4.9), (0.4, 0.85)  # log colours of the upper, and the quantiles of the sole's own
+_WHITE_SHOE = (4.9, 5.1)
 _WRIST = 0.25  # torso lengths over which an arm takes on its hand's tone instead
 _MOTTLING = 0.45  # of a hand's mottling, on other skin
 _STEP = 0.6  # in log colour; more is a mark
@@ -220,7 +221,7 @@ def _details(
                 index: shading * strands(each.swatch, torso, seen, worn) for index, each in users.items() if len(seen)
             }
         elif material in (SHOE, SOLE):
-            plain = _plain(material, users, bases, _sole_quantile(layouts)) if material == SOLE else {}
+            plain = _soles(layouts, users, bases) if material == SOLE else {}
             feet = {index: each for index, each in users.items() if index in FEET}
             made = {
                 index: stitching(each.swatch, each.materials, torso) + plain.get(index, 0)
@@ -257,10 +258,16 @@ def _garments(pieces: dict[int, Piece]) -> list[dict[int, Piece]]:
     return [sleeves, rest] if is_other_cloth(*seen) else [pieces]
 
 
-def _sole_quantile(layouts: list[Layout]) -> float:
+def _soles(layouts: list[Layout], users: dict[int, Layout], bases: list[Array]) -> dict[int, Array]:
     """A sole's pixels are partly the floor: its shadow under a pale shoe, and its light beside a dark one."""
-    upper = np.vstack([layouts[foot].seen(SHOE) for foot in FEET])
-    return float(np.interp(np.median(upper), *_SOLE_BY_SHOE)) if len(upper) else 0.5
+    if not len(upper := np.vstack([layouts[foot].seen(SHOE) for foot in FEET])):
+        return _plain(SOLE, users, bases)
+    soles = _plain(SOLE, users, bases, float(np.interp(np.median(upper), *_SOLE_BY_SHOE)))
+    # A white shoe has a white sole, unless that is much darker.
+    white = np.quantile(upper, 0.8, 0)
+    is_white = ramp(white.min(), *_WHITE_SHOE) * ramp(np.ptp(white), 0.15, 0.08)
+    lacks = {index: white - bases[index] - sole for index, sole in soles.items()}
+    return {index: soles[index] + is_white * lack * (abs(lack) < _STEP) for index, lack in lacks.items()}
 
 
 def _piece(layout: Layout, material: int, base: Array) -> Piece:

@@ -22,7 +22,8 @@ CORNER_X, CORNER_Y, ATLAS_LEVEL, PHOTO_LEVEL, IS_STEEP, IS_PHOTO, CHART = range(
 _ROW = 34
 
 OVERHANGS, MOUTH = 255, 254  # their charts' numbers
-_LINING_LIGHT, _HEM_LIGHT = np.float32(0.5), np.float32(0.85)  # inside a shell, and inside an overhang
+_LINING_LIGHT, _HEM_LIGHT = np.float32(0.6), np.float32(0.85)  # inside a shell, and inside an overhang
+_LINING_WARMTH = np.float32(1.07)  # light in there has passed cloth and skin
 _SHARPNESS = 0.5  # mip levels by which a lookup is finer than its pixel
 _STEEP = 6.0  # texels to a pixel, from which a face's values are not extrapolated to the pixel's centre
 _SLIVER = 8.0  # its length over its area in pixels, from which they are not either
@@ -60,6 +61,8 @@ def ramps_of(
                     uv[face, 2, value - ATLAS_X],
                 )
             factor = lining if per_area > 0 and PHOTO_LIGHT <= value < VALUES else _ONE
+            if per_area > 0 and value == ATLAS_RED:
+                factor *= _LINING_WARMTH
             ramps[face, value] = factor * first
             ramps[face, _PER_X + value] = factor * ((second - first) * cy - (third - first) * by) * per_area
             ramps[face, _PER_Y + value] = factor * ((third - first) * bx - (second - first) * cx) * per_area

@@ -1,0 +1,61 @@
+"""The straps and armholes of a sleeveless top, on the trunk's chart."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, median_filter
+
+from ..common.arrays import Array, ramp
+from ..common.imaging import distance_to, from_nearest, signed_distance, wrapped_blur
+from ..parsing.labels import commonest
+from .swatch import LOOSE, SKIN, Swatch
+
+ARMPITS, NECK = -0.8, 0.19
+"""On the template: the height of the first, and half the width of the second."""
+
+_SHOULDER = 0.25  # from the middle
+_COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
+_ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
+# In torso lengths.
+_BY_STRAP, _NOTCH = 0.06, 0.04
+_EVEN, _GROWTH, _BINDING = 0.022, 0.007, 0.018  # over which an edge is smoothed; how far it moves; and half its width
+
+
+def bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float) -> None:
+    """Without sleeves, cloth reaches no further out on a shoulder than it is seen to on either."""
+    x, y, z = np.moveaxis(swatch.surface, -1, 0)
+    levels, cloth = np.linspace(-1.2, ARMPITS, 12), known & ~np.isin(swatch.materials, (SKIN, *LOOSE))
+    reach = [abs(x[cloth & (abs(y - level) < 0.02)]).max(initial=0.6 * NECK) for level in levels]
+    reach = gaussian_filter1d(np.maximum.accumulate(median_filter(reach, 3, mode="nearest")), 1.8, mode="nearest")
+    in_armhole = np.hypot((y - _ARMHOLE[0]) / _ARMHOLE[1], (z + 0.02) / _ARMHOLE[2]) < 1
+    bare = (abs(x) > np.interp(y, levels, reach)) & (y < ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
+    bare = wrapped_blur(bare, 0.03 * torso, 0.03 * torso) > 0.5
+    materials[bare] = SKIN
+    # Under the arm the photo is too slanted to say where an armhole ends.
+    doubt = wrapped_blur((abs(x) > _SHOULDER) & (abs(y - ARMPITS) < 0.12) & (bare != (swatch.materials == SKIN)), 2, 2)
+    swatch.trust *= ramp(doubt, 0.3, 0.05)
+    # Beside a strap, what is labelled skin is partly cloth.
+    by_strap = ramp(distance_to(swatch.materials != SKIN), _BY_STRAP * torso, 0) * (abs(x) > _SHOULDER)
+    swatch.trust *= 1 - np.sqrt(by_strap) * (swatch.materials == SKIN)
+    swatch.owned *= ramp(doubt, 0.3, 0.05)
+    # Straps go on over the shoulders, though a parser loses them there.
+    if (cloth & (y < _COLLARBONE)).any():
+        tops = cloth & (y < y[cloth].min() + 0.06)
+        inner, outer = np.quantile(abs(x[tops]), [0.05, 0.95])
+        if inner > 0.7 * NECK:
+            materials[(abs(x) > inner) & (abs(x) < outer) & (y < _COLLARBONE)] = commonest(swatch.materials[tops])
+            # Behind, they run into the back without a notch.
+            is_notch = (z > 0) & (wrapped_blur(materials != SKIN, _NOTCH * torso, _NOTCH * torso) > 0.5)
+            materials[is_notch & (materials == SKIN)] = commonest(swatch.materials[tops])
+
+
+def with_even_straps(trunk: Swatch, materials: Array, torso: float) -> Array:
+    """`materials` [h, w] whose neckline and armholes are curves. Where the photo gives out, its labels are chewed."""
+    is_skin = materials == SKIN
+    if is_skin.all() or not is_skin.any():
+        return materials
+    reach = _EVEN * torso
+    once = wrapped_blur(signed_distance(~is_skin), reach, reach)
+    outside = 2 * once - wrapped_blur(once, reach, reach) - _GROWTH * torso  # one blur alone would wear a strap away
+    is_doubtful = ramp(wrapped_blur(trunk.owned * trunk.trust, reach, reach), 0.9, 0.7)
+    trunk.trust = trunk.trust * (1 - is_doubtful * ramp(abs(outside), 2 * _BINDING * torso, _BINDING * torso))
+    even = np.where(outside > 0, SKIN, from_nearest(materials, ~is_skin))
+    return np.asarray(np.where(is_doubtful > 0.3, even, materials), np.uint8)
