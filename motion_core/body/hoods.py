@@ -1,5 +1,7 @@
 """The shell of a hood that is worn down. From the front it looks like a collar, so its drawstrings give it away."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
@@ -8,6 +10,7 @@ from ..common.arrays import Array, greatest, lerp, ramp
 from ..common.imaging import Box, grow, patches_of
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
+from .bones import Part
 from .figure import TORSO, Figure
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
@@ -22,6 +25,8 @@ _BESIDE = 0.035  # from a drawstring's middle, where there is cloth again
 _LENGTHS, _MOST_DRIFT = (0.12, 0.5), 0.09  # of one, and how far it strays sideways
 _EYELETS = (-0.12, 0.2)  # below the shoulders
 _SPREAD, _ASYMMETRY = (0.03, 0.34), 0.05  # from the middle; and between the two
+_LINING_REACH = 0.08
+_LINED = (0.2, 0.17)  # of the way down its chart
 # In the template's units.
 _RIM, _TIP = 0.075, -0.5  # its top and its lowest point, above the neckline
 _THICKNESS, _ROLL = 0.1, 0.02  # of the pouch, and what its rim adds
@@ -70,4 +75,18 @@ def hood(body: Mannequin) -> Shell | None:
     rings = places + TORSO * (fullness * (pouch + creases) - 0.006)[..., None] * normals
     alpha = ramp(abs(finely(rings)[1]), 1.15, 1.2) * np.ones((2, 1))
     unseen = np.zeros_like(body.figure.person)
-    return lofted("hood", Label.UPPER_CLOTHES, rings, weights, alpha, unseen)
+    return replace(lofted("hood", Label.UPPER_CLOTHES, rings, weights, alpha, unseen), lining=_lining(body))
+
+
+def _lining(body: Mannequin) -> Array | None:
+    """[3]: what shows beside the neck is a hood's inside."""
+    figure = body.figure
+    neck = figure.showing(Label.FACE) & (body.view[1] == Part.NECK)
+    beside = figure.showing(Label.UPPER_CLOTHES) & grow(neck, _LINING_REACH * TORSO) & ~grow(neck, 2)
+    beside &= figure.below_hips < np.median(figure.below_hips[neck]) if neck.any() else False
+    return np.asarray(np.median(figure.colours[beside], 0)) if beside.any() else None
+
+
+def lined(shape: tuple[int, ...]) -> Array:
+    """[h, w] in 0–1: the inside of its rim, on its chart."""
+    return ramp(np.linspace(0, 1, shape[0]), *_LINED)[:, None] * np.ones(shape[1])

@@ -29,6 +29,7 @@ from .collars import without_glare
 from .ears import on_ear
 from .figure import TORSO, area_of, cropped
 from .heads import scalp_of
+from .hoods import lined
 from .mannequin import Mannequin
 from .ownership import RIM, Ownership
 from .relabelling import SMALLEST
@@ -137,6 +138,8 @@ class Projector:
             self._even_rim(swatch)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
+        if shell.lining is not None:
+            swatch.painted = lined(swatch.trust.shape), shell.lining
         if shell.colour is not None:
             swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust
             swatch.painted = np.ones_like(swatch.trust), shell.colour

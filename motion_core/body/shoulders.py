@@ -27,7 +27,7 @@ _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIDING, _AT_NECK = 0.14, 0.045  # of a loose top on that side, at its hem and at its neckline
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
-_HOOD, _HOOD_SIDE = 0.07, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
+_HOOD, _HOOD_SIDE = 0.04, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
 _HOOD_FULL = (0.015, 0.1)  # from the body
 
 

@@ -51,6 +51,7 @@ class Shell:
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
     hanging: Hanging | None = None
     colour: Array | None = None  # [3], if it is too thin to take any from the photo
+    lining: Array | None = None  # [3]: the colour of a hood's inside
     shades: tuple[float, ...] = ()  # in log colour, evenly down its chart
 
 

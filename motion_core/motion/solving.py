@@ -36,6 +36,7 @@ _CHUNK = 32  # frames that are solved at a time, so that memory does not grow wi
 # In the template's units.
 _FOOT_LENGTH = 0.48
 _SHRUG, _SEEN_SHRUG = 0.16, 0.55  # of a raised arm; and the share of it that shows in the keypoints
+_NECK_KEPT = 0.8  # the share of a head's sinking between raised arms that is taken back
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
@@ -218,7 +219,9 @@ class Motion:
         head = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
         # From the side and from behind, shoulders are found too high, which would crush the neck.
         sunk, turned = dot(head - on_neck, down).clip(0), ramp(rotations[:, bones.CHEST, 2, 2], 0.9, 0.4)
-        joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (0.4 * turned * sunk)[:, None] * down
+        # So would raised arms, which lift a collar too.
+        crushed = np.maximum(0.4 * turned, _NECK_KEPT * ramp(np.mean(heights, 0), -0.3, 0.6))
+        joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (crushed * sunk)[:, None] * down
         for side, shrug, gestures in zip(bones.SIDES, shrugs, track.gestures, strict=True):
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
