@@ -16,6 +16,7 @@ _STRAP_CONTRAST = 30  # levels of 255 from the skin
 _SLANTED = (0.8, 0.65)  # how squarely the side of an ankle faces the camera, where the photo gives out
 _SQUARELY = (0.55, 0.8)  # how squarely a sandal faces the camera, where its straps come to be distinct
 _ROWS_PER_STRAP = 25  # a chart's height over that of the thinnest strap that goes round
+_SHADOW = 0.5  # of a shoe's brightness
 _CLOSED = 0.8  # the share of its toes that a shoe covers, unless it is a sandal
 # In the template's units.
 _BESIDE_ANKLE, _TOES = 0.1, 0.3  # forward of the ankle
@@ -53,11 +54,22 @@ def shod(swatch: Swatch, known: Array, materials: Array) -> Array:
     # Skin beside a shoe has its edge and the ground's light on it.
     swatch.owned *= ramp(distance_to(materials != SKIN), 2, 0)
     is_sole = above_sole(swatch) < 0
-    swatch.owned *= ramp(above_sole(swatch), *_TREAD)  # the photo has the floor's shadow there
+    _without_floor_shadow(swatch)
     is_toe = is_sole & _like_skin(swatch)  # where the fitted sole is higher than the photo's
     swatch.trust *= ~is_toe
     swatch.owned *= ramp(wrapped_blur(is_toe, 1.5, 1.5), 0.3, 0)
     return np.where(is_sole, SOLE, materials).astype(np.uint8)
+
+
+def _without_floor_shadow(foot: Swatch) -> None:
+    """A matte takes in the shadow under a toe. On the shoe, that looks like a sole that has come away."""
+    above, brightness = above_sole(foot), foot.colours.mean(2)
+    foot.owned *= ramp(above, *_TREAD)
+    if (upper := (foot.trust > 0.3) & (foot.materials == SHOE) & (above > SOLE_HEIGHT)).any():
+        is_dark = (above < SOLE_HEIGHT) & (brightness < _SHADOW * np.median(brightness[upper]))
+        clear = ramp(wrapped_blur(is_dark, 3, 2), 0.2, 0.02)
+        foot.owned *= clear
+        foot.trust *= np.maximum(clear, above < 0)  # a dark sole keeps its colour
 
 
 def has_closed_toe(swatch: Swatch) -> bool:

@@ -26,6 +26,7 @@ _FLARE = (1.03, 1.3)  # a skirt's width near the hem over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
 _TURNED = 0.33  # the sine of a head's turn
 _EAR, _GLIMPSE_OF_EAR = 0.065, 0.0003  # its radius, and square torso lengths of it
+_ABOVE_EARS = 0.1  # torso lengths
 _COAT_TAILS = 0.02  # square torso lengths of an open coat, beside the thighs
 _SKIRT_LENGTH, _COAT_LENGTH = 0.14, 0.27  # torso lengths below the hips, from which each hangs free of the legs
 
@@ -65,6 +66,9 @@ class Garments:
         ear_level = at(figure.below_hips, figure.keypoints[[sk.L_EAR, sk.R_EAR]]).mean()
         is_long = area_of(hair & (figure.below_hips > ear_level + (0.25 if figure.faces_away else 0.08))) > 0.006
         hat, ornaments = touching(showing(Label.HAT), head), ornaments_in(figure, hair, ear_level)
+        # The tip of a horn is too thin to be found as one.
+        tips = hair & ~touching(hair & ~ornaments, figure.below_hips > ear_level - _ABOVE_EARS)
+        ornaments |= touching(tips, ornaments)
         is_long &= not creature_head.any()
         long_hair = hair & ~ornaments & is_long
         return cls(

@@ -53,6 +53,7 @@ _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
 _NECK, _FLANK = (0.13, 0.2), 0.05  # from its middle, where a flank begins; and over which that leaves the photo
+_LEAST_THROAT = 0.06  # the share of what the photo shows of a neck
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
 
@@ -95,6 +96,8 @@ class Projector:
             self._fade_bare_skin(swatch)
         if part in ROUND_PARTS:
             self._drop_scraps(swatch)
+        if part == Part.NECK:  # what is left beside the jaw's shadow would be a patch of another tone
+            swatch.trust *= swatch.trust.sum() > _LEAST_THROAT * swatch.owned.sum()
         if part == Part.TRUNK:
             self._soften_flanks(swatch)
         if part == Part.HEAD:

@@ -22,6 +22,7 @@ _BY_CLOTHES, _BELT_EDGE = 0.04 * TORSO, 0.025 * TORSO
 _BESIDE_FACE = 0.3  # torso lengths from the ears
 _SAME_SKIN, _SAME_CLOTH = 25, 35  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
+_MOST_THIN = 1.3  # times the area of the hair; more is cloth of its colour
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
 
@@ -148,7 +149,8 @@ def thin_locks(figure: Figure) -> Array:
         veiled = blur((grey - of_clothes) / (of_hair - of_clothes) * clothes, 0.05 * TORSO) > 0.35
         is_like |= veiled & grow(touching(is_like & clothes, grow(lying, 2)), 0.25 * TORSO)
     below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)
-    return touching(is_like & clothes & below, grow(lying, 2))
+    locks = touching(is_like & clothes & below, grow(lying, 2))
+    return np.asarray(locks & (area_of(locks) < _MOST_THIN * area_of(hair)))
 
 
 def _mend_halves(figure: Figure, labels: Array) -> None:

@@ -48,6 +48,8 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         arm.keep(fitting)
         if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
             arm.owned *= ~skin
+            if (seen := skin & (arm.trust > 0)).any():  # and a tattoo on it would be a smudge
+                arm.colours[skin] = np.quantile(arm.colours[seen], 0.75, 0)
             arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
 
 

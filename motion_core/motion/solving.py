@@ -35,8 +35,8 @@ from .trails import trails
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SHRUG, _SEEN_SHRUG = 0.16, 0.55  # of a raised arm; and the share of it that shows in the keypoints
-_NECK_KEPT = 0.8  # the share of a head's sinking between raised arms that is taken back
+_SHRUG, _SEEN_SHRUG = 0.16, 0.8  # of a raised arm; and the share of it that shows in the keypoints
+_SPREAD = 0.04  # how far outward it takes its shoulder, which would otherwise vanish beside the neck
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
@@ -219,9 +219,7 @@ class Motion:
         head = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
         # From the side and from behind, shoulders are found too high, which would crush the neck.
         sunk, turned = dot(head - on_neck, down).clip(0), ramp(rotations[:, bones.CHEST, 2, 2], 0.9, 0.4)
-        # So would raised arms, which lift a collar too.
-        crushed = np.maximum(0.4 * turned, _NECK_KEPT * ramp(np.mean(heights, 0), -0.3, 0.6))
-        joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (crushed * sunk)[:, None] * down
+        joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (0.4 * turned * sunk)[:, None] * down
         for side, shrug, gestures in zip(bones.SIDES, shrugs, track.gestures, strict=True):
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
@@ -230,6 +228,7 @@ class Motion:
             raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
             shoulder += raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
+            joints[:, side.upper_arm] += _SPREAD * scales * raised * outward
             joints[:, side.thigh] = beside(sk.MID_HIP, side.thigh, bones.HIPS)
             limbs = side.forearm, side.hand, side.shin, side.foot
             for bone, marker in zip(limbs, points.arm[1:] + points.leg[1:], strict=True):
