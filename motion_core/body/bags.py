@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, distance_to, grow, places_of
@@ -22,7 +23,24 @@ _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
 _FULLNESS = (1.4, 0.5)  # of that, in a bag beside the body and in one that lies before it
+_STRAP_TONE = 0.1  # a quantile of the bag's colours
+# Places on the template by which a strap passes.
+_OVER_SHOULDER = np.array(
+    [
+        (0.25, -0.6, -0.2),
+        (0.24, -0.8, -0.23),
+        (0.24, -0.95, -0.17),
+        (0.24, -1.08, -0.12),
+        (0.24, -1.17, -0.03),
+        (0.24, -1.15, 0.08),
+        (0.24, -1.02, 0.18),
+        (0.24, -0.85, 0.2),
+        (0.27, -0.65, 0.12),
+        (0.33, -0.5, 0.03),
+    ]
+)
 # In torso lengths.
+_CENTRAL = 0.17  # from the middle of the body
 _GRIP = 0.3  # from a hand, within which a bag is held
 _SHOULDER_STRAP = 0.25  # above a hand, from which a bag hangs from something else
 _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest part of what it is closed on
@@ -87,18 +105,34 @@ def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: f
     """One that hangs by a strap at the depth of the body's `surface`. `before` goes from 0 beside the body to 1."""
     rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface, np.interp(before, (0, 1), _FULLNESS))
     hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
-    # One that stands out beside the hips hangs from further up, where its strap meets the trunk.
-    trunk = body.lasting[body.template.within(bones.Part.TRUNK), :2]
-    gap = length(trunk - hook[:2]).min()
-    hook[:2] = trunk[length(trunk - hook[:2] + (0, gap)).argmin()]
     hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
     # It does not follow an arm that it hangs beside.
     weights = body.weights_near(hook, bones.Part.TRUNK) * np.isin(np.arange(bones.COUNT), bones.TRUNK_BONES)
     weights[bones.CHEST] += 1e-3
     weights /= weights.sum()
     yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
-    strap = _handle(rings[2], (0.3, 0.7), hook, _STRAP / 2)
-    yield lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)
+    posture = body.fit.posture
+    aside = (rings[2].mean(0) - posture.joints[bones.HIPS]) @ posture.rotations[bones.CHEST, :, 0] / TORSO
+    if abs(aside) > _CENTRAL:
+        strap, weights = _over_shoulder(body, rings[2], weights, np.sign(aside))
+    else:  # its strap goes under a coat
+        strap = _handle(rings[2], (0.3, 0.7), hook, _STRAP / 2)
+    shell = lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)
+    yield replace(shell, colour=np.quantile(body.figure.colours[pixels], _STRAP_TONE, axis=0))
+
+
+def _over_shoulder(body: Mannequin, mouth: Array, bag_weights: Array, sign: float) -> tuple[Array, Array]:
+    """The rings and weights of a strap from a bag's ring `mouth`, up the chest on one side and down the back."""
+    template, backward = body.template, body.fit.posture.rotations[bones.CHEST, :, 2]
+    trunk = np.flatnonzero(template.within(bones.Part.TRUNK))
+    nearest = trunk[KDTree(template.vertices[0, trunk]).query(_OVER_SHOULDER * (sign, 1, 1), 3)[1]]
+    normals = unit(body.normals[nearest].mean(1))
+    ends = lerp(mouth[[(mouth @ backward).argmin(), (mouth @ backward).argmax()]], mouth.mean(0), _SEWN_IN)
+    path = np.vstack([ends[0], body.lasting[nearest].mean(1) + _STRAP * TORSO * normals, ends[1]])
+    normals = np.pad(normals, ((1, 1), (0, 0)), "edge")[:, None]
+    sideways, angles = unit(np.cross(np.gradient(path, axis=0)[:, None], normals)), ring_angles(_STRAP_COLUMNS)[:, None]
+    rings = path[:, None] + _STRAP * TORSO * (1.3 * np.sin(angles) * sideways + 0.3 * np.cos(angles) * normals)
+    return rings, np.vstack([bag_weights, template.weights[nearest].mean(1), bag_weights])[:, None]
 
 
 def _box(places: Array, depth: float, fullness: float = 1) -> Array:

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ..common.arrays import Array, lerp, ramp, runs
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
-from ..parsing.labels import SKIN, select
+from ..parsing.labels import SKIN, Label, select
 from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
@@ -34,7 +34,7 @@ from .skinning import Skin
 from .slack import Slack
 from .symmetry import lend_to_twins
 from .texturing import complete
-from .trouser_hems import rings_at_hem
+from .trouser_hems import below_hem, rings_at_hem
 from .views import View, from_behind, paint_from_behind
 
 BODY_VERSION = 2
@@ -42,7 +42,7 @@ BODY_VERSION = 2
 
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
-_IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT = 0.6, 0.18, 0.4  # factors on colour
+_IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.45  # factors on colour
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = (1.2, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
@@ -184,7 +184,10 @@ def _tone(view: View, labels: Array, tucked: Array) -> Array:
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)
     for own, other in (edges.T, edges.T[::-1]):  # it is dark inside a cuff, which would otherwise look closed
         tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
-    tone[np.flatnonzero(rings_at_hem(view.mannequin.template, view.mannequin.trouser_hem)[1])] = _IN_CUFF
+    template, hem = view.mannequin.template, view.mannequin.trouser_hem
+    tone[np.flatnonzero(rings_at_hem(template, hem)[1])] = _IN_CUFF
+    # Between a long hem and its shoe there is only shade.
+    tone[np.flatnonzero(below_hem(template, hem) & (labels[: len(template.parts)] == Label.TROUSERS))] = _UNDER_HEM
     if view.skirt and not view.mannequin.garments.is_coat:  # a squat shows what is under it
         heights = view.vertices[:, 1]
         is_under = (view.pieces == 0) * tucked * ramp(heights, *_CROTCH[:2]) * ramp(heights, *_CROTCH[:1:-1])

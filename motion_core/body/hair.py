@@ -291,6 +291,8 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     tips = end - (0.3 * max(end - head.chin, 0) + 0.03 * TORSO) * np.sin(angles) ** 2 + ragged * TORSO * (wisps - 0.5)
     back = ramp(heights, tips, tips - 0.025 * TORSO) * between(blur(binary_fill_holes(grow(person, 5)), 1.5), places)
     back *= ramp(forward, -0.5, -0.3) if body.figure.faces_away else 1  # the face is on that side
+    # Before a shoulder, it would be a sheet that is seen edge on, as a scratch.
+    back *= 1 - is_on_back * ramp(heights - head.chin, 0.08 * TORSO, 0.16 * TORSO) * (forward > -_PARTED_AT)
     # Hair that is swept back ends as the back's does, unless the photo has it on the chest.
     swept = 0.55 * _swept_back(body, angles) * ramp(heights, head.chin - 0.15 * TORSO, head.chin - 0.05 * TORSO)
     alpha = lerp(np.maximum(back, front * (forward > -0.75)), front, ramp(forward + 0.03 * wisps - swept, 0.02, 0.08))

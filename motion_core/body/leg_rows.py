@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..common.arrays import Array, ramp
+from ..common.imaging import distance_to
 from ..parsing.labels import Label, commonest
-from .swatch import SKIN, Swatch
+from .swatch import SHOE, SKIN, Swatch
 from .trouser_hems import UNDERSIDE
 from .trousers import TrouserHem
 
@@ -23,6 +24,14 @@ def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
     kept *= (past_cut < 0) | ~is_cloth | has_sock
     leg.owned *= kept
     leg.trust *= kept
+
+
+def under_hem(foot: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
+    """A foot's `materials` [h, w], whose shoe goes on up inside a long hem. The photo's hem would be a tab on it."""
+    if not hem or hem.is_gathered or hem.height <= _ON_SHOE or SHOE not in materials:
+        return materials
+    foot.keep(ramp(distance_to(foot.materials == Label.TROUSERS), 2, 8))
+    return np.where(materials == Label.TROUSERS, SHOE, materials).astype(np.uint8)
 
 
 def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:

@@ -14,7 +14,7 @@ from .footwear import shod
 from .garments import Repeat
 from .gloves import glove_colour
 from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
-from .leg_rows import hemmed_leg
+from .leg_rows import hemmed_leg, under_hem
 from .mannequin import Mannequin
 from .neckline import round_the_neck
 from .pockets import cargo_pockets
@@ -131,7 +131,9 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         x, y, z = np.moveaxis(swatch.surface, -1, 0)
         is_hidden = (y > np.where((abs(x) < _COAT_FRONT) & (z < 0), _HIPS, _SEAT)) & (materials == Label.UPPER_CLOTHES)
         materials[is_hidden], swatch.trust[is_hidden], swatch.owned[is_hidden] = Label.TROUSERS, 0, 0
-    return shod(swatch, known, materials) if swatch.name in FEET else materials
+    if swatch.name in FEET:
+        return under_hem(swatch, shod(swatch, known, materials), worn.trouser_hem)
+    return materials
 
 
 def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import distance_to, from_nearest, signed_distance, wrapped_blur
+from ..common.imaging import distance_to, from_nearest, grow, signed_distance, wrapped_blur
 from ..parsing.labels import commonest
 from .swatch import LOOSE, SKIN, Swatch
 
@@ -29,6 +29,9 @@ def bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float)
     bare = (abs(x) > np.interp(y, levels, reach)) & (y < ARMPITS) | in_armhole & (abs(x) > _SHOULDER)
     bare = wrapped_blur(bare, 0.03 * torso, 0.03 * torso) > 0.5
     materials[bare] = SKIN
+    # Under a lock of hair, a neckline runs as on the other side.
+    is_skin = (swatch.owned > 0.3) & (swatch.materials == SKIN)
+    materials[grow(is_skin[:, ::-1], 2) & (swatch.owned < 0.3) & (z < 0) & (y < _COLLARBONE)] = SKIN
     # Under the arm the photo is too slanted to say where an armhole ends.
     doubt = wrapped_blur((abs(x) > _SHOULDER) & (abs(y - ARMPITS) < 0.12) & (bare != (swatch.materials == SKIN)), 2, 2)
     swatch.trust *= ramp(doubt, 0.3, 0.05)

@@ -75,7 +75,7 @@ def off_the_shins(template: Template, weights: Array, hem: TrouserHem | None) ->
     """Skin `weights` [V, B] in which shorts follow the thighs alone, or a bent knee would crumple their hem."""
     if not hem or not hem.is_above_knee:
         return weights
-    cloth = np.flatnonzero(template.within(*LEGS) & ~_below(template, hem) | rings_at_hem(template, hem)[1])
+    cloth = np.flatnonzero(template.within(*LEGS) & ~below_hem(template, hem) | rings_at_hem(template, hem)[1])
     weights = weights.copy()
     for side in SIDES:
         weights[cloth, side.thigh] += weights[cloth, side.shin]
@@ -85,12 +85,12 @@ def off_the_shins(template: Template, weights: Array, hem: TrouserHem | None) ->
 
 def rings_at_hem(template: Template, hem: TrouserHem | None) -> tuple[Array, Array]:
     """[V] bool each: the last ring of cloth on both legs, and the first one inside it."""
-    is_leg, is_below = template.within(*LEGS, *FEET), _below(template, hem)
+    is_leg, is_below = template.within(*LEGS, *FEET), below_hem(template, hem)
     rim = is_leg & ~is_below & beside(template.edges, is_below)
     return rim, is_below & beside(template.edges, rim)
 
 
-def _below(template: Template, hem: TrouserHem | None) -> Array:
+def below_hem(template: Template, hem: TrouserHem | None) -> Array:
     """[V] bool: past an open hem."""
     cut = hem.cut if hem and not hem.is_gathered else np.inf
     return np.asarray(template.within(*LEGS, *FEET) & (template.vertices[0, :, 1] > cut))
@@ -101,7 +101,7 @@ def unfolded(template: Template, vertices: Array, hem: TrouserHem | None) -> Arr
     vertices = vertices[: len(template.parts)].copy()
     rim, inside = rings_at_hem(template, hem)
     if rim.any():
-        vertices[_below(template, hem), 1] += vertices[rim, 1].mean() - vertices[inside, 1].mean() + UNDERSIDE
+        vertices[below_hem(template, hem), 1] += vertices[rim, 1].mean() - vertices[inside, 1].mean() + UNDERSIDE
     return vertices
 
 

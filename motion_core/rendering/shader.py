@@ -35,6 +35,7 @@ ORIGIN, VISIBILITY, LABEL = slice(0, 2), 2, 3
 PLANES = 4
 
 _CUT = VALUES  # a further row of a batch's values: how far the photo's alpha counts
+_CUT_FROM, _CUT_RATE = np.float32(1.85), np.float32(8)  # of the photo's share; sooner, a hem would be see-through
 _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
@@ -153,7 +154,7 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
         values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, dx, dy)
         values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, dx, dy)
         share = value_at(ramps, face, PHOTO_SHARE, dx, dy)
-        values[_CUT, index] = min(max(share - _ONE, _ZERO), _ONE)
+        values[_CUT, index] = min(max((share - _CUT_FROM) * _CUT_RATE, _ZERO), _ONE)
         if ramps[face, IS_PHOTO]:
             values[PHOTO_SHARE, index], in_atlas[2, index] = ALL_PHOTO, 0
             continue
