@@ -80,8 +80,7 @@ def _nearest_hand(body: Mannequin, places: Array) -> tuple[bones.Side, Array]:
 def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels: Array) -> Iterator[Shell]:
     """`shape` [H, W] is all of it, and `pixels` are what the photo shows."""
     grip, weights = body.fit.posture.joints[side.hold], np.eye(bones.COUNT)[side.hold]
-    radius = min(_HANDLES * TORSO, 0.7 * distance_to(~shape).max())
-    box = shape & grow(grow(shape, -radius), 1.4 * radius)
+    box = _without_handles(shape)
     centre = places_of(box).mean(0)
     upright = Upright(unit(centre - grip[:2] + (0, 0.3 * TORSO)))
     plumb = _box(upright.pixels(box), grip[2])
@@ -103,14 +102,15 @@ def held_bag(name: str, body: Mannequin, side: bones.Side, shape: Array, pixels:
 
 def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: float, before: float) -> Iterator[Shell]:
     """One that hangs by a strap at the depth of the body's `surface`. `before` goes from 0 beside the body to 1."""
-    rings = _box(Upright(np.array([0.0, 1])).pixels(shape), surface, np.interp(before, (0, 1), _FULLNESS))
+    box = _without_handles(shape)
+    rings = _box(Upright(np.array([0.0, 1])).pixels(box), surface, np.interp(before, (0, 1), _FULLNESS))
     hook = np.append(rings[0, :, :2].mean(0) - (0, _SHORTEST_HANDLE * TORSO), surface)
     hook[2] = min(at(body.depths(bones.Part.TRUNK)[0], hook), surface + _SHORTEST_HANDLE * TORSO)
     # It does not follow an arm that it hangs beside.
     weights = body.weights_near(hook, bones.Part.TRUNK) * np.isin(np.arange(bones.COUNT), bones.TRUNK_BONES)
     weights[bones.CHEST] += 1e-3
     weights /= weights.sum()
-    yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels)
+    yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels & box)
     posture = body.fit.posture
     aside = (rings[2].mean(0) - posture.joints[bones.HIPS]) @ posture.rotations[bones.CHEST, :, 0] / TORSO
     if abs(aside) > _CENTRAL:
@@ -133,6 +133,11 @@ def _over_shoulder(body: Mannequin, mouth: Array, bag_weights: Array, sign: floa
     sideways, angles = unit(np.cross(np.gradient(path, axis=0)[:, None], normals)), ring_angles(_STRAP_COLUMNS)[:, None]
     rings = path[:, None] + _STRAP * TORSO * (1.3 * np.sin(angles) * sideways + 0.3 * np.cos(angles) * normals)
     return rings, np.vstack([bag_weights, template.weights[nearest].mean(1), bag_weights])[:, None]
+
+
+def _without_handles(shape: Array) -> Array:
+    radius = min(_HANDLES * TORSO, 0.7 * distance_to(~shape).max())
+    return np.asarray(shape & grow(grow(shape, -radius), 1.4 * radius))
 
 
 def _box(places: Array, depth: float, fullness: float = 1) -> Array:

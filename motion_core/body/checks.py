@@ -18,7 +18,7 @@ _SLANTS = np.radians(np.arange(-18, 19, 3))
 _SHORTEST, _LONGEST = 5, 0.55  # repeats: in pixels, and as a share of a window
 _FAINTEST = 0.04  # in log colour, of the weaker set of stripes
 _EXPLAINED, _REGULAR = 0.55, 0.45  # the share of a window's contrast that stripes explain, and their autocorrelation
-_SAME_REPEAT, _SQUARE = 0.15, 0.45  # log ratios: between two windows, and between the two sets of stripes
+SAME_REPEAT, _SQUARE = 0.15, 0.45  # log ratios: between two windows, and between the two sets of stripes
 _QUORUM = [0, 12, 32, 180, 1800], [3, 3, 8, 8, 80]  # of so many windows, so many must agree
 _SAMPLES = 48  # in one repeat
 
@@ -47,7 +47,7 @@ class Check(NamedTuple):
                 window = np.moveaxis(log[top : top + size, left : left + size], -1, 0)
                 detail = window - np.stack([blur(each, size / 3) for each in window])
                 warp, weft = (_profiles(each[None])[0] for each in (detail, detail.swapaxes(1, 2)))
-                return cls(window.mean((1, 2)), _folded(warp, repeats[0]), _folded(weft, repeats[1]))
+                return cls(window.mean((1, 2)), folded(warp, repeats[0]), folded(weft, repeats[1]))
         return None
 
     def detail(self, across: Array, down: Array) -> Array:
@@ -71,11 +71,11 @@ def _clearest(brightness: Array, cloth: Array, size: int) -> tuple[Array, Array]
     profiles = [_profiles(each[:, None])[:, 0] for each in (windows, windows.swapaxes(1, 2))]
     strengths = np.var(profiles, 2)
     explained = strengths.sum(0) / windows.var((1, 2))
-    repeats, regularity = np.stack([_repeats(each) for each in profiles], 1)
+    repeats, regularity = np.stack([repeats_of(each) for each in profiles], 1)
     is_check = (explained > _EXPLAINED) & (regularity.min(0) > _REGULAR) & (strengths.min(0) > _FAINTEST**2)
     is_check &= abs(np.log(repeats[0] / repeats[1])) < _SQUARE
 
-    agrees = (abs(np.log(repeats[:, :, None] / repeats[:, None])) < _SAME_REPEAT).all(0) & is_check
+    agrees = (abs(np.log(repeats[:, :, None] / repeats[:, None])) < SAME_REPEAT).all(0) & is_check
     votes = is_check * agrees.sum(1)
     best = (agrees[votes.argmax()] * explained * regularity.min(0)).argmax()
     return (corners[best], repeats[:, best]) if votes.max() >= quorum else None
@@ -98,12 +98,12 @@ def _along_lines(size: int) -> sparse.csr_array:
     return sparse.csr_array((1 / np.bincount(bins)[bins].astype(np.float32), (pixels, bins)))
 
 
-def _repeats(profiles: Array) -> Array:
+def repeats_of(profiles: Array) -> Array:
     """[N, S] -> [2, N]: each one's repeat in pixels, and its correlation with itself at that distance."""
     size = profiles.shape[1]
     profiles = profiles - gaussian_filter1d(profiles, size / 4)
     lags = np.arange(_SHORTEST - 1, round(_LONGEST * size) + 1)
-    likeness = np.column_stack([_correlation(profiles[:, lag:], profiles[:, :-lag]) for lag in lags])
+    likeness = np.column_stack([correlation(profiles[:, lag:], profiles[:, :-lag]) for lag in lags])
     before, middle, after = likeness[:, :-2], likeness[:, 1:-1], likeness[:, 2:]
     peaks = np.where((middle >= before) & (middle >= after), middle, 0)
     first = (peaks >= 0.8 * peaks.max(1, keepdims=True)).argmax(1)  # two repeats correlate as well as one
@@ -112,11 +112,11 @@ def _repeats(profiles: Array) -> Array:
     return np.stack([lags[1 + first] + fraction, peaks[chosen]])
 
 
-def _correlation(first: Array, second: Array) -> Array:
+def correlation(first: Array, second: Array) -> Array:
     return np.asarray((first * second).sum(1) / np.sqrt((first**2).sum(1) * (second**2).sum(1) + 1e-12))
 
 
-def _folded(profile: Array, repeat: float) -> Stripes:
+def folded(profile: Array, repeat: float) -> Stripes:
     """The mean of all the repeats in a `profile` [3, S]."""
     turns = 2 * np.pi * np.arange(1, int(repeat / 2.5) + 1)
 

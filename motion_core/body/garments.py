@@ -16,11 +16,12 @@ from .figure import TORSO, Figure, area_of
 from .ornaments import ornaments_in
 from .relabelling import coloured_like, plausible, thin_locks, without_specks
 from .strays import strays
+from .stripes import LevelStripes
 from .swatch import CLOTH
 from .tones import BLACK
 from .tresses import waviness
 
-type Repeat = Check | Dots
+type Repeat = Check | Dots | LevelStripes
 
 _FLARE = (1.03, 1.3)  # a skirt's width near the hem over that at the hips
 _WIDEST_HEAD = 0.7  # torso lengths
@@ -92,7 +93,11 @@ class Garments:
 def _repeats(figure: Figure, labels: Array) -> dict[Label, Repeat]:
     cloths = {label: figure.person & figure.in_picture & (labels == label) for label in CLOTH}
     log = np.log(figure.colours + np.float32(BLACK))
-    found = {label: Check.of(log, own) or Dots.of(log, own) for label, own in cloths.items() if own.any()}
+    found = {
+        label: Check.of(log, own) or Dots.of(log, own) or LevelStripes.of(log, own)
+        for label, own in cloths.items()
+        if own.any()
+    }
     return {label: repeat for label, repeat in found.items() if repeat}
 
 

@@ -147,7 +147,8 @@ def _by_rows(swatch: Swatch, known: Array, torso: float) -> Array:
     inner = minimum_filter1d(known, round(min(_DOUBTFUL * torso, known.shape[1] / 20)) * 2 + 1, 1)
     beside = np.where(inner.any(1, keepdims=True), along_rows(swatch.materials, inner), behind)
     if swatch.name == Part.TRUNK:  # clothed stays clothed, and a belt goes on under a jacket
-        ends = (beside == SKIN) & ~grow(known, _SKIN_REACH * torso)
+        is_inside = (beside == SKIN) | (beside == Label.DRESS) & (behind == Label.UPPER_CLOTHES)  # or in a coat
+        ends = is_inside & ~grow(known, _SKIN_REACH * torso)
         ends |= (beside == Label.BELT) & (behind[:, 0] != Label.BELT).all()
         beside = np.where(ends, behind, beside)
     share, limit = ramp(distance_to(known), 0, min(_REACH * torso, known.shape[1] / 6)), _FURTHEST_EDGE * torso
@@ -165,8 +166,9 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     halves = np.array_split(shown * (1.1 - swatch.facing**2) ** 2, 2, 2)
     sides = gaussian_filter1d(np.stack([half.sum(2) for half in halves]), 0.006 * torso, axis=2)
     rows = sides.sum(0)
-    if swatch.name == Part.TRUNK:  # a top that is pushed up on one side hangs behind as on the other
+    if swatch.name in (Part.TRUNK, "skirt"):  # a top that is pushed up on one side hangs behind as on the other
         rows[present == Label.UPPER_CLOTHES] = _TOP_SAY * sides.max(0)[present == Label.UPPER_CLOTHES]
+    if swatch.name == Part.TRUNK:
         rows[present == SKIN] *= rows[present != SKIN].sum(0) <= 0.1 * rows[present == SKIN]
         x, y, _ = np.moveaxis(swatch.surface, -1, 0)
         shoulders = swatch.materials[known & (y < ARMPITS) & (abs(x) > NECK)]

@@ -18,6 +18,7 @@ from .headwear import woven
 from .limbs import limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
+from .openings import down_the_opening
 from .piece import Piece
 from .prints import end_print_sharply, with_prints
 from .rolled_sleeves import ROLLS, roll_colours
@@ -152,6 +153,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     colours = np.asarray(np.exp(log) - BLACK)
     if swatch.name == "collar":
         colours = rolled(swatch, colours)
+    if swatch.name == Part.TRUNK:
+        colours = down_the_opening(swatch, layout.materials, colours, torso)
     if swatch.name in _PATCHED:
         return _patched(layout, colours, _PATCHED[swatch.name] * torso)
     return colours
