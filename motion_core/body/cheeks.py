@@ -16,6 +16,7 @@ _BEARDED = (0.38, 0.48)  # in log colour: how much darker than the cheeks a shad
 _WARMER = (0.12, 0.06)  # log red over blue, against the cheeks: shaded skin gains that, and a beard does not
 _DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
 _LIT_CHEEK = 0.3  # of the step between them, by which both are lighter: a face is known by its lit side
+_BY_EYES = (0.008, 0.02)  # on the template
 _TONE_REACH, _ASYMMETRY, _JOIN = (0.025, 0.04), 0.012, 0.014  # in torso lengths
 
 
@@ -53,6 +54,12 @@ def _featureless(surface: Array) -> Array:
     clear_of_eyes = np.maximum(ramp(abs(y - eye_y + 0.015), 0.035, 0.05), ramp(x - eye_x, 0.02, 0.035))
     beside_mouth = ramp(abs(y - load_template().landmarks[0, face.LIPS, 1]), 0.045, 0.025)
     return np.asarray(ramp(x - 0.025 * beside_mouth, 0.05, 0.07) * clear_of_eyes)
+
+
+def clear_of_eyes(surface: Array) -> Array:
+    """[h, w] in 0–1, for places [h, w, 3] on the template: beside and below the eyes and the brows."""
+    x, y, _ = load_template().landmarks[0, face.LEFT_EYE].max(0)
+    return ramp(np.maximum(abs(surface[..., 0]) - x, surface[..., 1] - y), *_BY_EYES)
 
 
 def beard(head: Swatch, torso: float) -> Array:

@@ -47,7 +47,6 @@ _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
 _FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
 _JAW, _BY_JAW = 0.16, (0.2, 0.12)  # the longest curl under it; and distances from the chin within which that lies
-_PINHOLE = (2 * FINE + 1, 3 * FINE + 1)  # texels of alpha: a smaller gap in a fringe would be a dark nick
 _RAGGED = (0.012, 0.03)  # the ends of straight hair, and of a wavy bob
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
@@ -300,7 +299,6 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="constant")
     alpha = np.maximum(alpha, closed * ramp(forward, 0.55, 0.4))
     alpha = np.maximum(alpha, heights < heights.min() + 0.04 * TORSO)  # the crown is closed
-    alpha = np.where(heights < head.brow, grey_closing(alpha, _PINHOLE, mode="nearest"), alpha)
 
     # It parts over each shoulder, so that no arm passes through it.
     parted = _parting(head, heights) + 0.012 * wisps

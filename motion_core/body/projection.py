@@ -25,6 +25,7 @@ from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
 from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .cheeks import clear_of_eyes
 from .collars import without_glare
 from .ears import on_ear
 from .figure import TORSO, area_of, cropped
@@ -176,7 +177,8 @@ class Projector:
         """Slivers and small islands of the photo show as debris among made-up texels."""
         reach = self.density * TORSO
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
-        swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
+        island = _ISLAND * reach * (2 if swatch.name == "hair" else 1)  # whose strands show any break
+        swatch.trust *= ramp(wrapped_blur(swatch.trust, island, island), 0.1, 0.35)
         if swatch.name in (Part.TRUNK, *LEGS):
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 
@@ -200,7 +202,7 @@ class Projector:
             return np.asarray(is_bare * (1 - texels[..., _UNDER_JAW]))
         if part == Part.HEAD:
             by_locks = ramp(between(signed_distance(garments.long_hair), texels), 0.03 * TORSO, 0.01 * TORSO)
-            on_face = ramp(texels[..., _SCALP], -0.01, -0.04)
+            on_face = ramp(texels[..., _SCALP], -0.01, -0.04) * clear_of_eyes(texels[..., _SURFACE])  # under a fringe
             return np.asarray((1 - by_locks * on_face) * (1 - texels[..., _UNDER_JAW]))
         return 1
 

@@ -4,7 +4,18 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, greatest, length, unit
-from ..common.imaging import at, between_ends, blur, from_nearest, grow, hull_of, patches_of, places_of, touching
+from ..common.imaging import (
+    at,
+    between_ends,
+    blur,
+    from_nearest,
+    grow,
+    hull_of,
+    patches_of,
+    places_of,
+    touching,
+    wrapped_blur,
+)
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..parsing.snapping import colour_shares
@@ -184,7 +195,7 @@ def _mend_belt(figure: Figure, labels: Array) -> None:
         return
     to_belt = length(figure.colours - np.median(figure.colours[core], 0))
     to_clothes = length(figure.colours - from_nearest(blur(figure.colours, 1), near & ~grow(belt, 2)).astype(float))
-    edge = belt & ~core & (to_clothes < to_belt)
+    edge = belt & (wrapped_blur(belt & (to_belt < to_clothes), 2 * _BELT_EDGE, 1) < 0.4)
     labels[edge] = from_nearest(labels, near)[edge]
 
 

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
+from ..common.imaging import at
+from ..parsing.labels import SKIN, select
 from . import bones
 from .bones import ARMS, LEGS, Part, Side
 from .capsules import from_axis
@@ -20,7 +22,10 @@ _BUNCHING = np.array([-0.03, -0.05, 0])  # of the cap, towards the ear
 _TRAPEZIUS, _TRAPEZIUS_REACH, _HUNCH = np.array([-0.06, -0.15, 0]), 0.26, 0.1  # it fills the notch by the neck
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
-_DELTOID, _DELTOID_REACH = 1.17, (0.55, 0.2)  # its radius against the arm's; and distances from the joint
+# Skinning makes a bare underarm bulge like a strongman's.
+_UNDERARM, _UNDERARM_REACH, _LEAN = np.array([0.02, 0.17, 0]), 0.34, np.array([-0.075, 0, 0])
+_DELTOID, _DELTOID_REACH = (1.17, 0.9), (0.55, 0.2)  # against the arm, in a sleeve and bare; and from the joint
+_BARE = 0.75  # the share of an arm that is skin
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
 _SLOPE = 0.035  # how far the cap sinks with a lowered arm
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
@@ -54,6 +59,9 @@ class Shoulder:
         near = template.within(Part.TRUNK, side.arm_part)
         moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING)
         moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
+        shown = at(view.mannequin.garments.labels, view.mannequin.vertices[template.within(side.arm_part)])
+        is_bare = select(shown, SKIN).mean() > _BARE
+        moves += np.outer(is_bare * near * ramp(length((offsets - _UNDERARM) * (1, 1, 0.4)), _UNDERARM_REACH, 0), _LEAN)
         trapezius = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0)
         moves[:, 1] -= _HUNCH * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
         if hem is not None:
@@ -68,7 +76,7 @@ class Shoulder:
         moves = (moves * mirror)[chosen].astype(np.float32)
         crease = Crease.at_shoulder(template, side)
         yoke = Yoke.of(view, side, is_loose=hem is not None or view.mannequin.garments.is_coat)
-        return cls(crease, yoke, chosen, moves, side, *_cap(template, vertices, joints, side))
+        return cls(crease, yoke, chosen, moves, side, *_cap(template, vertices, joints, side, is_bare))
 
     def lower(self, points: Array, posture: Posture, share: float) -> None:
         """For an arm that hangs lower than the photo's, whose cap would stay as square as a pad."""
@@ -88,7 +96,7 @@ class Shoulder:
             self.crease.apply(points, share)
 
 
-def _cap(template: Template, vertices: Array, joints: Array, side: Side) -> tuple[Array, Array, Array]:
+def _cap(template: Template, vertices: Array, joints: Array, side: Side, is_bare: bool) -> tuple[Array, Array, Array]:
     """Skinning pinches a raised shoulder, which is really thicker than its arm."""
     along, offsets = from_axis(vertices[: len(template.parts)], *joints[[side.upper_arm, side.forearm]])
     radius = np.median(length(offsets)[template.within(side.arm_part) & (abs(along - 0.5) < 0.15)])
@@ -96,4 +104,4 @@ def _cap(template: Template, vertices: Array, joints: Array, side: Side) -> tupl
     share = ramp(length(places - template.joints[0, side.upper_arm]), *_DELTOID_REACH)
     share *= ramp(side.sign * places[:, 0], *_PAST_NECK) * template.within(Part.TRUNK, side.arm_part)
     slopes = _SLOPE * share * ramp(places[:, 1] - template.joints[0, side.upper_arm, 1], 0.1, -0.08)
-    return np.flatnonzero(share), slopes[share > 0], _DELTOID * radius * share[share > 0] ** 0.25
+    return np.flatnonzero(share), slopes[share > 0], _DELTOID[int(is_bare)] * radius * share[share > 0] ** 0.25

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, from_nearest, grow, signed_distance, wrapped_blur
 from ..parsing.labels import commonest
 from .swatch import LOOSE, SKIN, Swatch
@@ -58,7 +58,10 @@ def with_even_straps(trunk: Swatch, materials: Array, torso: float) -> Array:
     reach = _EVEN * torso
     once = wrapped_blur(signed_distance(~is_skin), reach, reach)
     outside = 2 * once - wrapped_blur(once, reach, reach) - _GROWTH * torso  # one blur alone would wear a strap away
-    is_doubtful = ramp(wrapped_blur(trunk.owned * trunk.trust, reach, reach), 0.9, 0.7)
+    shown = wrapped_blur(trunk.owned * trunk.trust, reach, reach)
+    is_doubtful, weights = ramp(shown, 0.9, 0.7), wrapped_blur(shown, 2 * reach, 2 * reach) ** 2 + 1e-4
+    # The side that is seen better speaks for both.
+    outside = lerp(outside[:, ::-1], outside, weights / (weights + weights[:, ::-1]))
     trunk.trust = trunk.trust * (1 - is_doubtful * ramp(abs(outside), 2 * _BINDING * torso, _BINDING * torso))
     even = np.where(outside > 0, SKIN, from_nearest(materials, ~is_skin))
     return np.asarray(np.where(is_doubtful > 0.3, even, materials), np.uint8)

@@ -20,7 +20,9 @@ def with_waist(template: Template, figure: Figure, fitted: Array, vertices: Arra
     """Bind-pose `vertices` [V, 3] that have swollen from the `fitted` ones. They are `posed` in the figure's pixels."""
     trunk, heights = template.within(Part.TRUNK), template.vertices[0, :, 1]
     flanks = trunk & (abs(heights - _WAIST) < _REACH[1]) & (abs(template.normals[:, 0]) > 0.9)
-    is_hidden = ramp(np.quantile(at(figure.depth_inside, posed[flanks]), 0.2) / TORSO, *_HIDDEN)
+    x = template.vertices[0, :, 0]
+    depths = [np.quantile(at(figure.depth_inside, posed[flanks & side]), 0.2) for side in (x < 0, x > 0)]
+    is_hidden = ramp(max(depths) / TORSO, *_HIDDEN)  # a chink beside one arm shows little of a waist
     excess = (dot(vertices - fitted, template.normals) - _EASE).clip(0) * trunk * ramp(abs(heights - _WAIST), *_REACH)
     return np.asarray(
         vertices - is_hidden * smoothed(template.edges, excess[:, None], 0.5 * trunk, 4) * template.normals

@@ -36,7 +36,7 @@ _CHUNK = 32  # frames that are solved at a time, so that memory does not grow wi
 # In the template's units.
 _FOOT_LENGTH = 0.48
 _SHRUG, _SEEN_SHRUG = 0.16, 0.8  # of a raised arm; and the share of it that shows in the keypoints
-_SPREAD = 0.04  # how far outward it takes its shoulder, which would otherwise vanish beside the neck
+_SPREAD = 0.025  # how far outward it takes its shoulder, which would otherwise vanish beside the neck
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.

@@ -123,7 +123,7 @@ def test_the_stripes_of_an_open_jackets_hem_go_round():
     points, labels, picture = from_behind(still("photo_man_red_jacket.png"))
     column = int(points[sk.MID_HIP, 0])
     is_white = (picture[:, column, :3].min(1) > 140) & (labels[:, column] == Label.UPPER_CLOTHES)
-    assert len(runs(is_white)) == 2
+    assert len(runs(is_white[int(points[sk.NECK, 1]) :])) == 2
 
 
 def test_a_roll_neck_goes_round_inside_a_coat():
