@@ -19,6 +19,7 @@ from .surface import Shell
 
 _RINGS = 22
 _CONTRAST = 55  # levels of 255 between a drawstring and the cloth on both sides of it
+_LIT = 0.7  # a quantile of a lining's colours, some of which are in the neck's shadow
 _MOST_LINES = 5  # on a chest; more are stripes
 # In torso lengths.
 _BESIDE = 0.035  # from a drawstring's middle, where there is cloth again
@@ -84,7 +85,7 @@ def _lining(body: Mannequin) -> Array | None:
     neck = figure.showing(Label.FACE) & (body.view[1] == Part.NECK)
     beside = figure.showing(Label.UPPER_CLOTHES) & grow(neck, _LINING_REACH * TORSO) & ~grow(neck, 2)
     beside &= figure.below_hips < np.median(figure.below_hips[neck]) if neck.any() else False
-    return np.asarray(np.median(figure.colours[beside], 0)) if beside.any() else None
+    return np.asarray(np.quantile(figure.colours[beside], _LIT, axis=0)) if beside.any() else None
 
 
 def lined(shape: tuple[int, ...]) -> Array:

@@ -59,7 +59,9 @@ def test_a_belt_goes_round_without_its_buckle(name):
     belt, hips = labels == Label.BELT, abs(points[sk.L_HIP, 0] - points[sk.R_HIP, 0])
     assert belt.any(0).sum() > hips
     atlas = source.body.atlas
-    texels = atlas.colours.level(0)[np.nonzero(grow(atlas.labels == Label.BELT, -2))].astype(int)
+    texels = atlas.colours.level(0)[np.nonzero(grow(atlas.labels == Label.BELT, -3))].astype(
+        int
+    )  # inside its stitching
     unlit = texels[texels[:, 3] == 0, :3]  # what the photo does not show
     assert np.quantile(abs(unlit - np.median(unlit, 0)), 0.8) < 16
 

@@ -1,13 +1,14 @@
-"""Checks and dots are found in a picture, and made afresh."""
+"""Checks, dots and stripes are found in a picture, and made afresh."""
 
 import cv2
 import numpy as np
 import pytest
 
 from motion_core.body.bones import Part
-from motion_core.body.checks import Check
+from motion_core.body.checks import Check, Stripes
 from motion_core.body.dots import Dots
 from motion_core.body.figure import TORSO
+from motion_core.body.stripes import LevelStripes
 from motion_core.body.swatch import Swatch
 from motion_core.body.tones import BLACK
 from motion_core.body.weaving import with_repeat
@@ -72,3 +73,28 @@ def test_a_shirts_dots_are_not_printed_on_the_jacket_over_it(tone, noise, is_pri
     detail = with_repeat(sleeve, triples + tone, copied, CLOTH, dots, TORSO)
     assert np.array_equal(detail, copied) != is_printed
     assert (np.quantile(detail, 0.95) > 0.3) == is_printed
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_level_stripes_are_found_with_their_repeat_and_their_strength(seed):
+    random = np.random.default_rng(seed)
+    repeat = random.uniform(10, 45)
+    detail = -3 * stripes(ROWS, repeat)
+    found = LevelStripes.of(photographed(detail, random), CLOTH)
+    assert TORSO * found.weft.repeat == pytest.approx(repeat, rel=0.07)
+    assert found.weft.colours.std() == pytest.approx(detail.std(), rel=0.3)
+
+
+def test_upright_stripes_and_a_striped_shirt_in_a_jacket_are_not_level_stripes():
+    random = np.random.default_rng(0)
+    for detail in (-3 * stripes(COLUMNS, 14), -3 * stripes(ROWS, 14) * (abs(COLUMNS - 80) < 25), np.zeros(SHAPE)):
+        assert LevelStripes.of(photographed(detail, random), CLOTH) is None
+
+
+@pytest.mark.parametrize(("colour", "is_striped"), [((4, 4, 4), True), ((5.4, 3.5, 3.5), False)])
+def test_a_sleeve_gets_both_colours_of_broad_stripes_unless_it_is_a_jackets(colour, is_striped):
+    zeros, triples = np.zeros(SHAPE, np.float32), np.zeros((*SHAPE, 3), np.float32)
+    sleeve = Swatch(Part.LEFT_ARM, triples, zeros, zeros, zeros, zeros - 1, zeros, triples, zeros, Label.UPPER_CLOTHES)
+    broad = LevelStripes(np.full(3, 4.7), Stripes(np.repeat([[0.7] * 3, [-0.7] * 3], 24, 0), 0.25))
+    colours = colour + with_repeat(sleeve, triples + colour, triples, CLOTH, broad, TORSO)
+    assert (np.quantile(colours[..., 1], [0.1, 0.9]) == pytest.approx([4, 5.4], abs=0.05)) == is_striped

@@ -1,0 +1,74 @@
+"""Straps, linings and what is worn under something else keep their own colour and place."""
+
+import numpy as np
+import pytest
+from posing import drawn, labels_of, still, wide_step
+from support import turned
+
+from motion_core.body.bones import Part
+from motion_core.body.openings import down_the_opening
+from motion_core.body.straps import with_even_straps
+from motion_core.body.swatch import SKIN, Swatch
+from motion_core.body.views import View
+from motion_core.common.imaging import grow
+from motion_core.parsing.labels import Label
+
+TORSO, SHAPE = 200, (200, 240)
+ROWS, COLUMNS = np.indices(SHAPE)
+X = (COLUMNS - 119.5) / TORSO
+COAT, JUMPER = np.float32([150, 90, 40]), np.float32([20, 200, 160])
+
+
+def trunk(colours, materials, trust):
+    surface, trust = np.dstack([X, ROWS / TORSO - 1.1, 0 * X - 0.2]), trust.astype(np.float32)
+    return Swatch(Part.TRUNK, colours, materials, trust, trust, trust, 0 * X, surface, 0 * X, Label.UPPER_CLOTHES)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_continued"), [(slice(None), True), (slice(70, 100), False)], ids=["jumper", "logo"]
+)
+def test_a_jumper_goes_on_under_the_hair_and_a_logo_does_not(rows, is_continued):
+    colours, materials = np.tile(COAT, (*SHAPE, 1)), np.full(SHAPE, Label.UPPER_CLOTHES, np.uint8)
+    colours[rows, 100:140] = JUMPER
+    made_up = down_the_opening(trunk(colours, materials, ROWS >= 70), materials, np.tile(COAT, (*SHAPE, 1)), TORSO)
+    assert made_up[30, 120] == pytest.approx(JUMPER if is_continued else COAT, abs=10)
+    assert made_up[30, 60] == pytest.approx(COAT, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chewed_strap_becomes_as_even_as_the_one_that_is_seen(seed):
+    bites = np.repeat(np.random.default_rng(seed).uniform(-0.025, 0.025, 25), 8)[:, None] * (X < 0)
+    materials = np.where(abs(abs(X) - 0.22 + bites) < 0.035, Label.DRESS, SKIN).astype(np.uint8)
+    even = with_even_straps(trunk(np.zeros((*SHAPE, 3)), materials, X > 0), materials, TORSO) == Label.DRESS
+    assert np.ptp(even.argmax(1)) <= 1 and even[:, :120].sum(1).min() > 10
+    assert np.array_equal(even[:, 135:], materials[:, 135:] == Label.DRESS)
+
+
+def test_a_shoulder_bag_hangs_by_a_strap_over_the_shoulder():
+    view = View.of(still("street_floral_gown.jpg").subject)
+    bag, strap = (view.vertices[view.of_shell(name)] for name in ("bag 0", "bag 0 strap"))
+    assert strap[:, 1].min() < -1.05 and strap[:, 1].max() > bag[:, 1].min()
+
+
+def test_a_hood_has_the_lining_that_shows_beside_the_neck():
+    shells = View.of(still("photo_man_red_jacket.png").subject).shells
+    lining = next(shell.lining for shell in shells if shell.name == "hood")
+    assert lining.min() > 150 and np.ptp(lining) < 25
+
+
+def test_a_crew_neck_gets_no_collar():
+    assert not View.of(still("photo_man_apose_front.jpg").subject).shells
+
+
+def test_a_dress_has_one_label_from_its_straps_to_its_belt():
+    source = still("street_white_dress.jpg")
+    labels = labels_of(source, turned(wide_step(source), np.array([180])), 0)
+    back = labels[: np.flatnonzero((labels == Label.BELT).any(1))[0]]
+    assert min((back == Label.DRESS).sum(), (back == Label.UPPER_CLOTHES).sum()) < 0.01 * (back > 0).sum()
+
+
+def test_in_its_own_pose_nothing_is_drawn_outside_the_matte():
+    source = still("char_armoured_knight.png")
+    (picture,) = drawn(source, source.subject.pose)
+    is_opaque, matte = picture[..., 3] > 127, source.subject.matte > 0.4
+    assert (is_opaque & ~grow(matte, 3)).sum() < 0.001 * matte.sum()
