@@ -19,6 +19,7 @@ from .figure import TORSO
 from .mannequin import Mannequin
 from .relabelling import colour_step, off_hue
 from .surface import Chart, Shell
+from .swatch import CLOTH
 
 _MOST_CELLS = 1500
 _OTHER_CLOTH, _SHADED = 35, 100  # levels of 255: to another cloth, and from lit hair to hair in shade
@@ -89,9 +90,10 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         yield _cape(body, support, np.any(np.compress(in_cape, patches, 0), 0))
     for index, (patch, touched) in enumerate(zip(patches, touches, strict=True)):
         piece = int(touched.argmax())
-        # What lies between two parts is a gap in their cloth, and what lies at a hand or a leg is a misfit.
+        # What lies between two parts is a gap in their cloth, and what lies at a hand, a leg or a hem is a misfit.
         is_small = patch.sum() < _SMALLEST_OFF_HEAD * TORSO**2 and not (patch & garments.ornaments).any()
-        is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small
+        is_low_cloth = lb.commonest(garments.labels[patch]) in CLOTH and figure.below_hips[patch].mean() > 0
+        is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small or is_low_cloth
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
             yield from _fixed(f"prop {index}", body, support, patch, patch, piece)
 
@@ -137,7 +139,7 @@ def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: 
     covering, weights = (shape & (support.shown >= 0)).sum() / shape.sum(), support.weights[touched].mean(0)
     if name.startswith("bag"):
         before, front = float(ramp(covering, *_BEFORE_BODY)), depths[depths <= np.median(depths)]
-        yield from worn_bag(name, body, shape, pixels, lerp(np.median(depths), np.median(front), before), before)
+        yield from worn_bag(name, body, shape, pixels, float(lerp(np.median(depths), np.median(front), before)), before)
         return
     if covering > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)

@@ -84,10 +84,11 @@ def off_hue(figure: Figure, sample: Array, margin: float = 0.16) -> Array:
 def _mend_legs(figure: Figure, labels: Array) -> None:
     """Trousers are taken for a bag, and a leg in a slit for an arm."""
     legs, trousers = (np.any([figure.around(side.leg, reach) for side in sk.SIDES], 0) for reach in (0.08, 0.3))
-    patches, areas = patches_of(figure.showing(Label.BAG))
+    (patches, areas), worn = patches_of(figure.showing(Label.BAG)), figure.showing(Label.TROUSERS)
     for patch in (patches == index for index in np.flatnonzero(areas)):
-        # A bag that is held before the legs stands out beside them.
-        if area_of(patch & legs) > 0.3 * area_of(legs) and area_of(patch & ~trousers) < 0.05 * area_of(patch):
+        # A bag that is held before the legs stands out beside them, or has trousers of another colour below it.
+        is_within = area_of(patch & legs) > 0.3 * area_of(legs) and area_of(patch & ~trousers) < 0.05 * area_of(patch)
+        if is_within and (area_of(worn) < area_of(patch) / 2 or colour_step(figure, patch, worn) < _SAME_CLOTH):
             labels[patch] = Label.TROUSERS
     within_reach = np.any([figure.around(side.arm, 0.4) for side in sk.SIDES], 0)
     for side, leg in zip(sk.SIDES, lb.LEGS, strict=True):

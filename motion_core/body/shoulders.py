@@ -60,7 +60,7 @@ class Shoulder:
         moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING)
         moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
         shown = at(view.mannequin.garments.labels, view.mannequin.vertices[template.within(side.arm_part)])
-        is_bare = select(shown, SKIN).mean() > _BARE
+        is_bare = bool(select(shown, SKIN).mean() > _BARE)
         moves += np.outer(is_bare * near * ramp(length((offsets - _UNDERARM) * (1, 1, 0.4)), _UNDERARM_REACH, 0), _LEAN)
         trapezius = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0)
         moves[:, 1] -= _HUNCH * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
