@@ -45,6 +45,7 @@ _CONTINUED = 0.7  # torso lengths for which a half body goes on below the pictur
 _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.45  # factors on colour
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = (1.2, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
+_EAR_SHADE = 0.6  # more would make the ears of a pale face orange
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -178,7 +179,9 @@ def _by_arms(view: View) -> Array:
 def _tone(view: View, labels: Array, tucked: Array) -> Array:
     tone = np.ones((len(view.vertices), 2), np.float32)
     tone[view.pieces == 0] = view.mannequin.template.tone
-    tone[view.within(Part.HEAD, Part.NECK)] **= _FACE_SHADE[int(view.mannequin.garments.long_hair.any())]
+    on_head = np.flatnonzero(view.within(Part.HEAD, Part.NECK))
+    shade = _FACE_SHADE[int(view.mannequin.garments.long_hair.any())]
+    tone[on_head] **= lerp(shade, _EAR_SHADE, view.mannequin.template.ears[on_head, None])
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)

@@ -19,7 +19,8 @@ _COVERED = 0.5  # the share of the cloth that has them
 _AROUND, _EDGE = 0.5, 1.2  # of the spacing, within which a dot is compared with a disc; and that disc's blur
 _LIKE_DISC = (0.17, 0.21), (0.45, 0.8)  # their least correlation, by its radius over the spacing
 _GAIN = 1.15  # makes up for a texture's blur
-_SCATTER = 0.4  # 0.5 would also make up for those that were missed
+_GRAIN = 0.7  # the share of what a disc leaves unexplained that is not folds
+_SCATTER = 0.3  # 0.5 would also make up for those that were missed
 _APART = 3.6  # scales between two of them
 
 
@@ -28,6 +29,8 @@ class Dots(NamedTuple):
     step: Array  # [3]: from the ground's log colour to a dot's
     radius: float  # in torso lengths
     spacing: float
+    halo: float = 1  # how much wider a dot's hue is than its brightness, as compression leaves a small one
+    grain: float = 0  # of the cloth between them, in log colour
 
     @classmethod
     def of(cls, log: Array, cloth: Array) -> Dots | None:
@@ -41,8 +44,17 @@ class Dots(NamedTuple):
         rows = down / (self.spacing * np.sqrt(0.75))
         columns = across / self.spacing + np.rint(rows) / 2
         distances = self.spacing * np.hypot(columns - np.rint(columns), np.sqrt(0.75) * (rows - np.rint(rows)))
-        shares = ramp(distances - self.radius, _EDGE / TORSO, -_EDGE / TORSO)
-        return np.asarray((shares - shares.mean())[..., None] * self.step, np.float32)
+        light = self.step.mean()
+        detail = self.grain * _noise(distances.shape)[..., None] * np.ones(3)
+        for step, width in ((light, 1), (self.step - light, self.halo)):
+            shares = ramp(distances - width * self.radius, width * _EDGE / TORSO, -width * _EDGE / TORSO)
+            detail += (shares - shares.mean())[..., None] * step
+        return detail.astype(np.float32)
+
+
+def _noise(shape: tuple[int, ...]) -> Array:
+    noise = blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.9)
+    return np.asarray(noise / noise.std())
 
 
 def _at_scale(log: Array, cloth: Array, scale: float) -> Dots | None:
@@ -87,7 +99,12 @@ def _fitted(log: Array, places: Array, spacing: float, colour: Array) -> Dots | 
     # Those in shade, at a slant or not found at their middles are fainter than they are.
     steps = discs[best] @ patches / (discs[best] @ discs[best])
     step = steps[steps @ amounts[best] >= np.median(steps @ amounts[best])].mean(0)
-    return Dots(colour, _GAIN * step, radii[best] / TORSO, spacing / TORSO)
+    hues = amounts - amounts.mean(1, keepdims=True)
+    widest = best + length(hues[best:]).argmax()
+    hue = hues[widest] / length(discs[widest]) * length(step) / length(steps.mean(0))
+    grain = np.median((patches.mean(2) - np.outer(steps.mean(1), discs[best])).std(1))
+    step = _GAIN * (step.mean() + hue)
+    return Dots(colour, step, radii[best] / TORSO, spacing / TORSO, radii[widest] / radii[best], _GRAIN * grain)
 
 
 def _roundness(heights: Array) -> Array:

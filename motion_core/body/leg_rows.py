@@ -5,12 +5,14 @@ import numpy as np
 from ..common.arrays import Array, ramp
 from ..common.imaging import distance_to
 from ..parsing.labels import Label, commonest
+from .shoes import on_shoe
 from .swatch import SHOE, SKIN, Swatch
 from .trouser_hems import UNDERSIDE
 from .trousers import TrouserHem
 
 _NEAR = 0.25  # from the hem, within which the photo's labels are overruled
 _ON_SHOE = 1.79  # the height from which it lies on a shoe
+_TOPLINE = 0.165  # of a shoe, over the floor
 _RAGGED = (0.04, 0.07)  # from the hem, within which the photo's own would double it
 
 
@@ -27,11 +29,12 @@ def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
 
 
 def under_hem(foot: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
-    """A foot's `materials` [h, w], whose shoe goes on up inside a long hem. The photo's hem would be a tab on it."""
+    """A foot's `materials` [h, w], with an even top to its shoe. The photo's long hem would be a tab on that."""
     if not hem or hem.is_gathered or hem.height <= _ON_SHOE or SHOE not in materials:
         return materials
     foot.keep(ramp(distance_to(foot.materials == Label.TROUSERS), 2, 8))
-    return np.where(materials == Label.TROUSERS, SHOE, materials).astype(np.uint8)
+    is_low = on_shoe(foot.surface)[1] < _TOPLINE
+    return np.where((materials == Label.TROUSERS) & is_low, SHOE, materials).astype(np.uint8)
 
 
 def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:

@@ -20,6 +20,7 @@ from .projection import ROUND_PARTS, most_facing
 from .views import View
 
 _SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
+_TURNED = (0.25, 0.4)  # sines of a head's turn, between which its far eye comes to be too narrow to use
 _BOWED = (0.15, 0.25)  # sines, between which a chin comes to lie on the throat
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
@@ -32,7 +33,7 @@ class Photo:
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
-    veiled: Array  # float32 [V]: hair lies on the skin there, which is right from the front only
+    veiled: Array  # float32 [V]: hair lies on the skin there, or it is a far cheek, which holds in that view only
     by_jaw: Array  # float32 [V]: the part of that which is on the jaw and the neck, and the throat of a bowed head
     on_hands: Array  # float32 [2, V]: the left and the right
     overlaid: Array  # float32 [3, V]: the head, the left or the right arm lies on it or shades it
@@ -67,7 +68,7 @@ class Photo:
             corner=figure.box[:2],
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
             most_facing=facing,
-            veiled=veiled,
+            veiled=np.maximum(veiled, np.pad(body.far_cheek, shells) * ramp(abs(forward[0]), *_TURNED)),
             by_jaw=np.maximum(veiled * below_lips, under_jaw * ramp(forward[1], *_BOWED)),
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),
             overlaid=_overlaid(view),

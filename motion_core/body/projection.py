@@ -177,8 +177,7 @@ class Projector:
         """Slivers and small islands of the photo show as debris among made-up texels."""
         reach = self.density * TORSO
         swatch.owned *= ramp(wrapped_blur(swatch.owned, *[_SLIVER * reach] * 2), 0.35, 0.8)
-        island = _ISLAND * reach * (2 if swatch.name == "hair" else 1)  # whose strands show any break
-        swatch.trust *= ramp(wrapped_blur(swatch.trust, island, island), 0.1, 0.35)
+        swatch.trust *= ramp(wrapped_blur(swatch.trust, *[_ISLAND * reach] * 2), 0.1, 0.35)
         if swatch.name in (Part.TRUNK, *LEGS):
             swatch.owned *= touching(swatch.owned > 0.02, swatch.trust > 0.3)
 

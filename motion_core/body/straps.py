@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, from_nearest, grow, signed_distance, wrapped_blur
+from ..common.imaging import at, distance_to, from_nearest, grow, hull_of, signed_distance, touching, wrapped_blur
 from ..parsing.labels import commonest
 from .swatch import LOOSE, SKIN, Swatch
 
@@ -14,6 +14,7 @@ ARMPITS, NECK = -0.8, 0.19
 _SHOULDER = 0.25  # from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
+_SCOOP, _HULL_SIDE = (-1.1, -0.6), 400  # the heights of a neckline; and pixels in which its hull is drawn
 # In torso lengths.
 _BY_STRAP, _NOTCH = 0.06, 0.04
 _EVEN, _GROWTH, _BINDING = 0.022, 0.007, 0.018  # over which an edge is smoothed; how far it moves; and half its width
@@ -50,12 +51,23 @@ def bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float)
             materials[is_notch & (materials == SKIN)] = commonest(swatch.materials[tops])
 
 
+def _scoop(trunk: Swatch, is_skin: Array) -> Array:
+    """[h, w] bool: the hull of a neckline, which has no bump seen from the front."""
+    x, y, z = np.moveaxis(trunk.surface, -1, 0)
+    in_front = (z < 0) & (abs(x) < _SHOULDER) & (y > _SCOOP[0]) & (y < _SCOOP[1])
+    bare = touching(is_skin & in_front, abs(x) < NECK / 4)
+    if min(bare.any(0).sum(), bare.any(1).sum()) < 3 or abs(x[bare]).max() > 0.98 * _SHOULDER:  # or it has no straps
+        return bare
+    places = (_HULL_SIDE * np.dstack([x + 0.5, y + 1.5])).astype(np.float32)
+    return np.asarray(at(hull_of(places[bare], (_HULL_SIDE, _HULL_SIDE)), places) & in_front)
+
+
 def with_even_straps(trunk: Swatch, materials: Array, torso: float) -> Array:
     """`materials` [h, w] whose neckline and armholes are curves. Where the photo gives out, its labels are chewed."""
     is_skin = materials == SKIN
     if is_skin.all() or not is_skin.any():
         return materials
-    reach = _EVEN * torso
+    reach, is_skin = _EVEN * torso, is_skin | _scoop(trunk, is_skin)
     once = wrapped_blur(signed_distance(~is_skin), reach, reach)
     outside = 2 * once - wrapped_blur(once, reach, reach) - _GROWTH * torso  # one blur alone would wear a strap away
     shown = wrapped_blur(trunk.owned * trunk.trust, reach, reach)

@@ -14,6 +14,7 @@ _OTHER_CLOTH = (0.75, 0.55)  # from the repeat's mean colour
 _PATTERNED = (0.3, 0.5)  # of the repeat's strength, that the copied detail must have
 _OTHER_GARMENT = 0.45  # from any mixture of the stripes' log colours
 _FLANK, _PHASES = 0.9, 16  # how squarely an edge faces the camera at most; and places that are tried for stripes
+_RIM = 0.05  # torso lengths
 _WAVES, _WAVE_LENGTH = 0.006, 0.06  # torso lengths by which threads stray, and over which they do
 
 
@@ -27,7 +28,11 @@ def with_repeat(swatch: Swatch, base: Array, detail: Array, own: Array, repeat: 
     woven = repeat.detail(*_threads(swatch, torso))
     is_patterned = ramp(detail[behind].std() / woven.std(), *_PATTERNED)
     is_alike = ramp(abs(base - repeat.colour).max(2), *_OTHER_CLOTH)
-    return lerp(detail, woven, (own * blur(is_alike, 1) * is_patterned)[..., None]).astype(np.float32)
+    share = own * blur(is_alike, 1) * is_patterned
+    # The photo's rim has its pattern squeezed and its light on it, which would be a scar where the two meet.
+    inside = ramp(wrapped_blur(swatch.trust, _RIM * torso, _RIM * torso), 0.75, 0.97)
+    swatch.trust = swatch.trust * lerp(1, inside, share * ramp(swatch.facing, _FLANK, _FLANK - 0.1))
+    return lerp(detail, woven, share[..., None]).astype(np.float32)
 
 
 def _with_stripes(swatch: Swatch, base: Array, detail: Array, own: Array, stripes: LevelStripes, torso: float) -> Array:

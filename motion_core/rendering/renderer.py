@@ -12,7 +12,7 @@ from ..body.expression import UNMOVED, Expression
 from ..body.lips import Lips
 from ..body.skinning import Posture
 from ..body.sway import AT_REST, Sway
-from ..common.arrays import Array, Size, lerp, ramp
+from ..common.arrays import Array, Size, lerp, ramp, unit
 from ..common.imaging import Box
 from ..common.meshes import vertex_normals
 from ..motion.likeness import Likeness
@@ -45,6 +45,7 @@ _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder 
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
 _SLACKENING = (0.05, 0.7)  # and between which loose cloth comes to hang from it
 _LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
+_LOWERED_HAND = (-0.5, 0)  # how far a forearm points down
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
 
@@ -70,6 +71,7 @@ class Renderer:
         self._uv, self._is_solid, self._is_shown, self._charts = map(
             body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
         )
+        self._held = [np.flatnonzero(body.skin.bones[:, 0] == side.hold) for side in SIDES]
         self._hair = np.unique(body.faces[body.hair])
         self._in_mouth = body.features.lips.between(body.faces) if body.features else np.zeros(0, int)
         self._charts[len(body.faces) :] = ramps.OVERHANGS
@@ -134,7 +136,7 @@ class Renderer:
         if body.drape:
             body.drape.level_waist(normals, posture)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
-        points[:, 2] += _TUCK * scale * (body.locks.tucked(body.tucked, posture) if body.locks else body.tucked)
+        points[:, 2] += _TUCK * scale * self._tucked(posture)
         drawn = body.overhangs.placed(points, normals, posture, 1 - likeness, sway)
         stencil = Stencil(self._first_sheet, self._is_solid, self._uv, body.atlas.stencil, _LINING * scale)
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
@@ -145,6 +147,15 @@ class Renderer:
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
+
+    def _tucked(self, posture: Posture) -> Array:
+        """[V]. Beside a raised forearm a bag keeps its true depth, or it would seem to pass through that."""
+        body = self.body
+        tucked = body.locks.tucked(body.tucked, posture) if body.locks else body.tucked.copy()
+        for side, held in zip(SIDES, self._held, strict=True):
+            forearm = unit(posture.joints[side.hand] - posture.joints[side.forearm])
+            tucked[held] *= ramp(forearm[1], *_LOWERED_HAND)
+        return tucked
 
     def _likeness(self, parts: Likeness, nearness: Array) -> Array:
         """[V], from the bones' `nearness` [B], since keypoints hardly show a slight turn."""
