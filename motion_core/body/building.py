@@ -13,7 +13,7 @@ from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
 from .bends import Bend
-from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
+from .bones import ARMS, FEET, HANDS, HEAD, LEGS, SIDES, Part
 from .brims import Brimmed
 from .creases import Crease
 from .draping import Drape
@@ -44,8 +44,8 @@ _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is dr
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
 _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.45  # factors on colour
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
-_FACE_SHADE = (1.2, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
-_EAR_SHADE = 0.6  # more would make the ears of a pale face orange
+_FACE_SHADE = (1.1, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
+_THIN_SHADE = 0.65  # more would make a pale ear orange and a throat dirty
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
 
@@ -181,13 +181,15 @@ def _tone(view: View, labels: Array, tucked: Array) -> Array:
     tone[view.pieces == 0] = view.mannequin.template.tone
     on_head = np.flatnonzero(view.within(Part.HEAD, Part.NECK))
     shade = _FACE_SHADE[int(view.mannequin.garments.long_hair.any())]
-    tone[on_head] **= lerp(shade, _EAR_SHADE, view.mannequin.template.ears[on_head, None])
+    template = view.mannequin.template
+    is_thin = np.maximum(template.ears, ramp(template.weights[:, HEAD], 0.7, 0.3))
+    tone[on_head] **= lerp(shade, _THIN_SHADE, is_thin[on_head, None])
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)
     for own, other in (edges.T, edges.T[::-1]):  # it is dark inside a cuff, which would otherwise look closed
         tone[own[hands[own] & in_sleeve[other]]] = _IN_CUFF
-    template, hem = view.mannequin.template, view.mannequin.trouser_hem
+    hem = view.mannequin.trouser_hem
     tone[np.flatnonzero(rings_at_hem(template, hem)[1])] = _IN_CUFF
     # Between a long hem and its shoe there is only shade.
     tone[np.flatnonzero(below_hem(template, hem) & (labels[: len(template.parts)] == Label.TROUSERS))] = _UNDER_HEM

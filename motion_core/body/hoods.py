@@ -30,6 +30,7 @@ _LINING_REACH = 0.08
 _LINED = (0.2, 0.17)  # of the way down its chart
 # In the template's units.
 _RIM, _TIP = 0.075, -0.5  # its top and its lowest point, above the neckline
+_TUCK = -0.06  # as `Shell.tucked`; level with the neck, the two would be speckled
 _THICKNESS, _ROLL = 0.1, 0.02  # of the pouch, and what its rim adds
 
 
@@ -76,7 +77,7 @@ def hood(body: Mannequin) -> Shell | None:
     rings = places + TORSO * (fullness * (pouch + creases) - 0.006)[..., None] * normals
     alpha = ramp(abs(finely(rings)[1]), 1.15, 1.2) * np.ones((2, 1))
     unseen = np.zeros_like(body.figure.person)
-    return replace(lofted("hood", Label.UPPER_CLOTHES, rings, weights, alpha, unseen), lining=_lining(body))
+    return replace(lofted("hood", Label.UPPER_CLOTHES, rings, weights, alpha, unseen, _TUCK), lining=_lining(body))
 
 
 def _lining(body: Mannequin) -> Array | None:

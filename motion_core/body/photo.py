@@ -16,11 +16,13 @@ from ..rendering.textures import Texture
 from .armpits import in_armpit
 from .bones import ARMS, HANDS, HEAD, SIDES, Part
 from .figure import TORSO, cropped
+from .mannequin import Mannequin
 from .projection import ROUND_PARTS, most_facing
 from .views import View
 
 _SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
 _TURNED = (0.25, 0.4)  # sines of a head's turn, between which its far eye comes to be too narrow to use
+_BLACK, _THROAT_EDGES = np.float32(12), (0.18, 0.12)  # added before the logarithm; and in log colour
 _BOWED = (0.15, 0.25)  # sines, between which a chin comes to lie on the throat
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
@@ -39,6 +41,7 @@ class Photo:
     overlaid: Array  # float32 [3, V]: the head, the left or the right arm lies on it or shades it
     in_armpits: Array  # float32 [2, V]
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
+    plain_throat: float  # 1 if that has no sharp edges, which would show where the jaw has left them
     softness: float  # of its outline, in pixels
     light: Light
     ink: Ink | None
@@ -76,10 +79,18 @@ class Photo:
                 [np.pad(armpits * (side.sign * places[:, 0] > 0), shells) for side in SIDES], np.float32
             ),
             under_jaw=under_jaw,
+            plain_throat=_plain_throat(body),
             softness=edge_softness(subject.picture, subject.matte),
             light=view.mannequin.light,
             ink=figure.ink,
         )
+
+
+def _plain_throat(body: Mannequin) -> float:
+    throat = (body.under_jaw > 0.5) & (body.normals[:, 2] < -0.4) & (at(body.view[1], body.vertices) != Part.HEAD)
+    log = np.log(body.figure.colours[..., 1] + _BLACK)
+    edges = at(abs(blur(log, 1) - blur(log, 4)), body.vertices[throat])
+    return float(ramp(np.quantile(edges, 0.9), *_THROAT_EDGES)) if len(edges) else 0
 
 
 def _overlaid(view: View) -> Array:

@@ -40,7 +40,7 @@ _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its gl
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
-_SAME_THROAT = (0.4, 0.85)  # and for the jaw's shadow
+_SAME_THROAT = np.array([(0.85, 0.4), (0.6, 0.1)])  # and for a throat with a beard or a hard shadow, and a plain one
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
 _SLACKENING = (0.05, 0.7)  # and between which loose cloth comes to hang from it
@@ -143,7 +143,8 @@ class Renderer:
         points, copies = drawn[: len(points)].copy(), drawn[len(points) :]
         points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
-        staying = 1 - ramp(head, *_SAME_THROAT[::-1]) * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
+        throat_moved = ramp(head, *lerp(*_SAME_THROAT, body.photo.plain_throat))
+        staying = 1 - throat_moved * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
