@@ -143,7 +143,7 @@ class Renderer:
         points, copies = drawn[: len(points)].copy(), drawn[len(points) :]
         points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
-        throat_moved = ramp(head, *lerp(*_SAME_THROAT, body.photo.plain_throat))
+        throat_moved = ramp(head, *lerp(_SAME_THROAT[0], _SAME_THROAT[1], body.photo.plain_throat))
         staying = 1 - throat_moved * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
