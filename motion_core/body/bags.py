@@ -22,7 +22,7 @@ _SQUARENESS = 1.8
 _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
-_FULLNESS = (1.4, 0.5)  # of that, in a bag beside the body and in one that lies before it
+_FULLNESS = (1.0, 0.5)  # of that, in a bag beside the body and in one that lies before it
 _STRAP_TONE = 0.1  # a quantile of the bag's colours
 # Places on the template by which a strap passes.
 _OVER_SHOULDER = np.array(

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from ..common.arrays import Array, lerp, ramp, runs
 from ..common.imaging import at, distance_to, shelved, size_of
 from ..common.meshes import edges_of, smoothed
-from ..parsing.labels import SKIN, Label, select
+from ..parsing.labels import SKIN, select
 from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
@@ -28,6 +28,7 @@ from .measuring import armature_of
 from .overhangs import Overhangs, outer_cloth
 from .photo import Photo
 from .seat import Seat
+from .shoes import on_shoe
 from .shorts import Shorts
 from .shoulders import Shoulder
 from .skinning import Skin
@@ -42,7 +43,8 @@ BODY_VERSION = 2
 
 _TEXELS_PER_TORSO = (200, 380)  # of made-up surface; what the photo shows is drawn at its own resolution
 _CONTINUED = 0.7  # torso lengths for which a half body goes on below the picture, so that it can rise
-_IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.45  # factors on colour
+_IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.3  # factors on colour
+_OVER_SHOE = (0.14, 0.17)  # heights over the floor
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = (1.1, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
 _THIN_SHADE = 0.65  # more would make a pale ear orange and a throat dirty
@@ -192,7 +194,9 @@ def _tone(view: View, labels: Array, tucked: Array) -> Array:
     hem = view.mannequin.trouser_hem
     tone[np.flatnonzero(rings_at_hem(template, hem)[1])] = _IN_CUFF
     # Between a long hem and its shoe there is only shade.
-    tone[np.flatnonzero(below_hem(template, hem) & (labels[: len(template.parts)] == Label.TROUSERS))] = _UNDER_HEM
+    if hem and hem.reaches_shoe:
+        in_shade = below_hem(template, hem) * ramp(on_shoe(template.vertices[0])[1], *_OVER_SHOE)
+        tone[: len(in_shade)] = lerp(tone[: len(in_shade)], _UNDER_HEM, in_shade[:, None])
     if view.skirt and not view.mannequin.garments.is_coat:  # a squat shows what is under it
         heights = view.vertices[:, 1]
         is_under = (view.pieces == 0) * tucked * ramp(heights, *_CROTCH[:2]) * ramp(heights, *_CROTCH[:1:-1])

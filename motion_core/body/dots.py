@@ -19,8 +19,8 @@ _COVERED = 0.5  # the share of the cloth that has them
 _AROUND, _EDGE = 0.5, 1.2  # of the spacing, within which a dot is compared with a disc; and that disc's blur
 _LIKE_DISC = (0.17, 0.21), (0.45, 0.8)  # their least correlation, by its radius over the spacing
 _GAIN = 1.15  # makes up for a texture's blur
-_GRAIN = 0.7  # the share of what a disc leaves unexplained that is not folds
-_SCATTER = 0.3  # 0.5 would also make up for those that were missed
+_GRAIN = 0.45  # the share of what a disc leaves unexplained that is not folds
+_SCATTER = 0.4  # 0.5 would also make up for those that were missed
 _APART = 3.6  # scales between two of them
 
 

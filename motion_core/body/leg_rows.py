@@ -11,7 +11,6 @@ from .trouser_hems import UNDERSIDE
 from .trousers import TrouserHem
 
 _NEAR = 0.25  # from the hem, within which the photo's labels are overruled
-_ON_SHOE = 1.79  # the height from which it lies on a shoe
 _TOPLINE = 0.165  # of a shoe, over the floor
 _RAGGED = (0.04, 0.07)  # from the hem, within which the photo's own would double it
 
@@ -30,7 +29,7 @@ def keep_to_hem(leg: Swatch, hem: TrouserHem | None) -> None:
 
 def under_hem(foot: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
     """A foot's `materials` [h, w], with an even top to its shoe. The photo's long hem would be a tab on that."""
-    if not hem or hem.is_gathered or hem.height <= _ON_SHOE or SHOE not in materials:
+    if not hem or not hem.reaches_shoe or SHOE not in materials:
         return materials
     foot.keep(ramp(distance_to(foot.materials == Label.TROUSERS), 2, 8))
     is_low = on_shoe(foot.surface)[1] < _TOPLINE
@@ -44,7 +43,7 @@ def hemmed_leg(leg: Swatch, materials: Array, hem: TrouserHem | None) -> Array:
     past_cut = leg.surface[..., 1] - hem.cut
     is_below = past_cut > _RAGGED[1]
     below = leg.materials[seen] if (seen := is_below & (leg.owned > 0)).any() else materials[is_below]
-    under = commonest(below) if len(below) and hem.height <= _ON_SHOE else Label.TROUSERS
+    under = commonest(below) if len(below) and not hem.reaches_shoe else Label.TROUSERS
     at_hem = np.where(past_cut < 0.8 * UNDERSIDE, Label.TROUSERS, under)
     # One leg's hem may be higher in the photo, which would leave a bare band above the one that both are given.
     is_near = ((past_cut > -_NEAR / 2) | (materials == SKIN)) & (past_cut < _NEAR)

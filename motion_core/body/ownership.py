@@ -58,7 +58,9 @@ class Ownership:
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):
             pixels &= ~strays(figure, shell.pixels, shell.pixels)
-        if shell.name != "collar":  # which is often as white as a studio's wall
+        if shell.name == "collar":  # which is often as white as a studio's wall, and has the neck's colour inside
+            pixels &= ~grow(figure.showing(Label.FACE), 1.5 * RIM)
+        else:
             pixels &= ~grow(figure.backdrop, 1.5)
         return np.asarray(pixels)
 

@@ -14,6 +14,7 @@ ARMPITS, NECK = -0.8, 0.19
 _SHOULDER = 0.25  # from the middle
 _COLLARBONE = -0.93  # cloth that reaches this high on a bare shoulder is a strap
 _ARMHOLE = (-0.94, 0.22, 0.18)  # its height, and half its height and depth
+_TRAPEZIUS, _CORD = -1.17, 0.011  # its height; and half the width of a halter's cord
 _SCOOP, _HULL_SIDE = (-1.1, -0.6), 400  # the heights of a neckline; and pixels in which its hull is drawn
 # In torso lengths.
 _BY_STRAP, _NOTCH = 0.06, 0.04
@@ -49,6 +50,11 @@ def bare_shoulders(materials: Array, swatch: Swatch, known: Array, torso: float)
             # Behind, they run into the back without a notch.
             is_notch = (z > 0) & (wrapped_blur(materials != SKIN, _NOTCH * torso, _NOTCH * torso) > 0.5)
             materials[is_notch & (materials == SKIN)] = commonest(swatch.materials[tops])
+        elif outer < _SHOULDER:  # a halter hangs by a cord that no parser sees
+            apex = y[cloth].min() + 0.03
+            from_cord = abs(abs(x) - lerp(outer - _CORD, NECK + _CORD, ramp(y, apex, _TRAPEZIUS))) + (y - apex).clip(0)
+            materials[from_cord < _CORD] = commonest(swatch.materials[tops])
+            swatch.keep(ramp(from_cord, 1.5 * _CORD, 3 * _CORD))
 
 
 def _scoop(trunk: Swatch, is_skin: Array) -> Array:

@@ -26,6 +26,7 @@ _NARROWEST = 0.08  # less is a scrap of the label
 _TAPER = (0.3, 0.85)  # a hem is gathered if, against the cloth this far above it, it is narrower than that
 _SOCK, _STEP = 0.24, 0.78  # the longest that shows, and its greatest width against the cloth above it
 _KNEE = 0.95  # the height of its lower edge
+_ON_SHOE = 1.79  # the height from which a hem lies on a shoe
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
 _CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
 _BARE, _UNEVEN = 0.25, 0.12  # of leg below shorts and cropped trousers, and between their two hems
@@ -40,6 +41,10 @@ class TrouserHem(NamedTuple):
     @property
     def is_above_knee(self) -> bool:
         return self.height < _KNEE and not self.is_gathered
+
+    @property
+    def reaches_shoe(self) -> bool:
+        return self.height > _ON_SHOE and not self.is_gathered
 
     @property
     def cut(self) -> float:
