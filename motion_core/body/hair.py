@@ -48,6 +48,7 @@ _FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
 _JAW, _BY_JAW = 0.16, (0.2, 0.12)  # the longest curl under it; and distances from the chin within which that lies
 _RAGGED = (0.012, 0.032)  # the ends of straight hair, and of a wavy bob
+_UNEVEN = 0.13  # by which one long lock may end above another
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
@@ -303,8 +304,11 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     # It parts over each shoulder, so that no arm passes through it.
     parted = _parting(head, heights) + 0.012 * wisps
     alpha = alpha * np.where(parted > 0.05, ramp(abs(forward + _PARTED_AT) - parted, -0.04, 0.04), 1)
-    # A thinner lock would dangle as a loose piece.
-    alpha = grey_opening(alpha, (1, _THINNEST_LOCK // (1 + is_on_back) | 1), mode="wrap")
+    if is_on_back:  # its longest locks would all end at the shell's last ring
+        last = heights.max() - _UNEVEN * TORSO * ramp(wisps, -0.7, 0.9)
+        alpha = alpha * ramp(heights, last, last - 0.04 * TORSO)
+    else:  # under a bob, a thinner lock would dangle as a loose piece
+        alpha = grey_opening(alpha, (1, _THINNEST_LOCK), mode="wrap")
     if body.figure.ink:  # its line would go round every wisp
         alpha = ramp(wrapped_blur(alpha, *_FRAYING), 0.45, 0.55)
     else:  # a hairline has no tips

@@ -16,6 +16,7 @@ from .blemishes import armpit_creases, cloth_in_hair, fringe, glare, wall_in_hai
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
+from .relabelling import coloured_like
 from .strays import strays
 from .surface import Shell
 from .swatch import MATERIALS, SHOE, SKIN, TOPS
@@ -59,7 +60,8 @@ class Ownership:
         if shell.name.startswith("cuff"):
             pixels &= ~strays(figure, shell.pixels, shell.pixels)
         if shell.name == "collar":  # which is often as white as a studio's wall, and has the neck's colour inside
-            pixels &= ~grow(figure.showing(Label.FACE), 1.5 * RIM)
+            skin = figure.showing(Label.FACE)
+            pixels &= ~grow(coloured_like(figure, skin, shell.pixels) & grow(skin, 1.5 * RIM), 1)
         else:
             pixels &= ~grow(figure.backdrop, 1.5)
         return np.asarray(pixels)

@@ -72,3 +72,13 @@ def test_in_its_own_pose_nothing_is_drawn_outside_the_matte():
     (picture,) = drawn(source, source.subject.pose)
     is_opaque, matte = picture[..., 3] > 127, source.subject.matte > 0.4
     assert (is_opaque & ~grow(matte, 3)).sum() < 0.001 * matte.sum()
+
+
+def test_an_open_collar_does_not_close_over_the_shirt_in_it():
+    source = still("ai_half_man_denim.jpg")
+    poses = turned(source.subject.pose, np.array([25]))
+    (picture,), labels, torso = drawn(source, poses), labels_of(source, poses, 0), poses.body_sizes()[0]
+    rows, columns = np.nonzero(labels == Label.FACE)
+    throat, middle = rows.max(), int(np.median(columns[rows == rows.max()]))
+    red, _, blue = picture[throat + 2 : throat + int(0.06 * torso), middle, :3].T.astype(int)
+    assert (red > blue).all()
