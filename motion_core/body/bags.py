@@ -55,11 +55,11 @@ def holder(body: Mannequin, shape: Array) -> bones.Side | None:
     """The side whose hand shows at the top of a bag [H, W]."""
     places = places_of(shape)
     side, offsets = _nearest_hand(body, places[places[:, 1] <= np.quantile(places[:, 1], 0.3)])
-    highest = offsets[:, 1].min()
-    is_near = length(offsets).min() < _GRIP and highest > -_SHOULDER_STRAP
+    highest, gap = offsets[:, 1].min(), length(offsets).min()
+    is_near = gap < _GRIP and highest > -_SHOULDER_STRAP
     # A hand that lies on a bag from the side only steadies it on its shoulder strap.
     forearm = unit(np.subtract(*body.fit.posture.joints[[side.hand, side.forearm]]))
-    is_near &= length(offsets).min() > _IN_HAND or forearm[1] > _HANGING
+    is_near &= gap > _IN_HAND or forearm[1] > _HANGING
     return side if is_near and (side.hand_part not in body.hidden_parts or highest > 0) else None
 
 

@@ -22,12 +22,15 @@ _LONGEST_STREAK = 0.025
 _ARMPIT, _CREASE_WIDTH = 0.33, 0.045  # below the shoulders; and across
 
 
-def wall_in_hair(figure: Figure, hair: Array) -> Array:
-    """Near the outline, what has another hue than the `hair` further in, or is much lighter."""
+def foreign_to_hair(figure: Figure, hair: Array) -> Array:
+    """What has another hue than the `hair` near the outline or the clothes, and what is much lighter at the outline."""
     log, core = np.log(blur(figure.colours.mean(2), 0.7) + _BLACK), grow(hair, -2 * _FRINGE * TORSO)
     is_pale = hair & (log > spread(log[..., None], core)[..., 0] + _PALE) & core.any()
     is_pale = grow(grow(is_pale, _HAIR_EDGE * TORSO), 1 - _HAIR_EDGE * TORSO)
-    return np.asarray((is_pale | off_hue(figure, hair)) & (figure.depth_inside <= _HAIR_EDGE * TORSO))
+    is_other = off_hue(figure, hair)
+    wall = (is_pale | is_other) & (figure.depth_inside <= _HAIR_EDGE * TORSO)
+    straps = is_other & grow(figure.showing(*TOPS), _STRAP_REACH * TORSO)
+    return np.asarray(wall | straps)
 
 
 def fringe(figure: Figure) -> Array:
@@ -57,8 +60,3 @@ def armpit_creases(figure: Figure, labels: Array, arms: Array) -> Array:
     top, log = lb.select(labels, TOPS) & figure.person & grow(near, width), np.log(figure.colours.mean(2) + _BLACK)
     is_dark = cv2.morphologyEx(log, cv2.MORPH_BLACKHAT, np.ones((round(width),) * 2)) > _CREASE
     return np.asarray(grow(near & is_dark, 3) & (is_dark[top].sum() < _PLAIN[1] * top.sum()))
-
-
-def cloth_in_hair(figure: Figure, hair: Array) -> Array:
-    """A strap that passes under the ends of the `hair` is taken for more of it."""
-    return np.asarray(grow(figure.showing(*TOPS), _STRAP_REACH * TORSO) & off_hue(figure, hair))

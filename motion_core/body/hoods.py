@@ -83,9 +83,10 @@ def hood(body: Mannequin) -> Shell | None:
 def _lining(body: Mannequin) -> Array | None:
     """[3]: what shows beside the neck is a hood's inside."""
     figure = body.figure
-    neck = figure.showing(Label.FACE) & (body.view[1] == Part.NECK)
+    if not (neck := figure.showing(Label.FACE) & (body.view[1] == Part.NECK)).any():
+        return None
     beside = figure.showing(Label.UPPER_CLOTHES) & grow(neck, _LINING_REACH * TORSO) & ~grow(neck, 2)
-    beside &= figure.below_hips < np.median(figure.below_hips[neck]) if neck.any() else False
+    beside &= figure.below_hips < np.median(figure.below_hips[neck])
     return np.asarray(np.quantile(figure.colours[beside], _LIT, axis=0)) if beside.any() else None
 
 

@@ -12,7 +12,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from . import bones
-from .blemishes import armpit_creases, cloth_in_hair, fringe, glare, wall_in_hair
+from .blemishes import armpit_creases, foreign_to_hair, fringe, glare
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import TORSO
 from .mannequin import Mannequin
@@ -53,8 +53,7 @@ class Ownership:
             under = large_patches(figure.person & ~self.garments.skirt & ~carried & (figure.below_hips > 0), 0.5)
             pixels &= ~grow(under & self.garments.is_coat, 2 * RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
-            others = wall_in_hair(figure, shell.pixels) | cloth_in_hair(figure, shell.pixels) | grow(self._earrings, 2)
-            pixels &= ~grow(others, 2)
+            pixels &= ~grow(foreign_to_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):

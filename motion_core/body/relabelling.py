@@ -183,9 +183,10 @@ def _mend_bodice(figure: Figure, labels: Array) -> None:
     """One cloth is taken for a top in some places and for a dress in others, whose borders would become hems."""
     above_waist = figure.person & (figure.below_hips < -0.3)
     top, dress = ((labels == each) & above_waist for each in (Label.UPPER_CLOTHES, Label.DRESS))
-    border = top & grow(dress, 1)
+    if not (border := top & grow(dress, 1)).any():
+        return
     edges = cv2.morphologyEx(figure.colours, cv2.MORPH_GRADIENT, np.ones((5, 5)))
-    if border.any() and np.median(greatest(edges[border])) < _SAME_CLOTH:
+    if np.median(greatest(edges[border])) < _SAME_CLOTH:
         labels[top | dress] = lb.commonest(labels[top | dress])
 
 

@@ -55,9 +55,10 @@ def sandal(foot: Swatch, made_up: Array, ankle: Array, torso: float) -> Array | 
     colours = lerp(np.exp(foot_colours), np.exp(leather + sheen), straps[..., None]) - BLACK
     sole = np.log(made_up.clip(0) + BLACK)
     # What was seen of a sole may be the toes on it.
-    is_skin = ramp(abs(np.median(sole[~upper], 0) - bare).max(), *_LIKE_SKIN)
+    usual = np.median(sole[~upper], 0)
+    is_skin = ramp(abs(usual - bare).max(), *_LIKE_SKIN)
     # One of the straps' hue is of their leather, with the floor's shade on it.
-    sole += max(is_skin, keeps_hue(leather - np.median(sole[~upper], 0))) * (leather - np.median(sole[~upper], 0))
+    sole += max(is_skin, keeps_hue(leather - usual)) * (leather - usual)
     return np.asarray(np.where(upper[..., None], colours, np.exp(sole) - BLACK), np.float32)
 
 

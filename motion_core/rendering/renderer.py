@@ -75,7 +75,7 @@ class Renderer:
         )
         self._side_lit_face = body.skin.spread(np.arange(COUNT) == HEAD) * body.is_skin
         self._side_lit_face *= np.float32(ramp(abs(body.photo.light.side), *_SIDE_LIT))
-        self._held = [np.flatnonzero(body.skin.bones[:, 0] == side.hold) for side in SIDES]
+        self._held = [(side, own) for side in SIDES if len(own := np.flatnonzero(body.skin.bones[:, 0] == side.hold))]
         self._hair = np.unique(body.faces[body.hair])
         self._in_mouth = body.features.lips.between(body.faces) if body.features else np.zeros(0, int)
         self._charts[len(body.faces) :] = ramps.OVERHANGS
@@ -157,7 +157,7 @@ class Renderer:
         """[V]. Beyond a raised forearm a bag keeps its true depth, or it would seem to pass through that."""
         body = self.body
         tucked = body.locks.tucked(body.tucked, posture) if body.locks else body.tucked.copy()
-        for side, held in zip(SIDES, self._held, strict=True):
+        for side, held in self._held:
             forearm = unit(posture.joints[side.hand] - posture.joints[side.forearm])
             is_far = ramp(side.sign * posture.rotations[HIPS, 2, 0], *_FAR_SIDE)
             tucked[held] *= 1 - is_far * ramp(forearm[1], *_RAISED_HAND)
