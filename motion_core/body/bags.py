@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at, distance_to, grow, places_of
+from ..common.rotations import from_vector
 from ..parsing.labels import Label
 from . import bones
 from .figure import TORSO
@@ -23,6 +24,8 @@ _HANDLE_ENDS = ((0.45, 0.55), (0.87, 0.13))  # shares of the way round the mouth
 _SEWN_IN = 0.25  # of the way from the mouth to its middle, where a handle ends
 _DEPTH = 0.25  # half of it, over the width
 _FULLNESS = (1.0, 0.5)  # of that, in a bag beside the body and in one that lies before it
+_OUTWARD = np.radians(55)  # by which a bag beside the body is turned to lie on it
+_ON_HIP = 0.8  # of its skin weights
 _STRAP_TONE = 0.1  # a quantile of the bag's colours
 # Places on the template by which a strap passes.
 _OVER_SHOULDER = np.array(
@@ -47,6 +50,7 @@ _IN_HAND, _SMALL = 0.1, 0.65  # from a hand, to the nearest and the furthest par
 _ABOVE_HAND = (0.07, 0.45)  # the top of that; what ends lower hangs, and what reaches higher is on a strap
 _HALF_DEPTHS = (0.09, 0.17)
 _SHORTEST_HANDLE = 0.2
+_PRESSED = 0.05  # into the clothes that it lies on
 _IN_FIST = (0.08, 0.14)  # from the grip, within which the fingers close over a handle
 _HANDLES, _STRAP = 0.11, 0.016  # half the width of all handles together, and of one
 
@@ -110,15 +114,28 @@ def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: f
     weights = body.weights_near(hook, bones.Part.TRUNK) * np.isin(np.arange(bones.COUNT), bones.TRUNK_BONES)
     weights[bones.CHEST] += 1e-3
     weights /= weights.sum()
-    yield lofted(name, Label.BAG, rings, weights, np.ones((2, 2)), pixels & box)
     posture = body.fit.posture
-    aside = (rings[2].mean(0) - posture.joints[bones.HIPS]) @ posture.rotations[bones.CHEST, :, 0] / TORSO
+    sideways = posture.rotations[bones.CHEST, :, 0]
+    aside = (rings[2].mean(0) - posture.joints[bones.HIPS]) @ sideways / TORSO
+    lasting = _against_hip(rings, np.sign(aside * sideways[0]), 1 - before)
+    # Its weight keeps it on the hip when the chest leans.
+    on_hip = lerp(weights, np.eye(bones.COUNT)[bones.HIPS], _ON_HIP)
+    shell = lofted(name, Label.BAG, rings, on_hip, np.ones((2, 2)), pixels & box)
+    yield replace(shell, lasting=lasting.reshape(-1, 3))
     if abs(aside) > _CENTRAL:
-        strap, weights = _over_shoulder(body, rings[2], weights, np.sign(aside))
+        strap, weights = _over_shoulder(body, lasting[2], on_hip, np.sign(aside))
     else:  # its strap goes under a coat
         strap = _handle(rings[2], (0.3, 0.7), hook, _STRAP / 2)
     shell = lofted(f"{name} strap", Label.BAG, strap, weights, np.ones((2, 2)), np.zeros_like(pixels), _TUCK / 10)
     yield replace(shell, colour=np.quantile(body.figure.colours[pixels], _STRAP_TONE, axis=0))
+
+
+def _against_hip(rings: Array, sign: float, share: float) -> Array:
+    """A bag's rings [R, C, 3] on the side `sign` of x, turned so that its face looks outward and no arm meets it."""
+    middle = rings.mean((0, 1))
+    turned = (rings - middle) @ from_vector(np.array([0, sign * share * _OUTWARD, 0])) + middle
+    gap = (sign * turned[..., 0]).min() - (sign * rings[..., 0]).min() + share * _PRESSED * TORSO
+    return np.asarray(turned - (sign * gap, 0, 0))
 
 
 def _over_shoulder(body: Mannequin, mouth: Array, bag_weights: Array, sign: float) -> tuple[Array, Array]:

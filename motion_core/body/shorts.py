@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp, unit
+from ..common.arrays import Array, lerp, ramp, unit
 from .bones import LEGS, SIDES
 from .skinning import Posture
 from .trouser_hems import rings_at_hem
 from .views import View
 
-_REACH, _RIDING = 0.45, 0.14  # above the hem; and how far it rises
-_PRESSED = 0.6  # the share of its ease that the calf takes
+_REACH = 0.55  # above the hem
+# In front and behind.
+_RIDING = (0.1, 0.22)  # how far the hem rises
+_PRESSED = (0.5, 0.6)  # the share of its ease that it loses, to its own weight and to the calf
 _BENT = (0.6, -0.3)  # cosines between the thigh and the shin
 
 
@@ -31,7 +33,8 @@ class Shorts:
         is_cloth = body.template.within(*LEGS) & (above >= 0) & (above < _REACH)
         own = np.flatnonzero(is_cloth | rings_at_hem(body.template, hem)[1])
         ease = (view.vertices[own] - body.fit.vertices[own]) * (1, 0, 1)
-        moves = -_PRESSED * ramp(normals[own, 2:], -0.5, 0.6) * ease - (0, _RIDING, 0)
+        behind = ramp(normals[own, 2:], -0.5, 0.6)
+        moves = -lerp(*_PRESSED, behind) * ease - lerp(*_RIDING, behind) * (0, 1, 0)
         moves *= (1 - above[own, None] / _REACH).clip(0, 1)
         return cls(own, (places[own, 0] < 0).astype(int), moves.astype(np.float32))
 

@@ -154,13 +154,13 @@ class Renderer:
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
 
     def _tucked(self, posture: Posture) -> Array:
-        """[V]. Beyond a raised forearm a bag keeps its true depth, or it would seem to pass through that."""
+        """[V]. Beyond a raised forearm a bag falls back instead, or it would seem to pass through that."""
         body = self.body
         tucked = body.locks.tucked(body.tucked, posture) if body.locks else body.tucked.copy()
         for side, held in self._held:
             forearm = unit(posture.joints[side.hand] - posture.joints[side.forearm])
             is_far = ramp(side.sign * posture.rotations[HIPS, 2, 0], *_FAR_SIDE)
-            tucked[held] *= 1 - is_far * ramp(forearm[1], *_RAISED_HAND)
+            tucked[held] *= 1 - 2 * is_far * ramp(forearm[1], *_RAISED_HAND)
         return tucked
 
     def _likeness(self, parts: Likeness, nearness: Array) -> Array:
