@@ -34,7 +34,7 @@ _HOLLOW = ((-0.008, 0.14), 0.045)
 _FINE, _FINGER = 0.0028, 0.019  # half the width of a crease, and of a finger
 _WRINKLES, _KNUCKLE = 0.0075, 0.012  # their spacing over a joint, and how far they reach along the finger
 _NAIL_SIZE = np.array([0.0115, 0.016])  # half its width and its length
-_FROM_WRIST = (0.02, 0.08)  # over which markings begin, since the arm has none
+_FROM_WRIST = (0.02, 0.08)
 
 
 @cache
@@ -79,7 +79,12 @@ def hand_markings(swatch: Swatch, torso: float) -> Array:
         near = (abs(places[..., 0] - chain[2, 0]) < 2.5 * _FINGER) & (places[..., 1] > chain[0, 1])
         result[near] += _digit(places[near], chain, digit == 0)
     result += mottling(places.shape[:2], _ZOOM * torso)
-    return np.asarray(result * ramp(places[..., 1:2], *_FROM_WRIST), np.float32)
+    return np.asarray(result * past_wrist(swatch.surface)[..., None], np.float32)
+
+
+def past_wrist(points: Array) -> Array:
+    """[...] in 0–1, for the template's points [..., 3]. What is on a hand begins gradually, or it would be a glove."""
+    return ramp(_local(points)[..., 1], *_FROM_WRIST)
 
 
 def _palm(flat: Array) -> Array:

@@ -27,6 +27,7 @@ _LENGTHS, _MOST_DRIFT = (0.12, 0.5), 0.09  # of one, and how far it strays sidew
 _EYELETS = (-0.12, 0.2)  # below the shoulders
 _SPREAD, _ASYMMETRY = (0.03, 0.34), 0.05  # from the middle; and between the two
 _LINING_REACH = 0.08
+_FRONT_END = (1.4, 1.45)  # radians from the throat; further forward it would cover what is worn under it
 _LINED = (0.2, 0.17)  # of the way down its chart
 # In the template's units.
 _RIM, _TIP = 0.075, -0.5  # its top and its lowest point, above the neckline
@@ -75,7 +76,7 @@ def hood(body: Mannequin) -> Shell | None:
     creases = 0.008 * np.sin(17 * down + 2.5 * from_spine) * np.sin(np.pi * down)
     normals = gaussian_filter(normals, (2, 1, 0), mode=("nearest", "wrap", "nearest"))
     rings = places + TORSO * (fullness * (pouch + creases) - 0.006)[..., None] * normals
-    alpha = ramp(abs(finely(rings)[1]), 1.15, 1.2) * np.ones((2, 1))
+    alpha = ramp(abs(finely(rings)[1]), *_FRONT_END) * np.ones((2, 1))
     unseen = np.zeros_like(body.figure.person)
     return replace(lofted("hood", Label.UPPER_CLOTHES, rings, weights, alpha, unseen, _TUCK), lining=_lining(body))
 

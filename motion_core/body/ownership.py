@@ -26,7 +26,7 @@ RIM = 0.022 * TORSO
 
 _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of another colour
 # In torso lengths.
-_CHEST, _WAIST = -0.7, -0.45  # below the hips
+_CHEST, _WAIST, _CROTCH = -0.7, -0.45, 0.2  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
 _NECKLINE = 0.24  # round the neck
 _SPECK = 0.005  # squared
@@ -162,7 +162,8 @@ class Ownership:
         left, right = (grow(self.body.view[1] == leg, 2 * RIM) for leg in LEGS)
         carried = (self.body.arms_shown | self.figure.showing(*lb.ARMS) | self.garments.bag) & self._below_chest
         is_far_from_edge = grow(self.figure.in_picture, -0.25 * TORSO) | (not self.figure.is_cut_off)
-        return np.asarray(grow(carried, 1.5 * RIM) | left & right & is_far_from_edge)
+        between_legs = left & right & is_far_from_edge & (self.figure.below_hips > _CROTCH)
+        return np.asarray(grow(carried, 1.5 * RIM) | between_legs)
 
     @cached_property
     def _cuffs_on_hips(self) -> Array:

@@ -42,6 +42,7 @@ class Photo:
     in_armpits: Array  # float32 [2, V]
     under_jaw: Array  # float32 [V]: how far the photo has the jaw's shadow or the beard there
     plain_throat: float  # 1 if that has no sharp edges, which would show where the jaw has left them
+    fade: Array  # float32 [V]: a factor that the texture lacks, for the photo's own pose
     softness: float  # of its outline, in pixels
     light: Light
     ink: Ink | None
@@ -80,6 +81,7 @@ class Photo:
             ),
             under_jaw=under_jaw,
             plain_throat=_plain_throat(body),
+            fade=np.interp(figure.in_source(view.posed)[:, 1], np.arange(len(view.fade)), view.fade).astype(np.float32),
             softness=edge_softness(subject.picture, subject.matte),
             light=view.mannequin.light,
             ink=figure.ink,
@@ -99,4 +101,5 @@ def _overlaid(view: View) -> Array:
     arms = [(body.depths(side.arm_part, side.hand_part)[0] < FAR) | body.garments.bag for side in SIDES]
     overlaid = np.array([ramp(at(distance_to(each), view.posed), *_SHADED) for each in (head, *arms)], np.float32)
     overlaid[:, view.of_shell("hair")] = 1  # the background between its locks belongs to the whole photo alone
+    overlaid[:, view.of_shell("hood")] = 1  # which lies over other cloth than the photo's does
     return overlaid

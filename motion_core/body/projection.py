@@ -29,6 +29,7 @@ from .cheeks import clear_of_eyes
 from .collars import without_glare
 from .ears import on_ear
 from .figure import TORSO, area_of, cropped
+from .hands import past_wrist
 from .heads import scalp_of
 from .hoods import lined
 from .mannequin import Mannequin
@@ -109,6 +110,7 @@ class Projector:
         if part in HANDS:  # unless its points were found, its fingers are not where the photo's are
             is_found = body.figure.hands[HANDS.index(part)] is not None
             swatch.owned *= is_found * ramp(blur(swatch.owned, 0.02 * TORSO * self.density), 0.3, 0.9)
+            swatch.owned *= past_wrist(swatch.surface)
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.keep(sideways)

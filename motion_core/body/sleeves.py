@@ -10,6 +10,7 @@ from .bones import HANDS, SIDES, Side
 from .figure import TORSO, area_of
 from .mannequin import Mannequin
 from .swatch import SKIN, TOPS, Swatch
+from .tattoos import tattoo
 
 _KNOWN = 0.35  # the trust at which a texel says what is there, and little of its colour
 _END_ON = 0.85  # the foreshortening of a forearm
@@ -45,10 +46,12 @@ def keep_to_sleeve_and_skin(arms: list[Swatch], torso: float) -> None:
         fitting = ramp(signed_distance(fits), -0.1 * slant, -0.3 * slant)
         # A hand's skin is made up, so the photo's fades out before it.
         fitting *= np.where(skin, ramp((len(rows) - rows[:, None]) / torso, *_BARE_WRIST), 1)
+        if is_glimpse := (arm.trust * fitting * skin).sum() < _GLIMPSE * torso**2:
+            arm.tattoo = tattoo(arm, torso)
         arm.keep(fitting)
-        if (arm.trust * skin).sum() < _GLIMPSE * torso**2:  # it would be a patch of another tone
+        if is_glimpse:  # it would be a patch of another tone
             arm.owned *= ~skin
-            if (seen := skin & (arm.trust > 0)).any():  # and a tattoo on it would be a smudge
+            if (seen := skin & (arm.trust > 0)).any():
                 arm.colours[skin] = np.quantile(arm.colours[seen], 0.75, 0)
             arm.trust = np.where(skin, np.minimum(2 * arm.trust, _KNOWN), arm.trust)
 

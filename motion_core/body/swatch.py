@@ -36,6 +36,7 @@ class Swatch:
     default: Label  # the material if the photo shows none
     shaded: Array | float = 0  # in 0–1: the photo says what is there, but nothing of its colour
     painted: tuple[Array, Array] | None = None  # a mask, and the colour that it gets when all else is done
+    tattoo: Array | None = None  # [h, w, 3] in log colour, on skin that is made up
 
     @property
     def faces_front(self) -> bool:

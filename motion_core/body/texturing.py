@@ -134,6 +134,8 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     if swatch.name in (Part.HEAD, Part.NECK):
         log = thinned(swatch, base, detail, layout.materials == Label.HAIR, torso, is_long)
         log += _MOTTLING * shading * is_skin * mottling(layout.materials.shape, torso)
+    elif swatch.name in FEET:  # a sole runs slantwise over the texels
+        log = cv2.GaussianBlur(base + detail, (0, 0), 0.8)
     else:
         log = cv2.GaussianBlur(base, (0, 0), 1.6, sigmaY=0.8) + detail
     if swatch.name in (*ARMS, *LEGS) and is_skin.any():
@@ -205,6 +207,8 @@ def _with_photo(layout: Layout, made_up: Array) -> Array:
     if swatch.name in (*LEGS, *FEET):
         share = share * clear_of_ankle(swatch, layout.materials)
     colours = lerp(made_up, swatch.colours, share.clip(0, 1)[..., None])
+    if swatch.tattoo is not None:
+        colours = colours * np.exp(swatch.tattoo)
     if swatch.painted:
         mask, paint = swatch.painted
         return lerp(colours, paint, mask[..., None])

@@ -20,6 +20,7 @@ from .collars import collar, slim_in_collar
 from .cuffs import cuffs
 from .earrings import earrings
 from .easing import eased_weights
+from .fading import fade, without_fade
 from .figure import TORSO, Figure, misfit
 from .fitting import fit
 from .footwear import keep_off_leg, keep_straps_apart
@@ -66,10 +67,12 @@ class View:
     vertices: Array  # [V, 3] in the bind pose
     correctives: Array  # [V, 3]: added to them, they meet the whole outline
     charts: list[Chart]  # by `Part`, and then the shells'
+    fade: Array  # [H]: what was taken out of each row of the subject's colours
 
     @classmethod
     def of(cls, subject: Subject) -> View:
-        subject = replace(subject, colours=without_spill(subject))
+        faded = fade(subject)
+        subject = replace(subject, colours=without_fade(without_spill(subject), faded))
         template, figure = load_template(), Figure.of(subject)
         garments = Garments.of(figure)
         subject = replace(subject, colours=without_wisps(subject, figure, garments.long_hair))
@@ -103,7 +106,7 @@ class View:
         correctives = skin.unpose(np.vstack([mannequin.vertices, *trimmed]), fitted.posture) - vertices
         charts = unwrap(template, unfolded(template, vertices, hem), fitted.joints, fitted.posture.scale)
         charts += [shell.chart for shell in shells]
-        return cls(subject, mannequin, shells, skin, vertices, correctives, charts)
+        return cls(subject, mannequin, shells, skin, vertices, correctives, charts, faded)
 
     @cached_property
     def pieces(self) -> Array:
