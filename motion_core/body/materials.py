@@ -16,6 +16,7 @@ from .gloves import glove_colour
 from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
 from .leg_rows import hemmed_leg, under_hem
 from .mannequin import Mannequin
+from .neckbands import neckband
 from .neckline import round_the_neck
 from .pockets import cargo_pockets
 from .rolled_sleeves import sleeve_end
@@ -115,6 +116,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         is_under = (heights < np.interp(abs(angles), *_UNDER_COLLAR)) & (heights > _COLLAR_FOOT)
         is_bare = (swatch.owned > 0.5) & (swatch.materials == SKIN) & (swatch.facing > 0.3)
         materials[is_under & ~is_bare] = worn.collar
+    if swatch.name == Part.NECK and not worn.collar and not worn.is_sleeveless:
+        swatch.painted = neckband(swatch)
     if swatch.name in LEGS:
         _clothe_leg(materials, known, torso, worn)
         materials = hemmed_leg(swatch, materials, worn.trouser_hem)

@@ -1,0 +1,27 @@
+"""The rib of a crew neck, where it lies on the neck's chart and is too low for a collar's shell."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..common.arrays import Array, ramp
+from ..parsing.labels import select
+from .swatch import TOPS, Swatch
+
+_LEAST = 0.02  # of the chart, that the photo must show of it
+_FACING, _LIT = 0.25, 0.65  # how squarely it must be seen; and the quantile of its colours, some of which are shaded
+_EDGE = 0.15  # how much darker its rolled edge is
+
+
+def neckband(neck: Swatch) -> tuple[Array, Array] | None:
+    """As `Swatch.painted`. It goes round the back as high as it is at the sides."""
+    seen = (neck.owned > 0.5) & (neck.facing > _FACING)
+    cloth = seen & select(neck.materials, TOPS)
+    if cloth.mean() < _LEAST or not seen[-1].any():
+        return None
+    rows, columns = (np.arange(count) for count in cloth.shape)
+    heights = np.interp(columns, columns[seen[-1]], cloth.sum(0)[seen[-1]])
+    unseen = ~seen[-1] & ~seen[-1, ::-1]
+    heights = gaussian_filter1d(np.where(unseen, (heights + heights[::-1]) / 2, heights), len(columns) / 60, mode="wrap")
+    inside = heights - rows[::-1, None] - 1
+    shade = 1 - _EDGE * ramp(inside, len(rows) / 12, 0)
+    return ramp(inside, -1, 1), np.quantile(neck.colours[cloth], _LIT, axis=0) * shade[..., None]
