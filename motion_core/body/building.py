@@ -69,6 +69,7 @@ class Body:
     is_solid: Array  # bool [F]: the stencil cuts no hole in it
     is_shown: Array  # bool [F]: the photo shows all of it
     hair: range  # the faces of long hair
+    hair_softness: float  # of its edges: 1 for loose strands, and 0 for braids
     skin: Skin
     overhangs: Overhangs
     bends: list[Bend]
@@ -121,6 +122,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         is_solid=share_within(atlas.stencil > _OPAQUE, uv[kept]) == 1,
         is_shown=share_within(atlas.owned, uv[kept]) == 1,
         hair=range(*next(iter(runs(view.of_shell("hair")[view.faces[kept, 0]])), (0, 0))),
+        hair_softness=1 - view.mannequin.garments.corded,
         skin=view.skin,
         overhangs=overhangs,
         bends=Bend.all_of(template),

@@ -11,6 +11,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..pose.estimators import face
 from .checks import Check
+from .cords import cordedness
 from .dots import Dots
 from .figure import TORSO, Figure, area_of
 from .ornaments import ornaments_in
@@ -44,6 +45,7 @@ class Garments:
     long_hair: Array
     waves: float  # in it, from 0 to 1
     thin_locks: Array  # the clothes show through them
+    corded: float  # from 0 to 1, for braids
     covered_ears: list[bool]  # the left and the right, by hair or a hat
     hat: Array
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
@@ -72,6 +74,7 @@ class Garments:
         ornaments |= touching(tips, ornaments)
         is_long &= not creature_head.any()
         long_hair = hair & ~ornaments & is_long
+        thin = thin_locks(figure) & is_long
         return cls(
             labels,
             skirt,
@@ -80,7 +83,8 @@ class Garments:
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             long_hair,
             waviness(figure, long_hair),
-            thin_locks(figure) & is_long,
+            thin,
+            cordedness(thin) * (not figure.ink),
             _covered_ears(figure),
             hat,
             ornaments,

@@ -15,9 +15,10 @@ from . import bones
 from .bare_ears import behind_bare_ears, round_bare_ears
 from .bones import ARMS, Part
 from .brims import Brimmed
+from .cords import cord_alpha
 from .figure import TORSO, area_of
 from .headwear import ON_HEAD, domed_levels, domed_spans
-from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, soft, symmetric_radii
+from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, ring_angles, soft, symmetric_radii
 from .mannequin import Mannequin
 from .relabelling import colour_step
 from .surface import Hanging, Shell
@@ -33,6 +34,7 @@ _WIDEST = 1.4  # of the head's width, to which it goes on there
 _EVENING = 0.8  # the share of the way to symmetry
 _BLUNT = 0.5  # the share of its narrowing that a bob does without
 _THINNEST_LOCK = 5 * FINE + 1  # texels of alpha
+_TIPS_THIN = 1.5  # as `cord_alpha` takes it
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -309,11 +311,20 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
         alpha = alpha * ramp(heights, last, last - 0.04 * TORSO)
     else:  # under a bob, a thinner lock would dangle as a loose piece
         alpha = grey_opening(alpha, (1, _THINNEST_LOCK), mode="wrap")
+    if body.garments.corded:
+        alpha = alpha * cord_alpha(body.garments.corded * _thinness(body, head, places, heights))
     if body.figure.ink:  # its line would go round every wisp
         alpha = ramp(wrapped_blur(alpha, *_FRAYING), 0.45, 0.55)
     else:  # a hairline has no tips
         alpha = lerp(alpha, _frayed(alpha), ramp(heights, head.brow, head.brow + 0.12 * TORSO))
     return np.asarray(alpha * (1 - _before_the_face(body, places)))
+
+
+def _thinness(body: Mannequin, head: _Head, places: Array, heights: Array) -> Array:
+    """[h, w]: 1 where the photo's hair is seen through, and at the tips all round."""
+    seen_through = between(blur(grow(body.garments.thin_locks, _LOCK * TORSO), _LOCK * TORSO), places)
+    in_front = ramp(np.cos(ring_angles(heights.shape[1])), -0.4, 0.2)
+    return np.maximum(seen_through * in_front, ramp(heights, head.chin + _RESTS * TORSO, heights.max()) ** 2 * _TIPS_THIN)
 
 
 def _before_the_face(body: Mannequin, places: Array) -> Array:

@@ -7,6 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import blur, wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
+from .cords import cord_shading
 from .ears import on_sideburn
 from .materials import Worn
 from .swatch import SKIN, Swatch
@@ -36,6 +37,8 @@ def strands(swatch: Swatch, torso: float, seen: Array, worn: Worn) -> Array:
     """[h, w, 1] of detail, with the contrast of the log colours `seen` [N, 3]."""
     if worn.has_long_hair:
         field = tresses(swatch.trust.shape, torso, worn.waves * (swatch.name == "hair"))
+        if worn.corded and swatch.name == "hair":
+            field = lerp(field, cord_shading(field.shape), worn.corded)
     else:
         shade = _SHEEN * (ramp(np.arange(len(swatch.trust))[:, None] / torso, 0.15, 0.6) - 0.5)
         field = _tufts(swatch, torso) - shade / _MOST_CONTRAST

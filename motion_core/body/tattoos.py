@@ -10,7 +10,7 @@ from .tones import BLACK
 _GREYER = (0.05, 0.18)  # in log colour: how much more red than blue ink takes off skin; shade takes more blue
 _DEEPER = 1.3  # since made-up skin is paler than the lit skin round it
 _NEUTRAL = 0.3  # of its hue, which that skin would turn blue
-_FACING = (0.15, 0.4)
+_FACING, _SQUARELY = (0.15, 0.4), 0.65
 # In torso lengths.
 _STROKE, _EDGE = 0.008, 0.012
 _SHORTEST = 0.085  # along the arm; a watch or a bracelet is shorter
@@ -30,5 +30,6 @@ def tattoo(arm: Swatch, torso: float) -> Array | None:
     shown = ramp(wrapped_blur(seen, *[_EDGE * torso] * 2), 0.5, 0.9) * ramp(arm.facing, *_FACING)
     greyer = wrapped_blur(np.median(redness[lit]) - redness, *[_STROKE * torso] * 2)
     ink = shown * ramp(greyer, *_GREYER)
-    inked_rows = grow((ink > 0.5) & (steps[..., 0] < -_GREYER[1]), -1).any(1)
+    is_sure = (arm.owned > 0.3) & (arm.facing > _SQUARELY)  # at an arm's edge, it is what lies beside it
+    inked_rows = grow(is_sure & (ink > 0.5) & (steps[..., 0] < -_GREYER[1]), -1).any(1)
     return np.asarray(_DEEPER * ink[..., None] * steps, np.float32) if inked_rows.sum() > _SHORTEST * torso else None

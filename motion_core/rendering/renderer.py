@@ -201,7 +201,8 @@ class Renderer:
         shader.shade(table, scene.buffer.keys, *textures, edge_step, pixels, planes)
         if body.hair and not body.photo.ink:
             box = Box.around(scene.points[self._hair], 2).inside((width, height))
-            soften_hair(pixels, scene.buffer, body.hair, box, _HAIR_BLUR * posture.scale * (1 - min(likeness)))
+            deviation = _HAIR_BLUR * body.hair_softness * posture.scale * (1 - min(likeness))
+            soften_hair(pixels, scene.buffer, body.hair, box, deviation)
         if body.photo.ink:
             pixels = body.photo.ink.drawn(pixels, scene.buffer, posture.scale, 1 - min(likeness))
         elif not plane_count and trails.any():
