@@ -17,6 +17,8 @@ _WARMER = (0.12, 0.06)  # log red over blue, against the cheeks: shaded skin gai
 _DEPTH, _STUBBLE = 0.45, 0.12  # its share of that darkness, and its contrast against that
 _LIT_CHEEK = 0.3  # of the step between them, by which both are lighter: a face is known by its lit side
 _BY_EYES = (0.008, 0.02)  # on the template
+_RIDGE = (0.022, 0.012)  # and distances from the middle of its nose
+_NOSE_LINE = 0.03  # the widest, in torso lengths
 _TONE_REACH, _ASYMMETRY, _JOIN = (0.025, 0.04), 0.012, 0.014  # in torso lengths
 
 
@@ -46,6 +48,15 @@ def smooth_over(head: Swatch, own_trust: Array, torso: float) -> None:
     is_doubtful = ramp(wrapped_blur(own_trust, reach, reach), 0.97, 0.75) * ramp(sums[..., 3], 0, 0.1)
     share = is_doubtful * _featureless(head.surface) * (head.materials == SKIN)
     head.colours = lerp(head.colours, sums[..., :3] / (sums[..., 3:] + 1e-6), share[..., None]).astype(np.float32)
+
+
+def clear_the_nose(head: Swatch, torso: float) -> None:
+    """On a turned face, the far side's shade lies along the ridge of the nose. From elsewhere it is a scar."""
+    landmarks, (x, y, _) = load_template().landmarks[0], np.moveaxis(head.surface, -1, 0)
+    eyes, tip = landmarks[[face.LEFT_EYE[0], face.NOSE_TIP], 1]
+    on_ridge = ramp(abs(x), *_RIDGE) * ramp(y, eyes - 0.03, eyes - 0.01) * ramp(y, tip + 0.005, tip - 0.005)
+    closed = cv2.morphologyEx(head.colours, cv2.MORPH_CLOSE, np.ones((1, round(_NOSE_LINE * torso) | 1)))
+    head.colours = lerp(head.colours, closed, (on_ridge * (head.materials == SKIN))[..., None]).astype(np.float32)
 
 
 def _featureless(surface: Array) -> Array:

@@ -40,5 +40,7 @@ def _cords(shape: tuple[int, ...]) -> tuple[Array, Array]:
     """[h, w] each: the cord's number, and the place across it in −1…1. They are the same at any size."""
     coarse = gaussian_filter(np.random.default_rng(0).standard_normal((_COUNT, _COUNT)), (6, 1.5), mode="wrap")
     rows, columns = ((np.arange(count) + 0.5) / count * _COUNT for count in shape)
-    places = columns + _WANDERING * map_coordinates(coarse / coarse.std(), np.meshgrid(rows, columns, indexing="ij"), order=1, mode="grid-wrap")
+    places = columns + _WANDERING * map_coordinates(
+        coarse / coarse.std(), np.meshgrid(rows, columns, indexing="ij"), order=1, mode="grid-wrap"
+    )
     return np.floor(places).astype(int) % _COUNT, 2 * (places % 1) - 1

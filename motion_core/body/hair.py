@@ -18,7 +18,19 @@ from .brims import Brimmed
 from .cords import cord_alpha
 from .figure import TORSO, area_of
 from .headwear import ON_HEAD, domed_levels, domed_spans
-from .lofting import ANGLES, FINE, Upright, clear_of, ellipses, finely, lofted, mesh_spans, ring_angles, soft, symmetric_radii
+from .lofting import (
+    ANGLES,
+    FINE,
+    Upright,
+    clear_of,
+    ellipses,
+    finely,
+    lofted,
+    mesh_spans,
+    ring_angles,
+    soft,
+    symmetric_radii,
+)
 from .mannequin import Mannequin
 from .relabelling import colour_step
 from .surface import Hanging, Shell
@@ -325,7 +337,9 @@ def _thinness(body: Mannequin, head: _Head, places: Array, heights: Array) -> Ar
     """[h, w]: 1 where the photo's hair is seen through, and at the tips all round."""
     seen_through = between(blur(grow(body.garments.thin_locks, _LOCK * TORSO), _LOCK * TORSO), places)
     in_front = ramp(np.cos(ring_angles(heights.shape[1])), -0.4, 0.2)
-    return np.maximum(seen_through * in_front, ramp(heights, head.chin + _RESTS * TORSO, heights.max()) ** 2 * _TIPS_THIN)
+    return np.maximum(
+        seen_through * in_front, ramp(heights, head.chin + _RESTS * TORSO, heights.max()) ** 2 * _TIPS_THIN
+    )
 
 
 def _before_the_face(body: Mannequin, places: Array) -> Array:

@@ -3,14 +3,22 @@
 import numpy as np
 
 from ..common.arrays import Array, length, ramp
+from ..common.imaging import wrapped_blur
 from . import bones
 from .markings import CREASE, FLUSH, PALE, spot
-from .swatch import Swatch
+from .swatch import SKIN, Swatch
 from .template import load_template
 
 _KNEE_LINES, _LINE = (-0.012, 0.012), 0.005  # the heights of the creases behind a knee, and half their width
 _HOLLOW, _TENDON = np.array([0.045, 0.08]), 0.06  # half its width and height; and how far aside the tendons run
 _ELBOW = 0.055
+_FEATHER = (0.035, 0.025)  # torso lengths, across and along
+
+
+def feather_skin(limb: Swatch, materials: Array, torso: float) -> None:
+    """The photo's skin runs out gradually, since an edge on a bare limb looks like a scar. `torso` is in texels."""
+    inside = ramp(wrapped_blur(limb.owned, *np.multiply(_FEATHER, torso)), 0.5, 1)
+    limb.owned = np.where(materials == SKIN, limb.owned * inside, limb.owned)
 
 
 def limb_markings(swatch: Swatch) -> Array:

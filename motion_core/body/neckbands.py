@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, lerp, ramp
 from ..parsing.labels import select
 from .swatch import TOPS, Swatch
 
 _LEAST = 0.02  # of the chart, that the photo must show of it
 _FACING, _LIT = 0.25, 0.65  # how squarely it must be seen; and the quantile of its colours, some of which are shaded
+_SIDES = (0.08, 0.16)  # turns from the throat
 _EDGE = 0.15  # how much darker its rolled edge is
 
 
@@ -20,8 +21,10 @@ def neckband(neck: Swatch) -> tuple[Array, Array] | None:
         return None
     rows, columns = (np.arange(count) for count in cloth.shape)
     heights = np.interp(columns, columns[seen[-1]], cloth.sum(0)[seen[-1]])
-    unseen = ~seen[-1] & ~seen[-1, ::-1]
-    heights = gaussian_filter1d(np.where(unseen, (heights + heights[::-1]) / 2, heights), len(columns) / 60, mode="wrap")
+    # At the sides it is seen at a slant, and would rise in a tab.
+    even = gaussian_filter1d(np.minimum(heights, heights[::-1]), len(columns) / 16, mode="wrap")
+    heights = lerp(heights, even, ramp(abs(columns / len(columns) - 0.5), *_SIDES))
+    heights = gaussian_filter1d(heights, len(columns) / 60, mode="wrap")
     inside = heights - rows[::-1, None] - 1
     shade = 1 - _EDGE * ramp(inside, len(rows) / 12, 0)
     return ramp(inside, -1, 1), np.quantile(neck.colours[cloth], _LIT, axis=0) * shade[..., None]

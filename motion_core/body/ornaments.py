@@ -4,14 +4,17 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from ..common.arrays import Array, length, unit
-from ..common.imaging import at, blur, grow, touching
+from ..common.imaging import at, blur, grow, places_of, touching
 from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
 from .relabelling import coloured_like, off_hue, without_specks
+from .swatch import CLOTH
 
+_PERCHED = 0.3  # of a face's width from its middle: a hat reaches further on both sides
 _FRONTAL = 0.3  # the sine of a head's turn, below which its two sides can be compared
 # In torso lengths.
 _LOPSIDED, _ROOT = 0.01, 0.045  # beyond the other side's outline; and how far a bun goes on inside that
+_TRIMMING = 0.09  # from a perched hat, within which the parser takes it for hair
 _THINNEST_BUN, _TALLEST_BUN = 0.035, 0.36  # half its width, and its height; a taller crescent is hair that is turned
 
 
@@ -26,6 +29,27 @@ def ornaments_in(figure: Figure, hair: Array, ear_level: float) -> Array:
     skull = grow(grow(solid, -1.4 * radius), 1.4 * radius + 1.5)
     roots = hair & ~skull & grow(jutting, 0.08 * TORSO) & (figure.below_hips < ear_level)
     return np.asarray(roots | _side_bun(figure, hair) | _with_unlike_hair(figure, hair, jutting, ear_level))
+
+
+def is_perched(figure: Figure, hat: Array) -> bool:
+    """Whether a hat sits on one side of the crown, and covers little of it."""
+    if figure.face is None or not hat.any():
+        return False
+    left, right = figure.face[[face.LEFT_EAR, face.RIGHT_EAR], :2]
+    across = (places_of(hat) - (left + right) / 2) @ (left - right) / length(left - right) ** 2
+    return bool(min(across.max(), -across.min()) < _PERCHED)
+
+
+def fascinator(figure: Figure, hat: Array, hair: Array) -> tuple[Array, Array]:
+    """A perched `hat` with what the parser takes for hair or clothes, and apart from it its feathers."""
+    assert figure.face is not None
+    above = figure.person & (figure.below_hips < at(figure.below_hips, figure.face[face.FOREHEAD]))
+    rest = hair & ~grow(hat, _TRIMMING * TORSO)
+    unlike = figure.showing(*CLOTH) | hair & ~rest & (blur(~coloured_like(figure, rest, hat), 1.5) > 0.6) & rest.any()
+    whole = touching(hat | unlike & above, hat)
+    solid = grow(grow(whole, -_THINNEST_BUN * TORSO), _THINNEST_BUN * TORSO + 1) & whole
+    feathers = touching(whole & ~solid & ~grow(hair & ~whole, 2), ~grow(solid, _ROOT * TORSO))
+    return (solid, grow(feathers, _ROOT * TORSO) & whole) if solid.any() else (hat, solid)
 
 
 def _with_unlike_hair(figure: Figure, hair: Array, jutting: Array, ear_level: float) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, blur, distance_to, grow
 from ..pose import skeleton as sk
 from ..pose.estimators import face
@@ -23,6 +23,7 @@ from .views import View
 _SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
 _TURNED = (0.25, 0.4)  # sines of a head's turn, between which its far eye comes to be too narrow to use
 _BLACK, _THROAT_EDGES = np.float32(12), (0.18, 0.12)  # added before the logarithm; and in log colour
+_NOSTRILS, _NOSTRIL_FACING = (0.09, 0.07), 0.45  # on the template, from the tip of the nose; and a cosine
 _BOWED = (0.15, 0.25)  # sines, between which a chin comes to lie on the throat
 _ENLARGED_BELOW = 400  # pixels of torso, below which it gets an enlarged mip level
 
@@ -35,6 +36,7 @@ class Photo:
     corner: tuple[int, int]
     places: Array  # float32 [V, 2]: where each vertex lies in it
     most_facing: Array  # float32 [V]: how squarely it counts as seen, at most
+    least_facing: Array  # float32 [V]: and at least; made-up skin beside a nostril would be a pale ring
     veiled: Array  # float32 [V]: hair lies on the skin there, or it is a far cheek, which holds in that view only
     by_jaw: Array  # float32 [V]: the part of that which is on the jaw and the neck, and the throat of a bowed head
     on_hands: Array  # float32 [2, V]: the left and the right
@@ -67,11 +69,13 @@ class Photo:
         armpits = in_armpit(places) * body.template.within(Part.TRUNK, *ARMS)
         under_jaw, forward = np.pad(body.under_jaw, shells), -body.fit.posture.rotations[HEAD, :, 2]
         below_lips = np.pad(ramp(places[:, 1] - body.template.landmarks[0, face.LIPS, 1], -0.02, 0.02), shells)
+        to_nose = length(places - body.template.landmarks[0, face.NOSE_TIP])
         return cls(
             texture=Texture.of(pixels, enlarge=subject.pose.body_sizes()[0] < _ENLARGED_BELOW),
             corner=figure.box[:2],
             places=(figure.in_source(view.posed)[:, :2] - figure.box[:2] - 0.5).astype(np.float32),
             most_facing=facing,
+            least_facing=np.pad(lerp(-1, _NOSTRIL_FACING, ramp(to_nose, *_NOSTRILS)), shells, constant_values=-1),
             veiled=np.maximum(veiled, np.pad(body.far_cheek, shells) * ramp(abs(forward[0]), *_TURNED)),
             by_jaw=np.maximum(veiled * below_lips, under_jaw * ramp(forward[1], *_BOWED)),
             on_hands=np.array([view.within(hand) for hand in HANDS], np.float32),

@@ -8,7 +8,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import distance_to, from_nearest
 from ..parsing.labels import Label
 from .bones import FEET, SIDES, Part
-from .cheeks import even_out, smooth_over
+from .cheeks import clear_the_nose, even_out, smooth_over
 from .footwear import has_straps
 from .swatch import SKIN, Swatch
 
@@ -35,6 +35,7 @@ def lend_to_twins(swatches: list[Swatch], torso: float) -> None:
     own_trust = head.trust
     _lend(head, head, ~is_hair | is_hair[:, ::-1])
     smooth_over(head, np.where(own_trust < 0.05, own_trust[:, ::-1], own_trust), torso)
+    clear_the_nose(head, torso)
     _mirror_straps(swatches[Part.TRUNK])
     for side in SIDES:
         if not swatches[side.hand_part].trust.any():

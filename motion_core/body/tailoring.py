@@ -29,7 +29,7 @@ _POCKET = (0.15, 0.02), (0.075, 0.075)  # its middle, and half its width and hei
 _YOKE = -0.98  # a height
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
 _UNTUCKED, _RUNNING_OUT = -0.1, (0.12, 0.4)  # below which a top hangs over it; and over which the folds of each fade
-_TROUSER_SEAM = 0.03  # behind the top's, or the two would look like one garment
+_SIDE_SEAM = (-0.9, -0.4, 0.2, 0.6, 1.1), (-0.03, -0.08, -0.04, -0.02, 0.06)  # heights, and its depth there
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 
@@ -103,7 +103,7 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
     if swatch.name not in (Part.TRUNK, *LEGS):
         return np.zeros(materials.shape, np.float32)
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
-    distance = abs(z - np.median(z, 1, keepdims=True) - _TROUSER_SEAM * (materials == Label.TROUSERS))
+    distance = abs(z - np.interp(y, *_SIDE_SEAM))
     if swatch.name == Part.TRUNK:
         distance += worn.has_coat  # it would end at the waist
         patch = np.maximum(

@@ -14,8 +14,8 @@ from .collars import edging, rolled
 from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .hands import hand_markings
-from .headwear import woven
-from .limbs import limb_markings
+from .headwear import repeated_round, woven
+from .limbs import feather_skin, limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
 from .openings import down_the_opening
@@ -90,6 +90,8 @@ def complete(
         if layout.swatch.name in ROLLS:
             roll = roll_colours(detail.shape[:2], worn.shades[layout.swatch.name], *_roll_tones(layouts, bases), torso)
             base, detail = 0 * base, detail + roll
+        if layout.swatch.name in (*ARMS, *LEGS):
+            feather_skin(layout.swatch, layout.materials, torso)
         made_up = _made_up(layout, base, detail, torso, worn, shading)
         if layout.swatch.name in _TAILORED:
             end_print_sharply(layout.swatch, detail, torso)
@@ -143,7 +145,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     if swatch.name == "collar":
         log = log + shading * edging(swatch)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
-        log = woven(swatch, layout.log, torso)
+        log = (repeated_round if worn.has_fascinator else woven)(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does

@@ -84,7 +84,10 @@ class Renderer:
             self._unshaded[body.drape.at_waist] = np.maximum(body.drape.waist_shares, 1 - body.photo.light.strength)
         self._photo_rises = body.armature.posture.arm_rises()
         photo = self._scene(body.armature.posture, body.armature.pose.canvas, Likeness(1, 1, 1, 1, 1), AT_REST, UNMOVED)
-        self._photo_normals, self._photo_facing = photo.normals, -photo.normals[:, 2]
+        self._photo_normals, self._photo_facing = (
+            photo.normals,
+            np.maximum(-photo.normals[:, 2], body.photo.least_facing),
+        )
         self._inside_rim = 1.5 * np.minimum(self._photo_facing, body.photo.most_facing**2)
         self._relighting = Relighting(body, photo.normals, photo.openness)
 
