@@ -1,6 +1,7 @@
 """The shell of a collar, which stands round the neck."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -36,27 +37,28 @@ _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
 _TUCK = -0.09  # as `Shell.tucked`
+_V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
+_V_TIP = 0.1  # and the least at the first
+_OPEN_COLLAR = (0.7, 1.2, 1.7, np.pi), (-0.1, -0.03, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)  # angles, top, bottom
+_BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
+
+
+class _Band(NamedTuple):
+    top: Array  # [C] above the neckline
+    bottom: Array  # [C]
+    front_end: float  # radians from the throat, before which the collar is the trunk's paint
 
 
 def collar(body: Mannequin) -> Shell | None:
-    """As high as cloth is seen on the neck. In front it ends where the photo's does."""
-    figure, garments, template = body.figure, body.garments, body.template
-    angles, heights = round_the_neck(template.vertices[0])
+    """In front it ends where the photo's does."""
+    figure, garments = body.figure, body.garments
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
-    clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25) & at(is_cloth & figure.person, body.vertices)
-    if garments.creature_head.any() or clothed.sum() < 3 or heights[clothed].max() < 0:
+    if garments.creature_head.any() or not (band := _standing(body, is_cloth) or _lying_open(body)):
         return None
-    # A neck that is fitted a little to one side has the cloth too high on that side, and too low on the other.
-    sides = [heights[each] for each in (clothed & (angles > 0), clothed & (angles < 0)) if each.any()]
-    if np.mean([np.quantile(each, 0.93) for each in sides]) + _HEIGHTS[0] < _RIB:
-        return None
-    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
-    behind, shares = ramp(np.cos(ANGLES), 0.6, -0.3), np.linspace(0, 1, _RINGS)[:, None]
-    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
-    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), behind)
-    bottom = -_FALL - 0.25 * top * (1 - behind)
+    top, bottom, front_end = band
+    behind, shares = _BEHIND, np.linspace(0, 1, _RINGS)[:, None]
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
     # It runs straight from the neck to the shoulder, across the hollow between them.
@@ -70,7 +72,36 @@ def collar(body: Mannequin) -> Shell | None:
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
     tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
-    return lofted("collar", label, rings, weights, _alpha(body, rings, is_cloth), pixels, tucked)
+    alpha = _alpha(body, rings, is_cloth) * (abs(finely(rings)[1]) >= front_end)
+    return replace(lofted("collar", label, rings, weights, alpha, pixels, tucked), is_embossed=front_end > 0)
+
+
+def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
+    """As high as cloth is seen on the neck."""
+    template = body.template
+    angles, heights = round_the_neck(template.vertices[0])
+    clothed = template.within(Part.NECK) & (body.normals[:, 2] < 0.25)
+    clothed &= at(is_cloth & body.figure.person, body.vertices)
+    if clothed.sum() < 3 or heights[clothed].max() < 0:
+        return None
+    # A neck that is fitted a little to one side has the cloth too high on that side, and too low on the other.
+    sides = [heights[each] for each in (clothed & (angles > 0), clothed & (angles < 0)) if each.any()]
+    if np.mean([np.quantile(each, 0.93) for each in sides]) + _HEIGHTS[0] < _RIB:
+        return None
+    top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
+    is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
+    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), _BEHIND)
+    return _Band(top, -_FALL - 0.25 * top * (1 - _BEHIND), 0)
+
+
+def _lying_open(body: Mannequin) -> _Band | None:
+    """A top that is open in a narrow V is a shirt, whose collar lies flat."""
+    places = on_body(body, np.outer(_V_DEPTHS, np.ones_like(ANGLES)))[0]
+    widths = at(lb.select(body.garments.labels, lb.SKIN), places)[:, np.cos(ANGLES) > 0].mean(1)
+    if body.figure.faces_away or body.figure.ink or widths[0] < _V_TIP or (widths > _V_WIDTHS).any():
+        return None
+    angles, top, bottom = _OPEN_COLLAR
+    return _Band(np.interp(abs(ANGLES), angles, top), np.interp(abs(ANGLES), angles, bottom), angles[0])
 
 
 def slim_in_collar(body: Mannequin) -> Mannequin:

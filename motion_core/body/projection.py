@@ -136,6 +136,10 @@ class Projector:
             swatch.owned *= self.body.clear_of_ears(texels)
         if shell.name in ROLLS:
             swatch.owned *= 0
+        if shell.is_embossed:
+            swatch.materials[:] = shell.label
+            swatch.owned = ramp(swatch.facing, 0, 0.2) * ramp(between(signed_distance(shell.pixels), texels), -2, -4)
+            return swatch
         if shell.name == "collar":
             without_glare(swatch)
         if shell.name in ("hair", "collar"):

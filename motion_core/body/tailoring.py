@@ -26,7 +26,7 @@ _COAT_FOLDS = 0.8  # below the waist, where they are full
 _SLEEVE_HEAD = 0.075  # from the top of an arm's chart
 # On the template.
 _POCKET = (0.15, 0.02), (0.075, 0.075)  # its middle, and half its width and height
-_YOKE = -0.98  # a height
+_YOKE, _SHOULDERS = -0.98, -0.9  # heights
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
 _UNTUCKED, _RUNNING_OUT = -0.1, (0.12, 0.4)  # below which a top hangs over it; and over which the folds of each fade
 _SIDE_SEAM = (-0.9, -0.4, 0.2, 0.6, 1.1), (-0.03, -0.08, -0.04, -0.02, 0.06)  # heights, and its depth there
@@ -105,7 +105,7 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
     distance = abs(z - np.interp(y, *_SIDE_SEAM))
     if swatch.name == Part.TRUNK:
-        distance += worn.has_coat  # it would end at the waist
+        distance += worn.has_coat | (y < _SHOULDERS)  # a coat's would end at the waist
         patch = np.maximum(
             *(abs(place - middle) - reach for place, middle, reach in zip((abs(x), y), *_POCKET, strict=True))
         )
