@@ -14,20 +14,22 @@ from .skinning import Posture
 from .template import Template
 
 _SPREADS = (0.6, -0.7)  # cosines between the thighs, over which the crotch rises
+_APART = (0.9, 0.1)  # and over which they would take the buttocks with them
 _SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up on the belly
 _FLEXED = (0.3, 0.75)  # how far both thighs point forward, over which the buttocks drop
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
-_CLEFT = 0.04  # by which the seam between them rises
-_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.1
+_CLEFT = 0.01  # by which the seam between them rises
+_GATHERING = 0.11  # by which they stay nearer to each other than spread thighs would take them
+_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.08
 
 
 @dataclass(frozen=True)
 class Seat:
     vertices: Array  # [N]
     rises: Array  # [N, 2]: for spread thighs, and for raised ones
-    drops: Array  # [N]
+    moves: Array  # [N, 3] against the hips, in a squat
 
     @classmethod
     def of(cls, template: Template, has_skirt: bool) -> Seat:
@@ -40,12 +42,15 @@ class Seat:
         drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
         chosen = np.flatnonzero((rises.any(1) | (drops != 0)) & template.within(Part.TRUNK, *LEGS))
-        return cls(chosen, rises[chosen], drops[chosen])
+        inward = -_GATHERING * buttock * np.clip(x / _BUTTOCK[0], -1, 1)
+        return cls(chosen, rises[chosen], np.column_stack([inward, drops, 0 * drops])[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
-        down = posture.rotations[bones.HIPS, :, 1]
-        shares = ramp(left @ right, *_SPREADS), ramp(posture.thigh_drops().max(), *_SITTING)
-        drops = self.drops * ramp((np.array([left, right]) @ -posture.rotations[bones.HIPS, :, 2]).min(), *_FLEXED)
-        points[self.vertices] += np.outer(drops - (self.rises * shares).max(1), posture.scale * down)
+        hips = posture.rotations[bones.HIPS]
+        flexed = ramp((np.array([left, right]) @ -hips[:, 2]).min(), *_FLEXED)
+        shares = ramp(left @ right, *_SPREADS) * (1 - flexed / 2), ramp(posture.thigh_drops().max(), *_SITTING)
+        moves = flexed * self.moves * (ramp(left @ right, *_APART), 1, 1)
+        moves[:, 1] -= (self.rises * shares).max(1)
+        points[self.vertices] += moves @ (posture.scale * hips.T)

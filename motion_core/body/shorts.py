@@ -10,10 +10,10 @@ from .skinning import Posture
 from .trouser_hems import rings_at_hem
 from .views import View
 
-_REACH = 0.55  # above the hem
+_REACH, _BARE = 0.55, 0.12  # above the hem and below it
 # In front and behind.
-_RIDING = (0.1, 0.22)  # how far the hem rises
-_PRESSED = (0.5, 0.6)  # the share of its ease that it loses, to its own weight and to the calf
+_RIDING = (0.13, 0.03)  # how far the hem rises
+_PRESSED = (0.25, 0.2)  # the share of its ease that it loses, to its own weight and to the calf
 _BENT = (0.6, -0.3)  # cosines between the thigh and the shin
 
 
@@ -30,12 +30,14 @@ class Shorts:
             return None
         places, normals = body.template.vertices[0], body.template.normals
         above = hem.cut - places[:, 1]
-        is_cloth = body.template.within(*LEGS) & (above >= 0) & (above < _REACH)
-        own = np.flatnonzero(is_cloth | rings_at_hem(body.template, hem)[1])
+        is_near = body.template.within(*LEGS) & (above > -_BARE) & (above < _REACH)
+        inside = rings_at_hem(body.template, hem)[1]
+        above[inside] = 0
+        own = np.flatnonzero(is_near | inside)
         ease = (view.vertices[own] - body.fit.vertices[own]) * (1, 0, 1)
         behind = ramp(normals[own, 2:], -0.5, 0.6)
         moves = -lerp(*_PRESSED, behind) * ease - lerp(*_RIDING, behind) * (0, 1, 0)
-        moves *= (1 - above[own, None] / _REACH).clip(0, 1)
+        moves *= np.interp(above[own, None], (-_BARE, 0, _REACH), (0, 1, 0))
         return cls(own, (places[own, 0] < 0).astype(int), moves.astype(np.float32))
 
     def apply(self, vertices: Array, posture: Posture, share: float) -> None:
