@@ -120,7 +120,7 @@ def worn_bag(name: str, body: Mannequin, shape: Array, pixels: Array, surface: f
     lasting = _against_hip(rings, np.sign(aside * sideways[0]), 1 - before)
     # Its weight keeps it on the hip when the chest leans.
     on_hip = lerp(weights, np.eye(bones.COUNT)[bones.HIPS], _ON_HIP)
-    shell = lofted(name, Label.BAG, rings, on_hip, np.ones((2, 2)), pixels & box)
+    shell = lofted(name, Label.BAG, rings, on_hip, np.ones((2, 2)), pixels & box, before * _TUCK / 3)
     yield replace(shell, lasting=lasting.reshape(-1, 3))
     if abs(aside) > _CENTRAL:
         strap, weights = _over_shoulder(body, lasting[2], on_hip, np.sign(aside))

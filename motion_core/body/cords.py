@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from ..common.arrays import Array, ramp
 from .figure import area_of
 
-_SEE_THROUGH = (0.07, 0.13)  # square torso lengths, between which hair comes to be corded
+_SEE_THROUGH = (0.065, 0.085)  # square torso lengths, between which hair comes to be corded
 _COUNT, _PLAITS = 64, 80  # round the chart, and down it
 _WANDERING = 0.55  # of a cord's width
 _TONES, _PLAITING = 0.5, 0.7  # in deviations of brightness

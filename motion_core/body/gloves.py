@@ -6,6 +6,7 @@ from ..common.arrays import Array, greatest, length
 from ..common.imaging import blur, grow, touching
 from ..parsing import labels as lb
 from ..parsing.labels import Label
+from ..pose import skeleton as sk
 from ..rendering.raster import FAR
 from . import bones
 from .figure import TORSO, area_of
@@ -29,6 +30,9 @@ def glove_colour(body: Mannequin) -> Array | None:
     is_skin = figure.showing(*lb.SKIN) & ~off_hue(figure, face)
     hands = [(body.depths(part)[0] < FAR) & figure.person & figure.in_picture for part in bones.HANDS]
     if any(area_of(hand & is_skin) > _BARE * area_of(hand) for hand in hands):
+        return None
+    forearms = np.any([figure.around(side.arm[1:], _MISFIT) for side in sk.SIDES], 0) & figure.person
+    if area_of(forearms & is_skin) > _BARE * area_of(forearms):  # its hands are in pockets or behind it
         return None
     gloves = np.any([_glove(body, side, hand & ~is_skin) for side, hand in zip(bones.SIDES, hands, strict=True)], 0)
     return np.asarray(np.median(figure.colours[gloves], 0)) if gloves.any() else None

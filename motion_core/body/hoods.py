@@ -11,6 +11,8 @@ from ..common.imaging import Box, grow, patches_of
 from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from .bones import Part
+from .checks import Check
+from .dots import Dots
 from .figure import TORSO, Figure
 from .lofting import ANGLES, finely, lofted
 from .mannequin import Mannequin
@@ -66,7 +68,8 @@ def _upright_lines(figure: Figure) -> list[Array]:
 
 def hood(body: Mannequin) -> Shell | None:
     """A pouch on the back, whose rolled rim comes round the neck and runs out on the shoulders."""
-    if body.figure.faces_away or body.garments.creature_head.any() or not has_drawstrings(body.figure):
+    is_patterned = isinstance(body.garments.repeats.get(Label.UPPER_CLOTHES), Dots | Check)  # which has such lines
+    if body.figure.faces_away or body.garments.creature_head.any() or is_patterned or not has_drawstrings(body.figure):
         return None
     from_spine, down = np.pi - abs(ANGLES), np.linspace(0, 1, _RINGS)[:, None]
     fullness = ramp(from_spine, 1.95, 0.9)

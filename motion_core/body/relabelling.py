@@ -34,6 +34,8 @@ _BESIDE_FACE = 0.3  # torso lengths from the ears
 _SAME_SKIN, _SAME_CLOTH = 25, 35  # levels of 255
 _HAIR_CONTRAST = 50  # levels of 255 between hair and clothes
 _MOST_THIN = 1.3  # times the area of the hair; more is cloth of its colour
+_STREAKS, _UPRIGHT = 0.1, 1.15  # in log colour a pixel; and against the change down them
+_OTHER_CLOTH = 60  # levels of 255
 _HAIR_ODDS = 3  # how much commoner in hair than in the clothes a colour is, where hair lies on them
 
 
@@ -43,6 +45,7 @@ def plausible(figure: Figure, creature_head: Array) -> Array:
     labels[creature_head] = Label.HAIR
     _mend_legs(figure, labels)
     _mend_halves(figure, labels)
+    _mend_carried(figure, labels)
     _mend_bodice(figure, labels)
     _mend_opening(figure, labels)
     _mend_belt(figure, labels)
@@ -162,7 +165,15 @@ def thin_locks(figure: Figure) -> Array:
         is_like |= veiled & grow(touching(is_like & clothes, grow(lying, 2)), 0.25 * TORSO)
     below = np.maximum.accumulate(grow(lying, 0.05 * TORSO), 0) & (figure.below_hips < -0.3)
     locks = touching(is_like & clothes & below, grow(lying, 2))
-    return np.asarray(locks & (area_of(locks) < _MOST_THIN * area_of(hair)))
+    is_hair = area_of(locks) < 2 * SMALLEST or _is_streaked(figure, locks)
+    return np.asarray(locks & (is_hair and area_of(locks) < _MOST_THIN * area_of(hair)))
+
+
+def _is_streaked(figure: Figure, mask: Array) -> bool:
+    """Clothes show through hair in upright streaks. Without those, it is cloth of the hair's colour."""
+    log = np.log(blur(figure.colours[..., 1], 0.7) + _BLACK)
+    down, across = (abs(each[mask]).mean() for each in np.gradient(log))
+    return bool(across > max(_STREAKS, _UPRIGHT * down))
 
 
 def _mend_halves(figure: Figure, labels: Array) -> None:
@@ -177,6 +188,15 @@ def _mend_halves(figure: Figure, labels: Array) -> None:
     gap = between_ends(dress) & ~figure.person & ~grow(arms, 0.2 * TORSO) & (below > 0.3)
     if gap.any(1).sum() > _TROUSER_LEG * TORSO:
         labels[dress & (below > -0.2)] = Label.TROUSERS
+
+
+def _mend_carried(figure: Figure, labels: Array) -> None:
+    """A jacket that hangs over a bag is taken for the top, which would then be a coat."""
+    top, bag = ((labels == each) & figure.person for each in (Label.UPPER_CLOTHES, Label.BAG))
+    worn = touching(top, figure.below_hips < 0)
+    carried = touching(top & ~worn, grow(bag, 2))
+    if worn.any() and carried.any() and colour_step(figure, worn, carried) > _OTHER_CLOTH:
+        labels[carried] = Label.BAG
 
 
 def _mend_bodice(figure: Figure, labels: Array) -> None:

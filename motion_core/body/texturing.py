@@ -28,7 +28,7 @@ from .strands import clipped, strands, thinned, without_green
 from .surface import Seam
 from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
-from .tones import BLACK, Layout, base_colours, is_other_cloth, level
+from .tones import BLACK, Layout, base_colours, drop_sunlit_sleeve, is_other_cloth, level
 from .typicality import keeps_hue, typical
 from .weaving import with_repeat
 
@@ -66,6 +66,7 @@ def complete(
         arm.materials = materials
     for part in (Part.TRUNK, *ARMS):
         swatches[part].trust *= (1 - in_armpit(swatches[part].surface)) * (1 - swatches[part].shaded)
+    drop_sunlit_sleeve(layouts)
     for layout in layouts:
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso, shading)

@@ -11,7 +11,7 @@ from ..common.imaging import at, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, HANDS, LEGS, Part
 from .surface import Seam
-from .swatch import SHOE, SKIN, SOLE, Swatch
+from .swatch import SHOE, SKIN, SOLE, TOPS, Swatch
 from .typicality import opponent
 
 BLACK = 24.0
@@ -188,6 +188,16 @@ def _base(layout: Layout, sums: dict[int, Array], twin_sums: dict[int, Array], m
 def is_other_cloth(first: Array, second: Array) -> bool:
     """Whether two sets of log colours [N, 3] are two garments under one label, as a waistcoat and its shirt are."""
     return bool(len(first) and len(second) and abs(np.median(first, 0) - np.median(second, 0)).max() > _OTHER_GARMENT)
+
+
+def drop_sunlit_sleeve(layouts: list[Layout]) -> None:
+    """One sleeve that is far paler than the trunk and the other sleeve has the sun on it, which says nothing."""
+    for material in TOPS:
+        trunk, *sleeves = (layouts[part].seen(material) for part in (Part.TRUNK, *ARMS))
+        for arm, own, other in zip(ARMS, sleeves, sleeves[::-1], strict=True):
+            is_odd = is_other_cloth(own, trunk) and is_other_cloth(own, other) and not is_other_cloth(other, trunk)
+            if is_odd and own.mean() > trunk.mean():
+                layouts[arm].swatch.keep(layouts[arm].materials != material)
 
 
 def level(layouts: list[Layout], bases: list[Array], details: list[Array], seams: list[Seam], torso: float) -> None:

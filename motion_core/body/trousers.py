@@ -30,6 +30,7 @@ _ON_SHOE = 1.79  # the height from which a hem lies on a shoe
 _LOWEST_CUT = 1.71  # the ankle's own vertices lie below
 _CROPPED, _CLINGING = 1.68, 0.18  # what reaches below the first and is narrower there than the second is tights
 _BARE, _UNEVEN = 0.25, 0.12  # of leg below shorts and cropped trousers, and between their two hems
+_WIDE, _LOPSIDED = 0.17, 1.2  # a radius beyond the first is at most that many times the other leg's
 _SLANT = 0.2  # above its end, within which a hem that is seen aslant has its whole width
 
 
@@ -114,7 +115,9 @@ def trouser_hem(figure: Figure, labels: Array, fit: Fit, template: Template) -> 
     ends, radii, are_gathered, at_ankles, _ = zip(*hems, strict=True)
     if max(ends) > _CROPPED and max(at_ankles) < _CLINGING:
         return None
-    return TrouserHem(float(max(ends)), float(max(radii)), all(are_gathered))  # a coat may hide some of one leg
+    # A coat may hide some of one leg, and a shadow on the ground may join the other.
+    radius = min(max(radii), max(_WIDE, _LOPSIDED * min(radii)))
+    return TrouserHem(float(max(ends)), float(radius), all(are_gathered))
 
 
 def _end(widths: Array, last: int) -> int:
