@@ -26,7 +26,8 @@ _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
-_AT_NAPE = -0.8  # a cosine from the throat
+_ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
+_AT_NAPE = 0.1  # a cosine from the throat
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
@@ -38,7 +39,7 @@ _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back a
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
 _TUCK = -0.09  # as `Shell.tucked`
 _V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
-_V_TIP = 0.1  # and the least at the first
+_V_TIP = 0.4  # radians from the throat, within which most is bare at the first
 _OPEN_COLLAR = (0.7, 1.2, 1.7, np.pi), (-0.1, -0.03, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)  # angles, top, bottom
 _BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
 
@@ -90,15 +91,16 @@ def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
         return None
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
     is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
-    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, 0.8, 0.95)))), _BEHIND)
+    top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, *_ROLLED_OVER)))), _BEHIND)
     return _Band(top, -_FALL - 0.25 * top * (1 - _BEHIND), 0)
 
 
 def _lying_open(body: Mannequin) -> _Band | None:
     """A top that is open in a narrow V is a shirt, whose collar lies flat."""
     places = on_body(body, np.outer(_V_DEPTHS, np.ones_like(ANGLES)))[0]
-    widths = at(lb.select(body.garments.labels, lb.SKIN), places)[:, np.cos(ANGLES) > 0].mean(1)
-    if body.figure.faces_away or body.figure.ink or widths[0] < _V_TIP or (widths > _V_WIDTHS).any():
+    is_skin = at(lb.select(body.garments.labels, lb.SKIN), places)
+    is_open, widths = is_skin[0, abs(ANGLES) < _V_TIP].mean() > 0.5, is_skin[:, np.cos(ANGLES) > 0].mean(1)
+    if body.figure.faces_away or body.figure.ink or not is_open or (widths > _V_WIDTHS).any():
         return None
     angles, top, bottom = _OPEN_COLLAR
     return _Band(np.interp(abs(ANGLES), angles, top), np.interp(abs(ANGLES), angles, bottom), angles[0])

@@ -48,7 +48,6 @@ class Garments:
     corded: float  # from 0 to 1, for braids
     covered_ears: list[bool]  # the left and the right, by hair or a hat
     hat: Array
-    is_fascinator: bool  # the hat is perched on the hair
     ornaments: Array  # horns, buns and flowers, which the parser takes for hair
     bag: Array
     creature_head: Array  # a head that is too large to be human
@@ -73,10 +72,9 @@ class Garments:
         # The tip of a horn is too thin to be found as one.
         tips = hair & ~touching(hair & ~ornaments, figure.below_hips > ear_level - _ABOVE_EARS)
         ornaments |= touching(tips, ornaments)
-        if is_fascinator := is_perched(figure, hat):
-            hat, feathers = fascinator(figure, hat, hair)
-            hair, ornaments = hair & ~hat, ornaments & ~hat | feathers
-            labels[hat | feathers] = Label.HAT
+        if is_perched(figure, hat):
+            ornaments, hat = ornaments | fascinator(figure, hat, hair), np.zeros_like(hat)
+            labels[ornaments] = Label.HAT
         is_long &= not creature_head.any()
         long_hair = hair & ~ornaments & is_long
         thin = thin_locks(figure) & is_long
@@ -92,7 +90,6 @@ class Garments:
             cordedness(thin) * (not figure.ink),
             _covered_ears(figure),
             hat,
-            is_fascinator,
             ornaments,
             showing(Label.BAG),
             creature_head,

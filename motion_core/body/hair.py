@@ -47,6 +47,7 @@ _EVENING = 0.8  # the share of the way to symmetry
 _BLUNT = 0.5  # the share of its narrowing that a bob does without
 _THINNEST_LOCK = 5 * FINE + 1  # texels of alpha
 _TIPS_THIN = 1.5  # as `cord_alpha` takes it
+_UPPER_EDGE = 0.012  # alpha that is gained a texel further down
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
@@ -356,4 +357,5 @@ def _frayed(alpha: Array) -> Array:
     """Hair thins out into strands at its edges. A clean edge looks like a helmet's."""
     noise = wrapped_blur(np.random.default_rng(1).standard_normal(alpha.shape, np.float32), 0.7, 25)
     broad = wrapped_blur(alpha.astype(np.float32), *_FRAYING)
-    return ramp(broad + 0.8 * broad * (1 - broad) * noise / noise.std(), 0.15, 0.8)
+    noise *= ramp(np.gradient(broad, axis=0), _UPPER_EDGE, 0) / noise.std()  # no tip points up
+    return ramp(broad + 0.8 * broad * (1 - broad) * noise, 0.15, 0.8)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import between, blur, from_nearest, grow, wrapped_blur
+from ..common.imaging import between, blur, grow, wrapped_blur
 from ..parsing.labels import Label
 from . import bones
 from .bones import Part
@@ -16,7 +16,6 @@ from .swatch import Swatch
 
 ON_HEAD = np.eye(bones.COUNT)[bones.HEAD]
 _OVER_HAIR = -0.3  # as `Shell.tucked`: behind, a brim must win as far as the hair under it does
-_UNLIT = 0.1  # in log colour; the side that is seen catches the most light
 _BAND = (0.5, 1.0)  # in log colour, from the hat's own; less is light and shade
 
 
@@ -58,14 +57,6 @@ def hat(body: Mannequin) -> Shell:
     (places, angles), person = finely(rings), body.figure.person
     front, back = between(blur(grow(garments.hat, 1) | ~person, 0.8), places), between(blur(grow(person, 3), 1), places)
     return lofted("hat", Label.HAT, rings, ON_HEAD, lerp(back, front, ramp(np.cos(angles), -0.1, 0.2)), garments.hat)
-
-
-def repeated_round(swatch: Swatch, log: Array, torso: float) -> Array:
-    """Log colours [h, w, 3] in which the flowers or feathers that are seen go on all round."""
-    seen = swatch.trust > 0.3
-    columns = np.flatnonzero(seen.sum(0) >= seen.sum(0).max() / 2)
-    front = from_nearest(log, grow(seen, -1) if grow(seen, -1).any() else seen)[:, columns[0] : columns[-1] + 1]
-    return np.pad(front - _UNLIT, ((0, 0), (columns[0], log.shape[1] - columns[-1] - 1), (0, 0)), "wrap")
 
 
 def woven(swatch: Swatch, log: Array, torso: float) -> Array:

@@ -55,7 +55,6 @@ class Worn(NamedTuple):
     collar: Label | None
     skirt: Label | None
     fullness: float  # of the skirt
-    has_fascinator: bool
     has_coat: bool
     is_gown: bool
     has_human_head: bool
@@ -80,7 +79,6 @@ class Worn(NamedTuple):
             collar=shells.get("collar"),
             skirt=None if garments.is_coat else shells.get("skirt"),
             fullness=garments.fullness,
-            has_fascinator=garments.is_fascinator,
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
             waves=garments.waves,

@@ -40,16 +40,13 @@ def is_perched(figure: Figure, hat: Array) -> bool:
     return bool(min(across.max(), -across.min()) < _PERCHED)
 
 
-def fascinator(figure: Figure, hat: Array, hair: Array) -> tuple[Array, Array]:
-    """A perched `hat` with what the parser takes for hair or clothes, and apart from it its feathers."""
+def fascinator(figure: Figure, hat: Array, hair: Array) -> Array:
+    """A perched `hat`, with its trimming that the parser takes for hair or clothes."""
     assert figure.face is not None
-    above = figure.person & (figure.below_hips < at(figure.below_hips, figure.face[face.FOREHEAD]))
+    above = figure.person & (figure.below_hips < at(figure.below_hips, figure.face[face.NOSE_TIP]))
     rest = hair & ~grow(hat, _TRIMMING * TORSO)
     unlike = figure.showing(*CLOTH) | hair & ~rest & (blur(~coloured_like(figure, rest, hat), 1.5) > 0.6) & rest.any()
-    whole = touching(hat | unlike & above, hat)
-    solid = grow(grow(whole, -_THINNEST_BUN * TORSO), _THINNEST_BUN * TORSO + 1) & whole
-    feathers = touching(whole & ~solid & ~grow(hair & ~whole, 2), ~grow(solid, _ROOT * TORSO))
-    return (solid, grow(feathers, _ROOT * TORSO) & whole) if solid.any() else (hat, solid)
+    return touching(hat | unlike & above, hat)
 
 
 def _with_unlike_hair(figure: Figure, hair: Array, jutting: Array, ear_level: float) -> Array:

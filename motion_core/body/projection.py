@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, Size, lerp, ramp, to_bytes
+from ..common.arrays import Array, Size, length, lerp, ramp, to_bytes, unit
 from ..common.imaging import (
     at,
     between,
@@ -24,7 +24,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
-from .bones import ARMS, FEET, HANDS, LEGS, Part
+from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
 from .cheeks import clear_of_eyes
 from .collars import without_glare
 from .ears import on_ear
@@ -55,6 +55,7 @@ _SLIVER, _ISLAND, _BITE = 0.01, 0.025, 0.07
 _HEM_SHADOW, _BORDER = 0.2, 0.03
 _ARMPIT, _ARMPIT_REACH = (0.36, -0.85), (0.07, 0.2)  # on the template
 _NECK, _FLANK = (0.13, 0.2), 0.05  # from its middle, where a flank begins; and over which that leaves the photo
+_ELBOW, _BENT = (0.27, 0.19), (0.7, 0.5)  # on the template; and cosines between the halves of an arm
 _LEAST_THROAT = 0.06  # the share of what the photo shows of a neck
 _CONTINUED = 0.2  # for which a half body's last row goes on below the picture
 
@@ -114,6 +115,8 @@ class Projector:
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.keep(sideways)
+            swatch.shaded = self._at_bent_elbow(swatch)
+            swatch.owned *= 1 - swatch.shaded
         if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
         if part in body.hidden_parts:
@@ -154,6 +157,13 @@ class Projector:
             swatch.owned, swatch.trust = 0 * swatch.owned, 0 * swatch.trust
             swatch.painted = np.ones_like(swatch.trust), shell.colour
         return swatch
+
+    def _at_bent_elbow(self, arm: Swatch) -> Array:
+        """[h, w]: the creases of a sleeve there go when it straightens."""
+        side = SIDES[ARMS.index(Part(arm.name))]
+        upper, lower = unit(np.diff(self.body.fit.posture.joints[[side.upper_arm, side.forearm, side.hand]], axis=0))
+        near = ramp(length(arm.surface - self.body.template.joints[0, side.forearm]), *_ELBOW)
+        return np.asarray(ramp(upper @ lower, *_BENT) * near * (arm.materials != SKIN), np.float32)
 
     def _even_rim(self, swatch: Swatch) -> None:
         """A rim with bites out of it looks torn."""

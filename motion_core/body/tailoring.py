@@ -29,7 +29,7 @@ _POCKET = (0.15, 0.02), (0.075, 0.075)  # its middle, and half its width and hei
 _YOKE, _SHOULDERS = -0.98, -0.9  # heights
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
 _UNTUCKED, _RUNNING_OUT = -0.1, (0.12, 0.4)  # below which a top hangs over it; and over which the folds of each fade
-_SIDE_SEAM = (-0.9, -0.4, 0.2, 0.6, 1.1), (-0.03, -0.08, -0.04, -0.02, 0.06)  # heights, and its depth there
+_SIDE_SEAM = (-0.9, -0.4, 0.2, 0.6, 1.1), (-0.05, -0.06, -0.04, -0.02, 0.06)  # heights, and its depth there
 _HOOD_RIM = 0.36  # of the way down its chart
 _UNCREASED = (SKIN, Label.HAIR, Label.BELT)
 

@@ -14,7 +14,7 @@ from .collars import edging, rolled
 from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .hands import hand_markings
-from .headwear import repeated_round, woven
+from .headwear import woven
 from .limbs import feather_skin, limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
@@ -30,6 +30,7 @@ from .swatch import SHOE, SKIN, SOLE, Swatch
 from .tailoring import Fabrics, tailoring
 from .tones import BLACK, Layout, base_colours, drop_sunlit_sleeve, is_other_cloth, level
 from .typicality import keeps_hue, typical
+from .wear import wear
 from .weaving import with_repeat
 
 _GLOSS_BY_TONE = (4.2, 5.1), (1, 0.5)  # dark cloth shows its folds by their light, and pale cloth by their shade
@@ -71,9 +72,11 @@ def complete(
         layout.typical = typical(layout.swatch, layout.log, layout.materials, torso).astype(np.float32)
     bases, means = base_colours(layouts, twins, torso, shading)
     details = _details(layouts, bases, twins, torso, worn, shading)
+    cloths = {index: layout for index, layout in enumerate(layouts) if layout.swatch.name in _TAILORED}
+    for index, clouds in wear(cloths, bases, torso).items():
+        details[index] += shading * clouds
     level(layouts, bases, details, seams, torso)
 
-    cloths = {index: layout for index, layout in enumerate(layouts) if layout.swatch.name in _TAILORED}
     for index, colours in with_prints(cloths, {each: bases[each] + details[each] for each in cloths}, torso).items():
         details[index] = colours - bases[index]
 
@@ -146,7 +149,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     if swatch.name == "collar":
         log = log + shading * edging(swatch)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
-        log = (repeated_round if worn.has_fascinator else woven)(swatch, layout.log, torso)
+        log = woven(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):
         log = log + _meeting(layout, log, torso)
     if swatch.name == Part.HEAD and not is_long:  # long hair shades a jaw as darkly as a beard does

@@ -21,9 +21,9 @@ _UNSEEN = (48, 48, 54)  # the colour of shoes or trousers of which nothing shows
 _UNSEEN_HAIR = (56, 44, 36)
 _UNSEEN_SOLE = 0.25  # in log colour, darker than its shoe
 _FEATURED = (Part.HEAD, Part.NECK, *HANDS)  # their detail is features, which must not repeat
-_ROWLESS = (Label.HAIR, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
+_ROWLESS = (Label.HAIR, Label.HAT, Label.BELT, SHOE, SOLE)  # their colour does not go round by rows
 _OTHER_HUE, _SHEEN = (0.16, 0.08), (1.1, 0.7)  # in log colour: within these, it is the same cloth in other light
-_COLOURFUL = 5  # log weight per log hue
+_COLOURFUL = 9  # log weight per log hue
 _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to speak of
 _LONG_HAIR = 0.5  # the share of it that the photo sees from above
 _DARK_HAIR, _HAIR_SHEEN = (4.9, 4.4), 0.14  # log colours: on hair that dark, sheen adds this much
@@ -61,7 +61,7 @@ def base_colours(layouts: list[Layout], twins: list[int], torso: float, shading:
     spreads *= shading  # a flat colour does not mix with its ink
     sums = [_weighted_sums(layout, medians, spreads) for layout in layouts]
     means = _means([_by_colourfulness(*each, medians) for each in zip(layouts, sums, strict=True)], medians)
-    means[Label.BELT] = medians[Label.BELT]  # its buckle would tint a mean
+    means[[Label.BELT, Label.HAT]] = medians[[Label.BELT, Label.HAT]]  # a buckle or a flower would tint a mean
     # The photo sees a shoe's shining toe, and the lit top of the hair.
     means[SHOE] -= shading * 0.2 * min(spreads[SHOE], 1) * ramp(means[SHOE, 1], *_PALE_SHOE)
     on_top = _LONG_HAIR if any(layout.swatch.name == "hair" for layout in layouts) else 1
