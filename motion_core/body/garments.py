@@ -20,7 +20,7 @@ from .strays import strays
 from .stripes import LevelStripes
 from .swatch import CLOTH
 from .tones import BLACK
-from .tresses import waviness
+from .tresses import curliness, waviness
 
 type Repeat = Check | Dots | LevelStripes
 
@@ -44,6 +44,7 @@ class Garments:
     is_gown: bool  # it hides the ankles
     long_hair: Array
     waves: float  # in it, from 0 to 1
+    curls: float  # likewise, in any hair
     thin_locks: Array  # the clothes show through them
     corded: float  # from 0 to 1, for braids
     covered_ears: list[bool]  # the left and the right, by hair or a hat
@@ -86,6 +87,7 @@ class Garments:
             bool(at(skirt, figure.keypoints[[sk.L_ANKLE, sk.R_ANKLE]]).all() and not figure.is_cut_off),
             long_hair,
             waviness(figure, long_hair),
+            curliness(figure, hair & ~ornaments, bool(is_long)),
             thin,
             cordedness(thin) * (not figure.ink),
             _covered_ears(figure),

@@ -57,7 +57,7 @@ _NAPE = 0.08  # above the chin
 _LOCK = 0.07  # the thickness of one that lies on the chest
 _ON_BACK = 0.085  # and that of all the hair on the back
 _TIPS, _FLICK = 0.09, 0.045  # their length, and how far they turn out
-_WAVE = 0.012  # half the height of one
+_WAVE, _LUMPS = 0.012, 0.009  # half the height of one, and of curls
 _BEHIND_EYE = 0.06  # from its outer corner, where hair may begin
 _FRINGE = 16  # the curvature of that edge over the brow
 _ON_SHOULDER, _SAME_TONE = 0.13, 30  # for which hair goes on over cloth that is within these levels of 255 of it
@@ -114,7 +114,7 @@ def hair(body: Mannequin) -> Shell:
     rings[..., 2] -= _LOCK * TORSO * on_chest * ramp(np.cos(ANGLES), 0, 0.3)
     rings[..., 2] = _on_the_back(body, head, rings, levels, end)
     lasting = _with_waves(head, _with_round_crown(head, head.upright.local(rings), levels), garments.waves)
-    lasting = head.upright.in_figure(lasting)
+    lasting = head.upright.in_figure(_with_curls(head, lasting, garments.curls))
     if not is_on_back:
         lasting = _flicked(_evened(body, head, lasting, levels), levels, back_end, garments.waves)
     lasting, at_ears = behind_bare_ears(body, lasting)
@@ -247,6 +247,14 @@ def _with_waves(head: _Head, rings: Array, waves: float) -> Array:
     swell = np.cos(2 * np.pi * (heights - head.crown) / (WAVELENGTH * TORSO) + wave_phases(ANGLES + np.pi)) + 0.6
     swell *= ramp(heights, head.brow - 0.05 * TORSO, head.brow + 0.15 * TORSO) * ramp(np.cos(ANGLES), 0.5, 0)
     return np.asarray(rings + (_WAVE * TORSO * waves * swell)[..., None] * unit(rings - rings.mean(1, keepdims=True)))
+
+
+def _with_curls(head: _Head, rings: Array, curls: float) -> Array:
+    """Curly hair has a lumpy outline from every side."""
+    lumps = wrapped_blur(np.random.default_rng(0).standard_normal(rings.shape[:2], np.float32), 0.6, 0.6)
+    swell = (lumps / lumps.std() + 1) * ramp(np.arange(len(rings)), 0, 4)[:, None]
+    outward = unit(rings - (head.middle, head.brow, head.centre))
+    return np.asarray(rings + (_LUMPS * TORSO * curls * swell)[..., None] * outward)
 
 
 def _hanging(body: Mannequin, head: _Head, rings: Array, levels: Array) -> tuple[Array, Hanging]:

@@ -60,6 +60,7 @@ class Worn(NamedTuple):
     has_human_head: bool
     is_sleeveless: bool
     waves: float  # of long hair
+    curls: float
     corded: float
     trouser_hem: TrouserHem | None
     repeats: dict[Label, Repeat]
@@ -82,6 +83,7 @@ class Worn(NamedTuple):
             has_coat=garments.is_coat,
             is_gown=garments.is_gown,
             waves=garments.waves,
+            curls=garments.curls,
             corded=garments.corded,
             trouser_hem=body.trouser_hem,
             sleeve_ends=[sleeve_end(swatches[arm], arm, body, made) for arm in ARMS],

@@ -5,10 +5,10 @@ from scipy.ndimage import binary_fill_holes
 
 from ..common.arrays import Array, length, unit
 from ..common.imaging import at, blur, grow, places_of, touching
+from ..parsing.labels import Label
 from ..pose.estimators import face
 from .figure import TORSO, Figure, area_of
 from .relabelling import coloured_like, off_hue, without_specks
-from .swatch import CLOTH
 
 _PERCHED = 0.3  # of a face's width from its middle: a hat reaches further on both sides
 _FRONTAL = 0.3  # the sine of a head's turn, below which its two sides can be compared
@@ -45,7 +45,10 @@ def fascinator(figure: Figure, hat: Array, hair: Array) -> Array:
     assert figure.face is not None
     above = figure.person & (figure.below_hips < at(figure.below_hips, figure.face[face.NOSE_TIP]))
     rest = hair & ~grow(hat, _TRIMMING * TORSO)
-    unlike = figure.showing(*CLOTH) | hair & ~rest & (blur(~coloured_like(figure, rest, hat), 1.5) > 0.6) & rest.any()
+    unlike = (
+        ~hair & ~figure.showing(Label.FACE)
+        | hair & ~rest & (blur(~coloured_like(figure, rest, hat), 1.5) > 0.6) & rest.any()
+    )
     return touching(hat | unlike & above, hat)
 
 

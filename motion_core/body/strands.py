@@ -15,7 +15,8 @@ from .tones import BLACK
 from .tresses import tresses
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
-_SHORT = ((0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3))
+_SHORT = np.array([(0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3)])
+_COILED = np.array([(0.002, 0.002, 0.7), (0.004, 0.004, 0.7), (0.01, 0.01, 0.25)])
 _CONTRAST = (0.5, 0.65)  # of the photo's, between its quartiles: for short and for long hair
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour
@@ -36,18 +37,18 @@ _SHEEN = 0.3  # in log colour, from the crown to the nape
 def strands(swatch: Swatch, torso: float, seen: Array, worn: Worn) -> Array:
     """[h, w, 1] of detail, with the contrast of the log colours `seen` [N, 3]."""
     if worn.has_long_hair:
-        field = tresses(swatch.trust.shape, torso, worn.waves * (swatch.name == "hair"))
+        field = tresses(swatch.trust.shape, torso, worn.waves * (swatch.name == "hair"), worn.curls)
         if worn.corded and swatch.name == "hair":
             field = lerp(field, cord_shading(field.shape), worn.corded)
     else:
         shade = _SHEEN * (ramp(np.arange(len(swatch.trust))[:, None] / torso, 0.15, 0.6) - 0.5)
-        field = _tufts(swatch, torso) - shade / _MOST_CONTRAST
+        field = _tufts(swatch, torso, worn.curls) - shade / _MOST_CONTRAST
     dark, light = np.quantile(seen.mean(1), [0.25, 0.75])
     contrast = min(_CONTRAST[worn.has_long_hair] * (light - dark), _MOST_CONTRAST) * np.interp(light, *_BY_TONE)
     return np.asarray(contrast * field, np.float32)[..., None]
 
 
-def _tufts(swatch: Swatch, torso: float) -> Array:
+def _tufts(swatch: Swatch, torso: float, curls: float) -> Array:
     """[h, w] of unit contrast, for short hair."""
     random, (height, width) = np.random.default_rng(0), swatch.trust.shape
 
@@ -55,7 +56,7 @@ def _tufts(swatch: Swatch, torso: float) -> Array:
         field = wrapped_blur(random.standard_normal((height, width), np.float32), across * torso, along * torso)
         return np.asarray(field / (field.std() + 1e-9))
 
-    field = np.sum([share * noise(across, along) for across, along, share in _SHORT], 0)
+    field = np.sum([share * noise(across, along) for across, along, share in lerp(_SHORT, _COILED, curls)], 0)
     y, x = np.indices((height, width), float)
     if swatch.surface.size:  # it is combed back from the forehead
         across, along, deep = np.moveaxis((swatch.surface - _SKULL) @ frame(np.eye(3)[0], _COMB), -1, 0)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, ramp
+from ..common.arrays import Array, length, lerp, ramp
 from ..common.imaging import at, blur, grow
 from ..common.kernels import kernel
 from ..pose import skeleton as sk
@@ -12,13 +12,17 @@ from .figure import TORSO, Figure
 WAVELENGTH = 0.26
 _SWAY = (0.003, 0.022)  # of a lock in straight hair, and in wavy hair
 _SMOOTH_CROWN = (0.12, 0.4)  # from the crown, between which waves grow
-_HALF_WIDTHS, _LENGTHS = (0.008, 0.032), (0.3, 0.8)
+_RINGLET = 0.075  # its wavelength
+# The least and the most, for locks and for ringlets.
+_HALF_WIDTHS, _LENGTHS = np.array([(0.008, 0.032), (0.006, 0.014)]), np.array([(0.3, 0.8), (0.08, 0.25)])
 _LAYERS = 4.5  # of locks over each texel
 _STRAND = 0.0013
 # In deviations of brightness.
 _TONES, _FINE, _ROUNDING, _SHADOW = 0.55, 0.6, 0.7, 0.5
 _SHEEN = (0.3, 1.0)  # on each wave of straight hair, and of wavy hair
 _TURNING = (0.0015, 0.0065)  # a photo's strands turn by this much, in log colour a pixel, from straight to wavy hair
+_AGREEMENT = (0.42, 0.33), (0.56, 0.45)  # of their directions, from straight to curly: in short hair and in long
+_TOUSLED = 0.065  # in log colour a pixel: short hair with more contrast lies in tufts
 _BLACK = 24
 
 
@@ -35,26 +39,41 @@ def waviness(figure: Figure, long_hair: Array) -> float:
     return float(ramp(turn * np.median(abs(down[hair])), *_TURNING))
 
 
-def tresses(shape: tuple[int, ...], torso: float, waves: float) -> Array:
-    """[h, w] of unit contrast, whose columns go round. `torso` is in texels, and `waves` is the `waviness`."""
+def curliness(figure: Figure, hair: Array, is_long: bool) -> float:
+    """0–1, from how little neighbouring strands agree in their direction."""
+    inside = grow(hair, -3)
+    if not (core := grow(inside, -1)).any() or figure.ink:
+        return 0
+    log = np.log(blur(figure.colours[..., 1], 0.6) + _BLACK)
+    down, across = np.gradient(log - blur(log * inside, 3) / (blur(inside, 3) + 1e-6))
+    tensors = blur(np.dstack([across**2 - down**2, 2 * across * down, across**2 + down**2]) * core[..., None], 4)[core]
+    agreement = np.median(length(tensors[:, :2]) / (tensors[:, 2] + 1e-12))
+    is_tousled = not is_long and np.sqrt(np.median(tensors[:, 2])) > _TOUSLED
+    return float(ramp(agreement, *_AGREEMENT[is_long])) * (not is_tousled)
+
+
+def tresses(shape: tuple[int, ...], torso: float, waves: float, curls: float) -> Array:
+    """[h, w] of unit contrast, whose columns go round. `torso` is in texels, and the others are in 0–1."""
     random, (height, width) = np.random.default_rng(0), shape
-    count = int(_LAYERS * (height / torso + _LENGTHS[1]) * width / torso / (np.mean(_HALF_WIDTHS) * np.mean(_LENGTHS)))
+    lengths, half_widths = lerp(_LENGTHS[0], _LENGTHS[1], curls), lerp(_HALF_WIDTHS[0], _HALF_WIDTHS[1], curls)
+    count = int(_LAYERS * (height / torso + lengths[1]) * width / torso / (half_widths.mean() * lengths.mean()))
     columns = random.uniform(0, width, count)
     locks = np.column_stack(
         [
             columns,
-            random.uniform(-_LENGTHS[1] * torso, height, count),
-            random.uniform(*_LENGTHS, count) * torso,
-            random.uniform(*_HALF_WIDTHS, count) * torso,
+            random.uniform(-lengths[1] * torso, height, count),
+            random.uniform(*lengths, count) * torso,
+            random.uniform(*half_widths, count) * torso,
             random.normal(0, _TONES, count),
-            wave_phases(2 * np.pi * columns / width) + random.normal(0, 0.7, count),
+            wave_phases(2 * np.pi * columns / width) + random.normal(0, 0.7 + np.pi * curls, count),
         ]
     )
     rows = np.arange(height) / torso
-    sways = np.interp(waves, (0, 1), _SWAY) * torso * ramp(rows, *_SMOOTH_CROWN)
-    sheens = np.interp(waves * ramp(rows, 0, _SMOOTH_CROWN[1]), (0, 1), _SHEEN)
+    sways = lerp(np.interp(waves, (0, 1), _SWAY) * ramp(rows, *_SMOOTH_CROWN), _RINGLET / 8, curls) * torso
+    sheens = np.interp(waves * ramp(rows, 0, _SMOOTH_CROWN[1]) + curls, (0, 1), _SHEEN)
+    turns = 2 * np.pi * rows * lerp(1 / WAVELENGTH, 1 / _RINGLET, curls**2)
     fine = gaussian_filter1d(random.standard_normal(4096), _STRAND * torso, mode="wrap")
-    field = _painted(locks, 2 * np.pi * rows / WAVELENGTH, sways, sheens, _FINE * fine / fine.std(), width)
+    field = _painted(locks, turns, sways, sheens, _FINE * fine / fine.std(), width)
     return np.asarray((field - field.mean()) / (field.std() + 1e-9))
 
 
@@ -67,9 +86,9 @@ def wave_phases(angles: Array) -> Array:
 def _painted(locks: Array, turns: Array, sways: Array, sheens: Array, fine: Array, width: int) -> Array:
     """A lock is its column, first row, length, half width, tone and phase. `turns`, `sways` and `sheens` are by row."""
     field = np.zeros((len(turns), width), np.float32)
-    for index, (column, top, length, half_width, tone, phase) in enumerate(locks):
-        for y in range(max(int(top) + 1, 0), min(int(top + length), len(turns))):
-            along = (y - top) / length
+    for index, (column, top, extent, half_width, tone, phase) in enumerate(locks):
+        for y in range(max(int(top) + 1, 0), min(int(top + extent), len(turns))):
+            along = (y - top) / extent
             middle = column + sways[y] * np.sin(turns[y] + phase)
             half = half_width * min(1.0, 0.05 + np.sqrt(2.5 * max(1 - along, 0.0)))
             lit = tone + sheens[y] * (2 * ((1 + np.cos(turns[y] + phase)) / 2) ** 3 - 0.6)

@@ -3,8 +3,12 @@
 import cv2
 import numpy as np
 
-from ..common.arrays import Array, lerp, ramp, to_bytes
-from ..common.imaging import Box, blur, grow, resize, shrink, size_of, spread
+from ..common.arrays import Array, greatest, lerp, ramp, to_bytes
+from ..common.imaging import Box, blur, grow, resize, shrink, size_of, spread, touching
+
+_LONGEST_TIP = 6  # bands
+_CLUTTER = 0.1  # the share of a plain background that is further than the first of these
+_PLAIN, _TIP_CONTRAST = 12, (25, 70)  # levels of 255 from the background's local colour
 
 
 def _local_colour(picture: Array, where: Array) -> Array:
@@ -42,6 +46,25 @@ def refine_matte(picture: Array, chance: Array, band: float) -> Array:
     unsure = trust * (blur(4 * matte * (1 - matte), 0.15 * band)[edge] * 1.5).clip(0, 1)
     matte[edge] = lerp(matte[edge], ramp(share, 0.05, 0.95), unsure)
     return np.asarray(cv2.GaussianBlur(matte, (0, 0), 0.5))
+
+
+def with_tips(picture: Array, matte: Array, band: float) -> Array:
+    """Follow a feather, a horn or a tuft to its end against a plain background. The network's outline cuts them off."""
+    inside = matte > 0.5
+    far = ~grow(inside, _LONGEST_TIP * band)
+    if not inside.any() or not far.any():
+        return matte
+    colours = picture.astype(np.float32)
+    background = blur(_local_colour(colours, far), 2 * band)
+    contrast, clear = greatest(abs(colours - background)), ~grow(inside, band)
+    is_plain = blur(clear & (contrast > _PLAIN), 4 * band) < _CLUTTER * blur(clear, 4 * band)
+    odd = ~inside & (contrast > _TIP_CONTRAST[0])
+    # What goes on, or is broad, belongs to the scene. So does what lies beside the feet.
+    top, bottom = Box.of_mask(inside)[1::2]
+    is_low = np.arange(len(matte))[:, None] > top + (bottom - top) / 4
+    scenery = touching(odd, far | is_low | grow(odd, -band)) | ~is_plain
+    tips = touching(odd & ~scenery, grow(inside, 1.5)) & grow(odd & ~grow(inside, 1.5 * band), 2 * band)
+    return np.asarray(np.maximum(matte, grow(tips, 1) * ramp(contrast, *_TIP_CONTRAST)), np.float32)
 
 
 def foreground(picture: Array, matte: Array) -> Array:

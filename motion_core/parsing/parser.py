@@ -29,7 +29,7 @@ from ..weights.checkpoint import load_named
 from .framing import network_size, person_box
 from .hub import HubParser, is_transformers_model
 from .labels import ARMS, LEGS, MIRRORED, SHOES, Label, one_skirt_or_dress, split_by_pose
-from .matte import refine_matte
+from .matte import refine_matte, with_tips
 from .network import KIND, ParserNetwork
 
 _LABEL_SIDE, _MATTE_SIDE = 900, 2000
@@ -74,7 +74,8 @@ def _chances(network: nn.Module, crop: Array, mirror_too: bool = False) -> Array
 def parse(network: nn.Module, picture: Array, hint: Hint | None = None, careful: bool = False) -> Parsing:
     """`picture` is RGB. Without a hint, the network's first look at the whole picture gives one.
 
-    `careful` averages in a look at the mirror image, for a still that has no other frames to steady it.
+    `careful` averages in a look at the mirror image, for a still that has no other frames to steady it,
+    and follows thin parts to their tips.
     """
     return next(parse_frames(network, [(picture, hint)], careful))
 
@@ -97,7 +98,7 @@ def parse_frames(
         if last:
             chances = _steadied(chances, small, *last)
         last = chances, small
-        yield _at_full_size(picture, box, chances, hint)
+        yield _at_full_size(picture, box, chances, hint, careful)
 
 
 def _steadied(chances: Array, picture: Array, last_chances: Array, last_picture: Array) -> Array:
@@ -111,13 +112,15 @@ def _steadied(chances: Array, picture: Array, last_chances: Array, last_picture:
     return np.asarray(chances + 0.65 * agreement * (carried - chances))
 
 
-def _at_full_size(picture: Array, box: Box, chances: Array, hint: Hint) -> Parsing:
+def _at_full_size(picture: Array, box: Box, chances: Array, hint: Hint, careful: bool) -> Parsing:
     if hint.matte is not None:
         matte = hint.matte[box.slices]
     else:
         crop = shrink(picture[box.slices], _MATTE_SIDE)
         person = _own_pixels(1 - chances[..., 0], box, hint)
-        matte = resize(refine_matte(crop, resize(person, size_of(crop)), max(2, 0.008 * max(size_of(crop)))), box.size)
+        band = max(2, 0.008 * max(size_of(crop)))
+        matte = refine_matte(crop, resize(person, size_of(crop)), band)
+        matte = resize(with_tips(crop, matte, band) if careful else matte, box.size)
     if hint.body is not None:
         chances = one_skirt_or_dress(chances, (hint.body[:, :2] - box[:2]) * np.divide(size_of(chances), box.size))
     present = 1 + np.flatnonzero(chances[..., 1:].max((0, 1)) >= min(0.1, chances[..., 1:].max()))
