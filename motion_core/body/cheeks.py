@@ -5,7 +5,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import wrapped_blur
+from ..common.imaging import noise, wrapped_blur
 from ..pose.estimators import face
 from .bones import Part
 from .swatch import SKIN, Swatch
@@ -98,8 +98,5 @@ def beard(head: Swatch, torso: float) -> Array:
     template, inside = load_template(), region * ramp(depth, *_BEARDED) > 0
     to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(head.surface[inside])[0]
     region[inside] *= ramp(to_neck, 0.015, 0.06)
-    noise = np.random.default_rng(0).standard_normal(log.shape, np.float32)
-    stubble = wrapped_blur(noise, 0.0015 * torso, 0.003 * torso)
-    return np.asarray(
-        -_DEPTH * depth * ramp(depth, *_BEARDED) * region * (1 + _STUBBLE * stubble / stubble.std()), np.float32
-    )
+    stubble = noise(log.shape, 0.0015 * torso, 0.003 * torso)
+    return np.asarray(-_DEPTH * depth * ramp(depth, *_BEARDED) * region * (1 + _STUBBLE * stubble), np.float32)

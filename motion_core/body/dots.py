@@ -7,7 +7,7 @@ from scipy.ndimage import maximum_filter
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, ramp, unit
-from ..common.imaging import Box, at, blur, grow
+from ..common.imaging import Box, at, blur, grow, noise
 from .figure import TORSO
 
 _SCALES = (1.0, 1.8, 3.2, 5.5)
@@ -45,16 +45,11 @@ class Dots(NamedTuple):
         columns = across / self.spacing + np.rint(rows) / 2
         distances = self.spacing * np.hypot(columns - np.rint(columns), np.sqrt(0.75) * (rows - np.rint(rows)))
         light = self.step.mean()
-        detail = self.grain * _noise(distances.shape)[..., None] * np.ones(3)
+        detail = self.grain * noise(distances.shape, 0.9, 0.9)[..., None] * np.ones(3)
         for step, width in ((light, 1), (self.step - light, self.halo)):
             shares = ramp(distances - width * self.radius, width * _EDGE / TORSO, -width * _EDGE / TORSO)
             detail += (shares - shares.mean())[..., None] * step
         return detail.astype(np.float32)
-
-
-def _noise(shape: tuple[int, ...]) -> Array:
-    noise = blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.9)
-    return np.asarray(noise / noise.std())
 
 
 def _at_scale(log: Array, cloth: Array, scale: float) -> Dots | None:

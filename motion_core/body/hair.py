@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes, gaussian_filter1d, grey_closing, grey_opening, maximum_filter1d
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, between, between_ends, blur, grow, wrapped_blur
+from ..common.imaging import at, between, between_ends, blur, grow, noise, wrapped_blur
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from ..pose.estimators import face
@@ -251,8 +251,7 @@ def _with_waves(head: _Head, rings: Array, waves: float) -> Array:
 
 def _with_curls(head: _Head, rings: Array, curls: float) -> Array:
     """Curly hair has a lumpy outline from every side."""
-    lumps = wrapped_blur(np.random.default_rng(0).standard_normal(rings.shape[:2], np.float32), 0.6, 0.6)
-    swell = (lumps / lumps.std() + 1) * ramp(np.arange(len(rings)), 0, 4)[:, None]
+    swell = (noise(rings.shape[:2], 0.6, 0.6) + 1) * ramp(np.arange(len(rings)), 0, 4)[:, None]
     outward = unit(rings - (head.middle, head.brow, head.centre))
     return np.asarray(rings + (_LUMPS * TORSO * curls * swell)[..., None] * outward)
 
@@ -306,8 +305,8 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     """In front it is where the photo has hair; behind, it ends in a rounded edge of wisps."""
     (places, angles), person = finely(rings), body.figure.person
     heights, forward = head.upright.local(places)[..., 1], np.cos(angles)
-    noise = np.random.default_rng(0).normal(size=len(angles))
-    wisps = 1.5 * gaussian_filter1d(noise, 1.2, mode="wrap") + 3 * gaussian_filter1d(noise, 7, mode="wrap")
+    lengths = np.random.default_rng(0).normal(size=len(angles))
+    wisps = 1.5 * gaussian_filter1d(lengths, 1.2, mode="wrap") + 3 * gaussian_filter1d(lengths, 7, mode="wrap")
     taper = (0.025 * abs(wisps) + _TAPER * ramp(forward, 0.8, 0.2)) * ramp(heights, head.chin, head.chin + 0.4 * TORSO)
     front = _past_the_jaw(head, _front_alpha(body, places, taper * TORSO), heights, forward)
     ragged = lerp(*_RAGGED, body.garments.waves * (not is_on_back))
@@ -346,9 +345,8 @@ def _thinness(body: Mannequin, head: _Head, places: Array, heights: Array) -> Ar
     """[h, w]: 1 where the photo's hair is seen through, and at the tips all round."""
     seen_through = between(blur(grow(body.garments.thin_locks, _LOCK * TORSO), _LOCK * TORSO), places)
     in_front = ramp(np.cos(ring_angles(heights.shape[1])), -0.4, 0.2)
-    return np.maximum(
-        seen_through * in_front, ramp(heights, head.chin + _RESTS * TORSO, heights.max()) ** 2 * _TIPS_THIN
-    )
+    at_tips = ramp(heights, head.chin + _RESTS * TORSO, heights.max()) ** 2
+    return np.asarray(np.maximum(seen_through * in_front, _TIPS_THIN * at_tips))
 
 
 def _before_the_face(body: Mannequin, places: Array) -> Array:
@@ -363,7 +361,6 @@ def _before_the_face(body: Mannequin, places: Array) -> Array:
 
 def _frayed(alpha: Array) -> Array:
     """Hair thins out into strands at its edges. A clean edge looks like a helmet's."""
-    noise = wrapped_blur(np.random.default_rng(1).standard_normal(alpha.shape, np.float32), 0.7, 25)
     broad = wrapped_blur(alpha.astype(np.float32), *_FRAYING)
-    noise *= ramp(np.gradient(broad, axis=0), _UPPER_EDGE, 0) / noise.std()  # no tip points up
-    return ramp(broad + 0.8 * broad * (1 - broad) * noise, 0.15, 0.8)
+    strands = noise(alpha.shape, 0.7, 25, 1) * ramp(np.gradient(broad, axis=0), _UPPER_EDGE, 0)  # no tip points up
+    return ramp(broad + 0.8 * broad * (1 - broad) * strands, 0.15, 0.8)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import between, blur, grow, wrapped_blur
+from ..common.imaging import between, blur, grow, noise
 from ..parsing.labels import Label
 from . import bones
 from .bones import Part
@@ -68,6 +68,6 @@ def woven(swatch: Swatch, log: Array, torso: float) -> Array:
     )
     is_band = ramp(length(rings - usual), *_BAND) * (np.arange(len(log)) < len(log) / 2)
     rings = lerp(usual, rings, is_band[:, None])
-    weave = wrapped_blur(np.random.default_rng(0).standard_normal(seen.shape), 0.006 * torso, 0.002 * torso)
+    weave = noise(seen.shape, 0.006 * torso, 0.002 * torso)
     contrast = np.median(abs(log - blur(log, 0.01 * torso))[seen]).clip(0.02)
-    return np.asarray(rings[:, None] + (1.5 * contrast * weave / weave.std())[..., None])
+    return np.asarray(rings[:, None] + (1.5 * contrast * weave)[..., None])

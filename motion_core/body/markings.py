@@ -5,7 +5,7 @@ from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array
-from ..common.imaging import wrapped_blur
+from ..common.imaging import noise
 
 type Curve = Array | list[tuple[float, float]]
 
@@ -33,8 +33,8 @@ def stroke(places: Array, curve: Curve, half_width: float) -> Array:
 
 def mottling(shape: tuple[int, ...], torso: float) -> Array:
     """`torso` is its length in texels. In one even tone, skin looks like wax."""
-    random, result = np.random.default_rng(0), np.zeros((*shape, 3), np.float32)
-    for size, contrast in _MOTTLING:
-        noise = wrapped_blur(random.standard_normal(shape, np.float32), size * torso, size * torso)
-        result += (noise / noise.std())[..., None] * contrast
-    return result
+    fields = (
+        noise(shape, size * torso, size * torso, seed)[..., None] * contrast
+        for seed, (size, contrast) in enumerate(_MOTTLING)
+    )
+    return np.sum([*fields], 0, np.float32)

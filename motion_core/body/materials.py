@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import along_rows, distance_to, grow, signed_distance, wrapped_blur
+from ..common.imaging import along_rows, distance_to, grow, noise, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .bones import ARMS, FEET, HANDS, LEGS, Part
 from .figure import area_of
@@ -228,8 +228,8 @@ def _hair(swatch: Swatch, known: Array, torso: float) -> Array:
     fringe = on_forehead & ((swatch.materials == Label.HAT) | is_hair & known)
     votes[np.logical_or.accumulate(fringe[::-1])[::-1] & ~known] = 1
     seen = wrapped_blur(votes, 0.012 * torso, 0.012 * torso)
-    wisps = wrapped_blur(np.random.default_rng(0).normal(size=known.shape), 0.002 * torso, 0.012 * torso)
-    return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps / wisps.std() > 0)
+    wisps = noise(known.shape, 0.002 * torso, 0.012 * torso)
+    return np.asarray(swatch.scalp + 0.15 * seen + 0.003 * wisps > 0)
 
 
 def _clothe_leg(materials: Array, known: Array, torso: float, worn: Worn) -> None:

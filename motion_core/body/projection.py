@@ -24,7 +24,7 @@ from ..parsing.labels import Label
 from ..pose import skeleton as sk
 from ..rendering.raster import FAR, interpolate, rasterise
 from ..subject import Subject
-from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part
+from .bones import ARMS, FEET, HANDS, LEGS, SIDES, Part, Side
 from .cheeks import clear_of_eyes
 from .collars import without_glare
 from .ears import on_ear
@@ -115,7 +115,7 @@ class Projector:
         if part in ARMS:  # what lies over an arm that points at the camera is its hand, or beyond it
             sideways = ramp(texels[..., _FORESHORTENING], 0.85, 0.7)
             swatch.keep(sideways)
-            swatch.shaded = self._at_bent_elbow(swatch)
+            swatch.shaded = self._at_bent_elbow(swatch, SIDES[ARMS.index(part)])
             swatch.owned *= 1 - swatch.shaded
         if part in FEET and body.garments.is_gown:  # too little shows to say more than its colour
             swatch.owned, swatch.trust = 0 * swatch.owned, 0.35 * swatch.trust
@@ -158,9 +158,8 @@ class Projector:
             swatch.painted = np.ones_like(swatch.trust), shell.colour
         return swatch
 
-    def _at_bent_elbow(self, arm: Swatch) -> Array:
+    def _at_bent_elbow(self, arm: Swatch, side: Side) -> Array:
         """[h, w]: the creases of a sleeve there go when it straightens."""
-        side = SIDES[ARMS.index(Part(arm.name))]
         upper, lower = unit(np.diff(self.body.fit.posture.joints[[side.upper_arm, side.forearm, side.hand]], axis=0))
         near = ramp(length(arm.surface - self.body.template.joints[0, side.forearm]), *_ELBOW)
         return np.asarray(ramp(upper @ lower, *_BENT) * near * (arm.materials != SKIN), np.float32)

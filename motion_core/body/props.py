@@ -65,6 +65,15 @@ class _Support:
         """How many pixels of each piece lie on or beside `pixels`."""
         return np.bincount(self.shown[grow(pixels, 3) & (self.shown >= 0)], minlength=len(Part))
 
+    def under(self, pixels: Array, piece: int) -> Array:
+        """The vertices of that piece which lie by `pixels`, each as often as it does."""
+        own, contact = np.flatnonzero(self.pieces == piece), places_of(grow(pixels, 3) & (self.shown == piece))
+        return np.asarray(own[KDTree(self.vertices[own, :2]).query(contact, 6)[1].ravel()])
+
+    def hidden_by(self, pixels: Array) -> float:
+        """The share of `pixels` that lie before any of it."""
+        return float((self.shown[pixels] >= 0).mean())
+
 
 def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     figure, garments, support = body.figure, body.garments, _Support.of(body, shells)
@@ -95,7 +104,7 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
         is_low_cloth = lb.commonest(garments.labels[patch]) in CLOTH and figure.below_hips[patch].mean() > 0
         is_misfit = piece in (*HANDS, *bones.LEGS, *FEET) or is_small or is_low_cloth
         if not in_cape[index] and touched.max() > 0.75 * touched.sum() and not is_misfit:
-            yield from _fixed(f"prop {index}", body, support, patch, patch, piece)
+            yield _fixed(f"prop {index}", body, support, patch, piece)
 
 
 def _is_sleeve(body: Mannequin, patch: Array, touched: Array) -> bool:
@@ -127,26 +136,24 @@ def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Ar
     touched = support.touched_by(shape)
     touched[[*ARMS, *HANDS]] = 0
     if touched.any():
-        yield from _fixed(name, body, support, shape, pixels, int(touched.argmax()))
-
-
-def _fixed(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Array, piece: int) -> Iterator[Shell]:
-    """It moves with the piece of surface that it touches, and lies before it if it hides much of that."""
-    own, beneath = np.flatnonzero(support.pieces == piece), support.shown == piece
-    contact = places_of(grow(shape, 3) & beneath)
-    touched = own[KDTree(support.vertices[own, :2]).query(contact, 6)[1].ravel()]
-    depths = support.vertices[touched, 2]
-    covering, weights = (shape & (support.shown >= 0)).sum() / shape.sum(), support.weights[touched].mean(0)
-    if name.startswith("bag"):
-        before, front = float(ramp(covering, *_BEFORE_BODY)), depths[depths <= np.median(depths)]
+        depths = support.vertices[support.under(shape, int(touched.argmax())), 2]
+        before, front = float(ramp(support.hidden_by(shape), *_BEFORE_BODY)), depths[depths <= np.median(depths)]
         yield from worn_bag(name, body, shape, pixels, float(lerp(np.median(depths), np.median(front), before)), before)
-        return
-    if covering > 0.8:
+
+
+def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: int) -> Shell:
+    """It moves with the piece of surface that it touches, and lies before it if it hides much of that."""
+    touched, shape = support.under(pixels, piece), pixels
+    depths, weights = support.vertices[touched, 2], support.weights[touched].mean(0)
+    if support.hidden_by(pixels) > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
-        depth, shape = np.median(depths), shape | grow(shape, _ROOT * TORSO) & beneath & body.figure.person
+        depth, shape = (
+            np.median(depths),
+            shape | grow(shape, _ROOT * TORSO) & (support.shown == piece) & body.figure.person,
+        )
     label = Label.HAT if (pixels & body.garments.ornaments).any() else lb.commonest(body.garments.labels[pixels])
-    yield pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
+    return pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 
 
 def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:

@@ -58,6 +58,6 @@ def _light(excess: Array) -> Array:
 def _blotches(steps: Array, seen: Array) -> Array:
     """The same for plain cloth, on which a fold at the rim is stretched to a blotch and has the tint of an arm."""
     light, sizes = steps.mean(1, keepdims=True), abs(steps).max(1)
-    share = ramp(np.quantile(sizes[seen], 0.8), *_PLAIN) * ramp(sizes, *_MARK)
+    share = ramp(float(np.quantile(sizes[seen], 0.8)), *_PLAIN) * ramp(sizes, *_MARK)
     tint = (steps - light) * (steps[:, :1] > steps[:, 2:])
     return np.asarray(share[:, None] * (tint + (1 - _FOLDS_KEPT) * light))

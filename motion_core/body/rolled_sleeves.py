@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.imaging import at, between, grow, hull_of, wrapped_blur
+from ..common.imaging import at, between, grow, hull_of, noise
 from ..common.rotations import frame
 from ..parsing import labels as lb
 from . import bones
@@ -148,7 +148,7 @@ def roll_colours(shape: tuple[int, ...], profile: tuple[float, ...], sleeve: Arr
     """Creased log colours [h, w, 3], in the `sleeve`'s tone [3] unless what is `seen` [N, 3] has another."""
     own = seen.mean(0) if len(seen) else sleeve
     tone = lerp(sleeve + _INSIDE_OUT, own, ramp(float(abs(own - sleeve).max()), *_LINING))
-    creases = wrapped_blur(np.random.default_rng(0).standard_normal(shape, np.float32), 0.06 * torso, 0.008 * torso)
+    creases = noise(shape, 0.06 * torso, 0.008 * torso)
     down = np.linspace(0, len(profile) - 1, shape[0])[:, None]
-    shades = np.interp(down, np.arange(len(profile)), profile) + _CREASES * creases / creases.std()
+    shades = np.interp(down, np.arange(len(profile)), profile) + _CREASES * creases
     return np.asarray(tone + shades[..., None], np.float32)

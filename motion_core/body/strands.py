@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import blur, wrapped_blur
+from ..common.imaging import noise, wrapped_blur
 from ..common.rotations import frame
 from ..parsing.labels import Label
 from .cords import cord_shading
@@ -50,19 +50,17 @@ def strands(swatch: Swatch, torso: float, seen: Array, worn: Worn) -> Array:
 
 def _tufts(swatch: Swatch, torso: float, curls: float) -> Array:
     """[h, w] of unit contrast, for short hair."""
-    random, (height, width) = np.random.default_rng(0), swatch.trust.shape
-
-    def noise(across: float, along: float) -> Array:
-        field = wrapped_blur(random.standard_normal((height, width), np.float32), across * torso, along * torso)
-        return np.asarray(field / (field.std() + 1e-9))
-
-    field = np.sum([share * noise(across, along) for across, along, share in lerp(_SHORT, _COILED, curls)], 0)
+    height, width = shape = swatch.trust.shape
+    layers = enumerate(lerp(_SHORT, _COILED, curls))
+    field = np.sum(
+        [share * noise(shape, across * torso, along * torso, seed) for seed, (across, along, share) in layers], 0
+    )
     y, x = np.indices((height, width), float)
     if swatch.surface.size:  # it is combed back from the forehead
         across, along, deep = np.moveaxis((swatch.surface - _SKULL) @ frame(np.eye(3)[0], _COMB), -1, 0)
         x = width * (np.arctan2(across, -deep) / (2 * np.pi) + 0.5)
         y = height * np.arctan2(np.hypot(across, deep), -along) / np.pi
-    x = x + _WAVE[0] * torso * noise(_WAVE[1], _WAVE[1])
+    x = x + _WAVE[0] * torso * noise(shape, _WAVE[1] * torso, _WAVE[1] * torso, len(_SHORT))
     return cv2.remap(field, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
 
@@ -85,8 +83,8 @@ def clipped(head: Swatch, swatch: Swatch, base: Array, detail: Array, is_hair: A
     shortness = ramp((temple - crown).mean() / max((skin - crown).mean(), 0.5), *_CLIPPED)
     sides = (is_hair * ramp(swatch.surface[..., 1], _CROWN, _CROWN + 0.15))[..., None]
     graded = lerp(np.quantile(log[parts[0]], _UNLIT, 0), skin, _STUBBLE * sides)
-    stubble = blur(np.random.default_rng(0).standard_normal(is_hair.shape, np.float32), 0.6)[..., None]
-    detail = lerp(detail, _GRAIN * stubble / stubble.std(), shortness * np.maximum(sides, 0.5 * is_hair[..., None]))
+    stubble = noise(is_hair.shape, 0.6, 0.6)[..., None]
+    detail = lerp(detail, _GRAIN * stubble, shortness * np.maximum(sides, 0.5 * is_hair[..., None]))
     return lerp(base, graded, shortness * is_hair[..., None]), detail
 
 

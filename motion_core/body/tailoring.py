@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Array, lerp, ramp
-from ..common.imaging import distance_to, signed_distance, wrapped_blur
+from ..common.imaging import distance_to, noise, signed_distance, wrapped_blur
 from ..parsing.labels import Label
 from .armpits import bunched_folds, gusset_folds
 from .bones import ARMS, LEGS, Part
@@ -60,11 +60,9 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
 def _leather(is_belt: Array, torso: float) -> Array:
     """[h, w]: a belt has a grain, and is stitched inside its rounded edges."""
     inside = distance_to(~is_belt) / torso
-    grain = wrapped_blur(
-        np.random.default_rng(0).standard_normal(inside.shape, np.float32), 0.01 * torso, 0.003 * torso
-    )
+    grain = noise(inside.shape, 0.01 * torso, 0.003 * torso)
     edges = _EDGE * ramp(inside, _BELT_STITCH, 0)
-    return np.asarray(_GRAIN * grain / grain.std() - edges + 0.7 * _seam(abs(inside - _BELT_STITCH)), np.float32)
+    return np.asarray(_GRAIN * grain - edges + 0.7 * _seam(abs(inside - _BELT_STITCH)), np.float32)
 
 
 def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: Fabrics) -> Array:

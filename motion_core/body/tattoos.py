@@ -13,7 +13,7 @@ _NEUTRAL = 0.3  # of its hue, which that skin would turn blue
 _FACING, _SQUARELY = (0.15, 0.4), 0.65
 # In torso lengths.
 _STROKE, _EDGE = 0.008, 0.012
-_SHORTEST = 0.085  # along the arm; a watch or a bracelet is shorter
+_SHORTEST = 0.07  # along the arm; a watch or a bracelet is shorter
 
 
 def tattoo(arm: Swatch, torso: float) -> Array | None:

@@ -62,8 +62,8 @@ def tresses(shape: tuple[int, ...], torso: float, waves: float, curls: float) ->
         [
             columns,
             random.uniform(-lengths[1] * torso, height, count),
-            random.uniform(*lengths, count) * torso,
-            random.uniform(*half_widths, count) * torso,
+            random.uniform(lengths[0], lengths[1], count) * torso,
+            random.uniform(half_widths[0], half_widths[1], count) * torso,
             random.normal(0, _TONES, count),
             wave_phases(2 * np.pi * columns / width) + random.normal(0, 0.7 + np.pi * curls, count),
         ]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..common.arrays import Array, ramp
-from ..common.imaging import wrapped_blur
+from ..common.imaging import noise, wrapped_blur
 from .swatch import CLOTH
 from .tones import Layout
 
-_CLOUDS = (((0.06, 0.13), 0.55), ((0.012, 0.035), 0.22))  # torso lengths across and along, and their shares
+_CLOUDS = ((0.06, 0.13, 0.55), (0.012, 0.035, 0.22))  # torso lengths across and along, and their shares
 _MOST = 0.1  # deviation in log colour; more is two garments
 _BESIDE_PHOTO = 0.06  # torso lengths
 
@@ -21,11 +21,11 @@ def wear(layouts: dict[int, Layout], bases: list[Array], torso: float) -> dict[i
         if len(seen) > 1:
             variances, axes = np.linalg.eigh(np.cov(seen.T))
             deviations[material] = min(np.sqrt(abs(variances[-1])), _MOST) * axes[:, -1]
-    random, results = np.random.default_rng(0), {}
+    results = {}
     for index, layout in layouts.items():
-        noise = random.standard_normal(layout.materials.shape, np.float32)
-        fields = [(wrapped_blur(noise, *np.multiply(size, torso)), share) for size, share in _CLOUDS]
         unseen = ramp(wrapped_blur(layout.swatch.trust, *[_BESIDE_PHOTO * torso] * 2), 0.5, 0)
-        clouds = unseen * sum(share * field / field.std() for field, share in fields)
+        clouds = unseen * sum(
+            share * noise(unseen.shape, across * torso, along * torso, index) for across, along, share in _CLOUDS
+        )
         results[index] = clouds[..., None] * deviations[layout.materials]
     return results

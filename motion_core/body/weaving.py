@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp
-from ..common.imaging import blur, wrapped_blur
+from ..common.imaging import blur, noise, wrapped_blur
 from .bones import Part
 from .garments import Repeat
 from .stripes import LevelStripes
@@ -59,6 +59,5 @@ def _threads(swatch: Swatch, torso: float) -> Array:
         girths, from_front = reached[:, -1:], abs(reached - reached[:, [reached.shape[1] // 2]])
         from_back = np.minimum(reached, girths - reached)
         across, down = np.minimum(from_front, from_back) * columns.max() / np.median(girths), swatch.surface[..., 1]
-    noise = np.random.default_rng(0).standard_normal((*rows.shape, 2), np.float32)
-    strays = np.moveaxis(wrapped_blur(noise, *[_WAVE_LENGTH * torso] * 2), -1, 0)
-    return np.asarray(np.stack([across, down]) + _WAVES * strays / strays.std())
+    strays = np.moveaxis(noise((*rows.shape, 2), _WAVE_LENGTH * torso, _WAVE_LENGTH * torso), -1, 0)
+    return np.asarray(np.stack([across, down]) + _WAVES * strays)

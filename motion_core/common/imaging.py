@@ -112,6 +112,12 @@ def wrapped_blur(planes: Array, across: float, along: float) -> Array:
     return cv2.resize(cv2.GaussianBlur(padded, (0, 0), across, sigmaY=along)[:, margin:-margin], size)
 
 
+def noise(shape: tuple[int, ...], across: float, along: float, seed: int = 0) -> Array:
+    """float32 of unit deviation, blurred as by `wrapped_blur`."""
+    field = wrapped_blur(np.random.default_rng(seed).standard_normal(shape, np.float32), across, along)
+    return np.asarray(field / (field.std() + 1e-9))
+
+
 def displaced(picture: Array, offsets: Array, nearest: bool = False) -> Array:
     """Each pixel taken from `offsets` [H, W, (x, y)] away."""
     y, x = np.indices(offsets.shape[:2], np.float32)

@@ -7,7 +7,7 @@ from motion_core.errors import MotionError
 from motion_core.media.pictures import read_picture
 from motion_core.parsing.dino import DINO_REPOSITORY, pretrained_dino
 from motion_core.parsing.labels import ARMS, Label
-from motion_core.parsing.matte import foreground, refine_matte
+from motion_core.parsing.matte import foreground, refine_matte, with_tips
 from motion_core.parsing.parser import load_parser, parse, parse_frames
 from motion_core.pose.estimators.blazepose import BlazePose
 from motion_core.subject import hint_for, parse_picture
@@ -86,3 +86,13 @@ def test_a_model_with_other_classes_or_absurd_sizes_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "segformer", "decoder_hidden_size": 900000}')
     with pytest.raises(MotionError, match="billion"):
         load_parser(str(tmp_path))
+
+
+@pytest.mark.parametrize(("top", "is_followed"), [(45, True), (0, False)], ids=["feather", "pole"])
+def test_a_thin_part_is_followed_only_if_it_ends(top, is_followed):
+    picture, matte = np.full((300, 200, 3), 235, np.uint8), np.zeros((300, 200), np.float32)
+    picture[60:280, 70:130], matte[60:280, 70:130] = 60, 1
+    picture[top:60, 99:102] = 40
+    followed = with_tips(picture, matte, 4)
+    assert (followed[50, 100] > 0.9) == is_followed
+    assert not followed[:, :68].any() and not followed[:40].any()
