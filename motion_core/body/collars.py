@@ -27,6 +27,7 @@ _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
+_TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
 _AT_NAPE = 0.1  # a cosine from the throat
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 # In the template's units.
@@ -37,10 +38,10 @@ _RIB = 0.042  # a lower one lies flat, and is part of the top
 _FALL = 0.05  # below the neckline
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
-_TUCK = -0.09  # as `Shell.tucked`
+_TUCK = -0.11  # as `Shell.tucked`
 _V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
 _V_TIP = 0.4  # radians from the throat, within which most is bare at the first
-_OPEN_COLLAR = (0.7, 1.2, 1.7, np.pi), (-0.1, -0.03, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)  # angles, top, bottom
+_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.04, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)  # angles, top, bottom
 _BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
 
 
@@ -65,16 +66,18 @@ def collar(body: Mannequin) -> Shell | None:
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
+    if front_end:  # it sinks into the collar that is painted there
+        lift = lift * ramp(abs(ANGLES), front_end, 2 * front_end)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
     below = on_body(body, (bottom - _THICKNESS)[None])
     rings, weights = np.concatenate([rings, below[0] - below[1]]), np.concatenate([weights, weights[-1:]])
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
-    tucked = _TUCK * (1 - 0.8 * np.append(shares, 1)[:, None])
+    tucked = _TUCK * (1 - 0.6 * np.append(shares, 1)[:, None])
     tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     alpha = _alpha(body, rings, is_cloth) * (abs(finely(rings)[1]) >= front_end)
-    return replace(lofted("collar", label, rings, weights, alpha, pixels, tucked), is_embossed=front_end > 0)
+    return lofted("collar", label, rings, weights, alpha, pixels, tucked)
 
 
 def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
@@ -129,7 +132,7 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     # A side that is turned away is cut as the other is.
     outward = np.column_stack([np.sin(angles), 0 * angles, -np.cos(angles)])
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
-    front = lerp(front, front[:, ::-1], ramp(facing[::-1] - facing, 0.1, 0.4))
+    front = np.where(facing[::-1] - facing > _TURNED_AWAY, front[:, ::-1], front)
     alpha = np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4))
     alpha[-FINE // 2 :] *= np.cos(angles) > _AT_NAPE  # where it turns under, its lining would show as a dotted line
     return np.asarray(alpha)

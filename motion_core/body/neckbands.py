@@ -7,7 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..parsing.labels import select
 from .swatch import TOPS, Swatch
 
-_LEAST = 0.02  # of the chart, that the photo must show of it
+_LEAST = 0.02  # of each half of the chart, that the photo must show of it
 _FACING, _LIT = 0.25, 0.65  # how squarely it must be seen; and the quantile of its colours, some of which are shaded
 _SIDES = (0.08, 0.16)  # turns from the throat
 _EDGE = 0.15  # how much darker its rolled edge is
@@ -17,7 +17,7 @@ def neckband(neck: Swatch) -> tuple[Array, Array] | None:
     """As `Swatch.painted`. It goes round the back as high as it is at the sides."""
     seen = (neck.owned > 0.5) & (neck.facing > _FACING)
     cloth = seen & select(neck.materials, TOPS)
-    if cloth.mean() < _LEAST or not seen[-1].any():
+    if min(half.mean() for half in np.array_split(cloth, 2, 1)) < _LEAST or not seen[-1].any():
         return None
     rows, columns = (np.arange(count) for count in cloth.shape)
     heights = np.interp(columns, columns[seen[-1]], cloth.sum(0)[seen[-1]])

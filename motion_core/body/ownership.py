@@ -28,6 +28,7 @@ _TRIMMING = 0.14 * TORSO  # the depth of a cuff or a hem, which may be of anothe
 # In torso lengths.
 _CHEST, _WAIST, _CROTCH = -0.7, -0.45, 0.2  # below the hips
 _SHORTEST_GAP, _BESIDE_ARM, _AT_JAW = 0.04, 0.3, 0.05
+_BY_BRAIDS = 0.12
 _NECKLINE = 0.24  # round the neck
 _SPECK = 0.005  # squared
 _LEVELS_PER_TORSO = 50
@@ -54,6 +55,8 @@ class Ownership:
             pixels &= ~grow(under & self.garments.is_coat, 2 * RIM)  # an open edge has their colour in it
         if shell.name == "hair" and not figure.ink:  # nor is the background between two locks the hair's
             pixels &= ~grow(foreign_to_hair(figure, shell.pixels) | grow(self._earrings, 2), 2)
+        if shell.name == "hair" and self.garments.corded:  # nor are the clothes between braids
+            pixels &= ~grow(figure.showing(*TOPS), _BY_BRAIDS * TORSO)
         if shell.name == "hat":  # under a brim, the hair's edge is its shadow
             pixels |= figure.showing(Label.HAIR) & grow(shell.pixels, 3 * RIM)
         if shell.name.startswith("cuff"):

@@ -139,16 +139,15 @@ class Projector:
             swatch.owned *= self.body.clear_of_ears(texels)
         if shell.name in ROLLS:
             swatch.owned *= 0
-        if shell.is_embossed:
-            swatch.materials[:] = shell.label
-            swatch.owned = ramp(swatch.facing, 0, 0.2) * ramp(between(signed_distance(shell.pixels), texels), -2, -4)
-            return swatch
         if shell.name == "collar":
             without_glare(swatch)
         if shell.name in ("hair", "collar"):
             self._drop_scraps(swatch)
         if shell.name in ("skirt", "hair", "collar"):
             self._even_rim(swatch)
+        if shell.name == "collar":  # from the front its points are the photo's
+            inside = ramp(between(signed_distance(shell.pixels), texels), -2, -4)
+            swatch.owned = np.maximum(swatch.owned, ramp(swatch.facing, 0, 0.2) * inside)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label
         if shell.lining is not None:

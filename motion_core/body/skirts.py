@@ -28,7 +28,7 @@ _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
-_OVER_FLOOR = 0.04
+_OVER_FLOOR, _TRAIN = 0.04, 0.17
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _BULGE = 0.6
@@ -104,6 +104,8 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     rings = rings + hanging * (moves - offsets * (0, body.garments.is_gown, 0))
     shown_widths = np.ptp(shell.vertices[:, 0].reshape(_RINGS, -1), axis=1) / posture.scale
     rings = _levelled(_without_bustle(rings, shown_widths / 2, below), shell.alpha)
+    if body.garments.is_gown:
+        rings = _with_train(rings)
     return skin.pose(_off_the_floor(body, rings, shell.alpha).reshape(-1, 3), posture)
 
 
@@ -116,6 +118,13 @@ def _without_bustle(rings: Array, half_widths: Array, below: Array) -> Array:
     return np.asarray(
         rings - (excess[:, None] * (rings[..., 2] - front) / (back[:, None] - front))[..., None] * (0, 0, 1)
     )
+
+
+def _with_train(rings: Array) -> Array:
+    """A gown stands out over the toes. Unless it does so behind too, it looks blown forward."""
+    behind = ramp(unit(rings - rings.mean(1, keepdims=True))[..., 2], -0.2, 1)
+    down = np.linspace(-1.2, 1, _RINGS).clip(0)[:, None] ** 2
+    return np.asarray(rings + (_TRAIN * down * behind)[..., None] * (0, 0, 1))
 
 
 def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:

@@ -16,7 +16,7 @@ from .tresses import tresses
 
 # Strands, wisps and locks: their width and length in torso lengths, and their share of the contrast.
 _SHORT = np.array([(0.0014, 0.008, 0.8), (0.004, 0.016, 0.45), (0.014, 0.025, 0.3)])
-_COILED = np.array([(0.002, 0.002, 0.7), (0.004, 0.004, 0.7), (0.01, 0.01, 0.25)])
+_COILED = np.array([(0.0014, 0.002, 0.75), (0.003, 0.003, 0.35), (0.01, 0.01, 0.12)])
 _CONTRAST = (0.5, 0.65)  # of the photo's, between its quartiles: for short and for long hair
 _MOST_CONTRAST = 0.22  # in log colour; more than that is a parting, a flower or the light
 _BY_TONE = (4.7, 5.3), (1, 0.35)  # the same ratio shows more on a lighter log colour

@@ -47,7 +47,6 @@ class Shell:
     alpha: Array  # float32 [h, w], stretched over the chart
     pixels: Array  # bool [H, W]: where the figure shows it
     tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
-    is_embossed: bool = False  # it only raises what the photo has on the body under it
     is_flat: bool = False  # it is two sheets, and the front one's chart is the photo itself
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
     hanging: Hanging | None = None
