@@ -43,7 +43,7 @@ _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _HAIR = 0.002  # square torso lengths, from which a head is not bald
 _CAP_SLEEVE = 0.22
-_NECKLINE = 0.06  # at the top of the trunk's chart
+_NECKLINE = 0.1  # at the top of the trunk's chart
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -112,8 +112,8 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
     if swatch.name == Part.TRUNK and known.any():
         if worn.is_sleeveless:
             bare_shoulders(materials, swatch, known, torso)
-        else:
-            _open_upwards(materials, swatch, torso)
+        elif worn.has_long_hair and not worn.collar:
+            _open_at_neck(materials, swatch, torso)
         above_the_seat(materials, swatch)
         materials = with_even_hem(materials, swatch.trust > 0.85, torso)
         materials = without_notches(materials, swatch.trust > 0.85, torso)
@@ -204,11 +204,13 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     return np.asarray(strongest)
 
 
-def _open_upwards(materials: Array, trunk: Swatch, torso: float) -> None:
-    """Where the photo gives out, a neckline does not narrow again. That would leave a fleck of cloth on the neck."""
-    top = np.s_[: round(_NECKLINE * torso)]
-    over_skin = np.logical_or.accumulate(materials[top][::-1] == SKIN)[::-1]
-    materials[top][over_skin & (trunk.trust[top] < 0.3)] = SKIN
+def _open_at_neck(materials: Array, trunk: Swatch, torso: float) -> None:
+    """A neckline does not narrow again at the neck. Beside a lock of hair, that would be a fleck of cloth on skin."""
+    heights = np.arange(len(materials))[:, None] / torso
+    is_deep = (materials[round(_NECKLINE * torso)] == SKIN).any()
+    opened = is_deep * ramp(1.7 * distance_to(materials == SKIN) / torso + heights, _NECKLINE, 0.8 * _NECKLINE) > 0.5
+    trunk.keep(~grow(opened & (materials != SKIN), 2))
+    materials[opened] = SKIN
 
 
 def _tucked_in(swatch: Swatch, materials: Array, torso: float, skirt: Label) -> Array:
