@@ -21,6 +21,7 @@ from .eyelids import Eyelids
 from .features import Features
 from .figure import TORSO
 from .heads import behind_ears
+from .inseams import Inseams
 from .lips import INSIDE_SIZE, Lips, mouth_inside
 from .locks import Locks
 from .materials import Worn
@@ -74,6 +75,7 @@ class Body:
     overhangs: Overhangs
     bends: list[Bend]
     seat: Seat
+    inseams: Inseams
     shorts: Shorts | None
     throat: Crease
     shoulders: list[Shoulder]  # the left and the right
@@ -127,6 +129,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         overhangs=overhangs,
         bends=Bend.all_of(template),
         seat=Seat.of(template, bool(view.skirt)),
+        inseams=Inseams.of(template, labels),
         shorts=Shorts.of(view),
         throat=Crease.at_throat(template),
         shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],

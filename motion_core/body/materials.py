@@ -43,7 +43,7 @@ _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _HAIR = 0.002  # square torso lengths, from which a head is not bald
 _CAP_SLEEVE = 0.22
-_NECKLINE = 0.1  # at the top of the trunk's chart
+_NECKLINE, _WIDENING = 0.1, 0.5  # at the top of the trunk's chart; and the slope at which it opens there
 _TUCKED_IN = 0.12
 _UNDER_HEM = 0.55  # for which a leg goes on inside a skirt as it is seen below
 
@@ -207,10 +207,10 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
 def _open_at_neck(materials: Array, trunk: Swatch, torso: float) -> None:
     """A neckline does not narrow again at the neck. Beside a lock of hair, that would be a fleck of cloth on skin."""
     heights = np.arange(len(materials))[:, None] / torso
-    is_deep = (materials[round(_NECKLINE * torso)] == SKIN).any()
-    opened = is_deep * ramp(1.7 * distance_to(materials == SKIN) / torso + heights, _NECKLINE, 0.8 * _NECKLINE) > 0.5
-    trunk.keep(~grow(opened & (materials != SKIN), 2))
-    materials[opened] = SKIN
+    if (materials[round(_NECKLINE * torso)] == SKIN).any():
+        opened = distance_to(materials == SKIN) / torso < _WIDENING * (_NECKLINE - heights)
+        trunk.keep(~grow(opened & (materials != SKIN), 2))
+        materials[opened] = SKIN
 
 
 def _tucked_in(swatch: Swatch, materials: Array, torso: float, skirt: Label) -> Array:

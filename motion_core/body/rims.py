@@ -29,7 +29,7 @@ def level_rim(swatch: Swatch, torso: float) -> None:
         beside_arm = ramp(wrapped_blur(swatch.trust, _BESIDE_ARM * torso, 1), *_AT_EDGE)
         at_edge = np.maximum(on_rim, beside_arm * ramp(abs(swatch.surface[..., 0]), *_MIDDLE))
     for material in np.unique(swatch.materials[swatch.trust > 0.5]):
-        own = swatch.materials == material
+        own = (swatch.materials == material) & (swatch.facing > 0)
         weighted = np.dstack([log, np.ones_like(on_rim)]) * (own * swatch.trust)[..., None]
         # A jumper in an open coat has the same label, and would tint it.
         is_alike = keeps_hue(log - np.median(log[own & (swatch.trust > 0.5)], 0))

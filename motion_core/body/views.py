@@ -30,6 +30,7 @@ from .hair import hair
 from .headwear import hat
 from .hoods import hood
 from .leg_rows import keep_to_hem
+from .levelling import with_level_hem
 from .mannequin import Mannequin
 from .outline import Outline
 from .projection import Projector
@@ -91,6 +92,7 @@ class View:
         shells = _shells(mannequin)
         if any(shell.name == "collar" for shell in shells):
             mannequin = slim_in_collar(mannequin)
+        mannequin = with_level_hem(mannequin)
         weights = np.vstack([eased_weights(template, fitted, mannequin.hem), *(shell.weights for shell in shells)])
         shapes = [shell.vertices if shell.lasting is None else shell.lasting for shell in shells]
         vertices = Skin.of(weights, fitted.joints).unpose(np.vstack([mannequin.lasting, *shapes]), fitted.posture)

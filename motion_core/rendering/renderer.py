@@ -120,6 +120,7 @@ class Renderer:
             body.shorts.apply(vertices, posture, 1 - parts.legs)
         points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
         body.seat.apply(points, posture)
+        body.inseams.apply(points, posture, 1 - parts.legs)
         for bend in body.bends:
             bend.apply(points, posture)
         head, hands = self.motion.look_and_hands(posture)
