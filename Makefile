@@ -26,7 +26,7 @@ comfyui: .venv/comfyui-installed
 	touch $@
 
 test: comfyui
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -6,7 +6,9 @@ from posing import drawn, labels_of, still, wide_step
 from support import turned
 
 from motion_core.body.bones import ARMS, Part
+from motion_core.body.figure import TORSO
 from motion_core.body.gloves import glove_colour
+from motion_core.body.levelling import with_level_hem
 from motion_core.body.views import View
 from motion_core.parsing.labels import Label
 
@@ -67,3 +69,10 @@ def test_a_fascinator_shows_its_flower_in_front_only():
         for frame, picture in enumerate(drawn(source, poses))
     )
     assert (front[:, 0] > 2 * front[:, 1]).mean() > 0.08 > 0.02 > (back[:, 0] > 2 * back[:, 1]).mean()
+
+
+def test_a_hem_that_the_camera_looks_down_on_is_lifted_in_front_only():
+    body = View.of(still("ai_half_woman_polo.jpg").subject).mannequin
+    rises = (body.lasting - with_level_hem(body).lasting)[:, 1] / TORSO
+    assert 0.02 < rises.max() < 0.1 and rises.min() >= 0
+    assert not rises[body.template.vertices[0, :, 2] > 0].any()

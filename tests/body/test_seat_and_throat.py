@@ -5,10 +5,12 @@ from scipy.spatial.transform import Rotation
 from motion_core.body import bones
 from motion_core.body.bones import Part
 from motion_core.body.creases import Crease
+from motion_core.body.inseams import Inseams
 from motion_core.body.seat import Seat
 from motion_core.body.skinning import Posture, Skin
 from motion_core.body.template import load_template
 from motion_core.common.arrays import length
+from motion_core.parsing.labels import Label
 from motion_core.pose.estimators import face
 
 TEMPLATE = load_template()
@@ -93,3 +95,15 @@ def test_the_buttocks_drop_in_a_squat_and_not_in_a_step(raised):
     Seat.of(TEMPLATE, False).apply(moved, posture)
     z = TEMPLATE.vertices[0, moved[:, 1] - points[:, 1] > 0.07, 2]
     assert (len(z) > 10) == (raised == 2) and (z > 0).all()
+
+
+@pytest.mark.parametrize(("degrees", "is_pressed"), [(10, True), (-20, False)])
+def test_trouser_legs_press_flat_where_they_meet_and_only_there(degrees, is_pressed):
+    points, posture = posed({side.thigh: (0, 0, side.sign * degrees) for side in bones.SIDES})
+    points += 0.04 * TEMPLATE.normals
+    inseams, moved = Inseams.of(TEMPLATE, np.full(len(points), Label.TROUSERS)), points.copy()
+    inseams.apply(moved, posture, 1)
+    x, y, _ = TEMPLATE.vertices[0].T
+    thighs = TEMPLATE.within(*bones.LEGS) & (y > 0.6) & (y < 0.9)
+    assert (moved[thighs, 0] * np.sign(x[thighs])).min() > 0
+    assert (abs(moved - points)[thighs].max() > 0.005) == is_pressed
