@@ -26,7 +26,7 @@ comfyui: .venv/comfyui-installed
 	touch $@
 
 test: comfyui
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -66,7 +66,7 @@ _RAGGED = (0.012, 0.032)  # the ends of straight hair, and of a wavy bob
 _UNEVEN = 0.13  # by which one long lock may end above another
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
-_DOWN_THE_BACK = 0.3  # below the chin, for hair whose end the shoulders hide
+_DOWN_THE_BACK = 0.45  # below the chin, for hair whose end the shoulders hide
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, minimum_filter1d, uniform_filter1d
+from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import along_rows, distance_to, grow, noise, signed_distance, wrapped_blur
@@ -15,6 +16,7 @@ from .garments import Repeat
 from .gloves import glove_colour
 from .hems import above_the_seat, with_even_hem, with_waistband, without_notches
 from .leg_rows import hemmed_leg, under_hem
+from .lofting import ANGLES
 from .mannequin import Mannequin
 from .neckbands import neckband
 from .neckline import round_the_neck
@@ -33,7 +35,7 @@ _LOOPS = (0, 0.11, 0.22)  # of the way round from the spine
 _BROWS, _HIPS, _SEAT = -1.52, -0.2, 0.05  # heights
 _COAT_FRONT = 0.3  # the distance from the middle within which a coat may stand open
 _COLLAR_FOOT = -0.1  # above the neckline
-_UNDER_COLLAR = (0.75, 0.8, 1.4, 2), (_COLLAR_FOOT, -0.03, 0.005, 0.025)  # angles round the neck, and its top there
+_UNDER_COLLAR, _COLLAR_RIM = (0.75, 0.8, 1.5, 2), 0.018  # angles round the neck; and how far under its top cloth ends
 # In torso lengths.
 _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go on from where they are seen
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
@@ -54,6 +56,7 @@ class Worn(NamedTuple):
     has_hair: bool
     has_long_hair: bool
     collar: Label | None
+    collar_top: float  # behind, above the neckline
     skirt: Label | None
     fullness: float  # of the skirt
     has_coat: bool
@@ -79,6 +82,7 @@ class Worn(NamedTuple):
             has_hair=area_of(garments.labels == Label.HAIR) > _HAIR or bool(garments.hat.any()),
             has_long_hair="hair" in shells,
             collar=shells.get("collar"),
+            collar_top=next((_top_of(each, body) for each in made if each.name == "collar"), 0),
             skirt=None if garments.is_coat else shells.get("skirt"),
             fullness=garments.fullness,
             has_coat=garments.is_coat,
@@ -95,6 +99,11 @@ class Worn(NamedTuple):
             has_human_head=not garments.creature_head.any(),
             is_sleeveless=(shoulders == SKIN).sum() > 0.7 * len(shoulders),
         )
+
+
+def _top_of(collar: Shell, body: Mannequin) -> float:
+    nearest = KDTree(body.vertices).query(collar.vertices[: len(ANGLES)][np.cos(ANGLES) < 0])[1]
+    return float(np.median(round_the_neck(body.template.vertices[0, nearest])[1]))
 
 
 def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
@@ -120,7 +129,9 @@ def carried_round(swatch: Swatch, torso: float, worn: Worn) -> Array:
         materials[_belt_loops(materials, torso)] = Label.TROUSERS
     if swatch.name in (Part.NECK, Part.TRUNK) and worn.collar:
         angles, heights = round_the_neck(swatch.surface)
-        is_under = (heights < np.interp(abs(angles), *_UNDER_COLLAR)) & (heights > _COLLAR_FOOT)
+        # A neck that bends may come through it.
+        top = np.interp(abs(angles), _UNDER_COLLAR, (_COLLAR_FOOT, -0.03, *[worn.collar_top - _COLLAR_RIM] * 2))
+        is_under = (heights < top) & (heights > _COLLAR_FOOT)
         is_bare = (swatch.owned > 0.5) & (swatch.materials == SKIN) & (swatch.facing > 0.3)
         materials[is_under & ~is_bare] = worn.collar
     if swatch.name == Part.NECK and not worn.collar and not worn.is_sleeveless:

@@ -18,6 +18,7 @@ from .bones import ARMS, HANDS, HEAD, SIDES, Part
 from .figure import TORSO, cropped
 from .mannequin import Mannequin
 from .projection import ROUND_PARTS, most_facing
+from .shoes import SOLE_HEIGHT, on_shoe
 from .views import View
 
 _SHADED = (0.25 * TORSO, 0.1 * TORSO)  # beside what lies on the body
@@ -106,4 +107,6 @@ def _overlaid(view: View) -> Array:
     overlaid = np.array([ramp(at(distance_to(each), view.posed), *_SHADED) for each in (head, *arms)], np.float32)
     overlaid[:, view.of_shell("hair")] = 1  # the background between its locks belongs to the whole photo alone
     overlaid[:, view.of_shell("hood")] = 1  # which lies over other cloth than the photo's does
+    on_sole = ramp(on_shoe(body.template.vertices[0])[1], 2 * SOLE_HEIGHT, SOLE_HEIGHT)
+    overlaid[:, view.pieces == 0] = np.maximum(overlaid[:, view.pieces == 0], on_sole)  # it has the floor's shadow
     return overlaid

@@ -146,7 +146,8 @@ class Projector:
         if shell.name in ("skirt", "hair", "collar"):
             self._even_rim(swatch)
         if shell.name == "collar":  # from the front its points are the photo's
-            inside = ramp(between(signed_distance(shell.pixels), texels), -2, -4)
+            inside = ramp(between(signed_distance(shell.pixels | self.figure.showing(Label.FACE)), texels), -2, -4)
+            inside *= ramp(between(distance_to(shell.pixels), texels), 4, 2)
             swatch.owned = np.maximum(swatch.owned, ramp(swatch.facing, 0, 0.2) * inside)
         if shell.name != "skirt":
             swatch.materials[:] = shell.label

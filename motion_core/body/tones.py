@@ -28,6 +28,7 @@ _PALE_SHOE = (5.0, 4.4)  # log colours: one that is this light has no shine to s
 _LONG_HAIR = 0.5  # the share of it that the photo sees from above
 _DARK_HAIR, _HAIR_SHEEN = (4.9, 4.4), 0.14  # log colours: on hair that dark, sheen adds this much
 _SKY = 0.15  # and the sky up to this much blue
+_LIGHTER_SKIN = (4.7, 5.1), (0, 2.5)  # log colours of skin, and the log weight per log colour at each
 _TATTOO = (0.24, 0.14)
 _OTHER_TONE = (0.45, 0.8)  # in log colour
 _OTHER_GARMENT = 0.75
@@ -125,8 +126,11 @@ def _weighted_sums(layout: Layout, medians: Array, spreads: Array) -> dict[int, 
     off_hue = np.hypot(*hues)
     if layout.swatch.name in ARMS:  # a tattoo is no shade of the skin
         usual = usual * np.where(layout.materials == SKIN, ramp(off_hue, *_TATTOO), 1)
-    # Skin in shade is taken for darker skin, so the lighter counts for more.
-    weight = layout.typical * usual * np.where(layout.materials == SKIN, np.exp(2.5 * lighter.clip(-0.4, 0.25)), 1)
+    # Skin in shade is taken for darker skin, so the lighter counts for more. On dark skin, that is its sheen.
+    preference = np.interp(medians[SKIN, 1], *_LIGHTER_SKIN)
+    weight = (
+        layout.typical * usual * np.where(layout.materials == SKIN, np.exp(preference * lighter.clip(-0.4, 0.25)), 1)
+    )
     if layout.swatch.name == Part.TRUNK:  # the flanks are in shade, so the same cloth in the light counts too
         is_lit = ramp(off_hue, *_OTHER_HUE) * ramp(abs(lighter), *_SHEEN)
         weight = np.maximum(weight, is_lit * layout.swatch.trust * (layout.materials != SKIN))
