@@ -41,7 +41,8 @@ _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
 _TUCK = -0.11  # as `Shell.tucked`
 _V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
 _V_TIP = 0.4  # radians from the throat, within which most is bare at the first
-_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.05, 0.005, 0.045), (-0.19, -0.17, -0.15, -0.1)  # angles, top, bottom
+# Angles from the throat, and the heights of its top and its bottom there.
+_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.04, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)
 _BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
 
 

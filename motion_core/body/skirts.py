@@ -28,7 +28,7 @@ _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
-_OVER_FLOOR, _TRAIN = 0.04, 0.17
+_OVER_FLOOR, _TRAIN = 0.04, 0.09
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _BULGE = 0.6
