@@ -37,7 +37,7 @@ def test_waves_are_told_from_straight_hair():
 
 def test_wavy_locks_change_along_their_length():
     def along(waves):
-        return abs(np.diff(tresses((240, 300), 200, waves)[100:], axis=0)).mean()
+        return abs(np.diff(tresses((240, 300), 200, waves, 0)[100:], axis=0)).mean()
 
     assert along(1) > 2 * along(0)
 
