@@ -61,12 +61,12 @@ def collar(body: Mannequin) -> Shell | None:
     if garments.creature_head.any() or not (band := _standing(body, is_cloth) or _lying_open(body)):
         return None
     top, bottom, front_end = band
-    behind, shares = _BEHIND, np.linspace(0, 1, _RINGS)[:, None]
+    shares = np.linspace(0, 1, _RINGS)[:, None]
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
     thickness = _THICKNESS * lerp(0.5, 1, ramp(top, 0.03, 0.07))
     # It runs straight from the neck to the shoulder, across the hollow between them.
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
-    lift = hollow * lerp(0.4, 1, behind) + TORSO * lerp(_GAP, lerp(0.003, thickness, behind), shares)
+    lift = hollow * lerp(0.4, 1, _BEHIND) + TORSO * lerp(_GAP, lerp(0.003, thickness, _BEHIND), shares)
     if front_end:  # it sinks into the collar that is painted there
         lift = lift * ramp(abs(ANGLES), front_end, 2 * front_end)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
@@ -101,10 +101,12 @@ def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
 
 def _lying_open(body: Mannequin) -> _Band | None:
     """A top that is open in a narrow V is a shirt, whose collar lies flat."""
+    if body.figure.faces_away or body.figure.ink:
+        return None
     places = on_body(body, np.outer(_V_DEPTHS, np.ones_like(ANGLES)))[0]
     is_skin = at(lb.select(body.garments.labels, lb.SKIN), places)
     is_open, widths = is_skin[0, abs(ANGLES) < _V_TIP].mean() > 0.5, is_skin[:, np.cos(ANGLES) > 0].mean(1)
-    if body.figure.faces_away or body.figure.ink or not is_open or (widths > _V_WIDTHS).any():
+    if not is_open or (widths > _V_WIDTHS).any():
         return None
     angles, top, bottom = _OPEN_COLLAR
     return _Band(np.interp(abs(ANGLES), angles, top), np.interp(abs(ANGLES), angles, bottom), angles[0])

@@ -322,7 +322,7 @@ def _alpha(body: Mannequin, head: _Head, rings: Array, end: float, is_on_back: b
     closed = grey_closing(alpha, (3 * FINE + 1, 1), mode="constant")
     alpha = np.maximum(alpha, closed * ramp(forward, 0.55, 0.4))
     crown = lerp(heights.min(), max(heights.min(), head.crown) + 0.04 * TORSO, ramp(forward, 0.9, 0.6))
-    alpha = np.maximum(alpha, heights < crown + 0.04 * TORSO)  # which is closed
+    alpha = np.maximum(alpha, heights < crown + 0.04 * TORSO)  # the crown has no gap
 
     # It parts over each shoulder, so that no arm passes through it.
     parted = _parting(head, heights) + 0.012 * wisps

@@ -148,10 +148,8 @@ def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: 
     if support.hidden_by(pixels) > 0.8:
         depth = np.quantile(depths, 0.1) - 0.5 * min(distance_to(~shape).max(), _THICKEST * TORSO)
     else:
-        depth, shape = (
-            np.median(depths),
-            shape | grow(shape, _ROOT * TORSO) & (support.shown == piece) & body.figure.person,
-        )
+        root = grow(pixels, _ROOT * TORSO) & (support.shown == piece) & body.figure.person
+        depth, shape = np.median(depths), pixels | root
     label = Label.HAT if (pixels & body.garments.ornaments).any() else lb.commonest(body.garments.labels[pixels])
     return pillow(name, label, shape, pixels, np.full(shape.shape, depth), weights, _THICKEST)
 

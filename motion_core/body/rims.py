@@ -34,11 +34,12 @@ def level_rim(swatch: Swatch, torso: float) -> None:
         # A jumper in an open coat has the same label, and would tint it.
         is_alike = keeps_hue(log - np.median(log[own & (swatch.trust > 0.5)], 0))
         far = wrapped_blur(weighted * (is_alike * (1 - on_rim))[..., None], *np.multiply(_FAR, torso))[own]
-        excess, folds = (_mean(wrapped_blur(weighted, *np.multiply(each, torso))[own]) for each in (_NEAR, _WEAVE))
-        excess, folds, is_compared = excess - _mean(far), folds - _mean(far), ramp(far[:, 3], 0, 0.03)
+        further_in, is_compared = _mean(far), ramp(far[:, 3], 0, 0.03)
+        excess = _mean(wrapped_blur(weighted, *np.multiply(_NEAR, torso))[own]) - further_in
         light = (is_compared * on_rim[own])[:, None] * _light(excess)
         log[own] -= light
         if material != SKIN:
+            folds = _mean(wrapped_blur(weighted, *np.multiply(_WEAVE, torso))[own]) - further_in
             log[own] -= (is_compared * at_edge[own])[:, None] * _blotches(folds - light, swatch.trust[own] > 0.5)
     swatch.colours = np.exp(log) - np.float32(BLACK)
 

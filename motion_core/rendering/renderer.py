@@ -186,7 +186,8 @@ class Renderer:
         if scene.box.empty:
             return None
         values, (width, height) = self._vertex_values(scene, posture), scene.box.size
-        values[:, ramps.PHOTO_LIGHT :] *= lerp(1, body.photo.fade, min(likeness))[:, None]
+        if as_photo := min(likeness):
+            values[:, ramps.PHOTO_LIGHT :] *= lerp(1, body.photo.fade, as_photo)[:, None]
         table = ramps.ramps_of(
             scene.points,
             self._faces,
