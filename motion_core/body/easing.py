@@ -9,7 +9,7 @@ from ..common.rotations import dot
 from ..parsing.labels import SKIN, Label, select
 from . import bones
 from .bones import ARMS, HANDS, LEGS, Part
-from .fitting import Fit
+from .fitting import Fit, stubby_legs
 from .hems import top_hem
 from .template import Template, bone_axes
 from .trousers import hung
@@ -28,8 +28,8 @@ _HUNG, _HEM_REACH = 0.85, 0.25  # the share of a thigh's pull that a top resists
 _CHEST_PANEL = (0.42, 0.2)  # distances from the middle, between which a top ceases to follow the arm
 _UNTUCKED, _HANGS_FROM = -0.12, -0.92  # heights: the highest hem of a top that hangs free, and where it hangs from
 _BELOW_COLLARBONE = (-1.1, -0.9)
+_TUBE_END, _INTO_SHOE = 0.8, (1.7, 1.8)  # a stubby leg's girth against its top; and heights at which it turns in
 _TUFTS = 0.011  # their height, before smoothing
-_STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
 
 def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels: Array) -> Array:
@@ -43,9 +43,9 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     swelling = swelling * _clothed(template, is_skin & ~is_sleeve)
     swelling = _with_sleeves(template, swelling, is_sleeve, is_unseen, _looseness(template, swelling, is_top))
     swelling = swelling if top_hem(template, labels) > _JACKET else _with_cuffs(template, swelling)
-    crumpled = _stubby_legs(template, fit)
+    crumpled = stubby_legs(template, fit.joints)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
-    eased = _as_tubes(template, fit.vertices + swelling, crumpled * template.within(*LEGS))
+    eased = lerp(fit.vertices + swelling, _as_tubes(template, fit, swelling), crumpled[:, None])
     eased = smoothed(template.edges, eased, 0.3 * crumpled + 0.3 * peaked, 30)
     eased = hung(template, fit.vertices, eased, labels == Label.TROUSERS)
     return _without_muscles(template, _tousled(template, eased, dot(swelling, template.normals)))
@@ -54,7 +54,7 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
 def eased_weights(template: Template, fit: Fit, hem: float) -> Array:
     """Skin weights [V, B], for a top that ends at the height `hem`."""
     # A leg that is as thick as it is long bends as a whole, or it would fold over itself.
-    weights = smoothed(template.edges, template.weights, 0.8 * _stubby_legs(template, fit), 120)
+    weights = smoothed(template.edges, template.weights, 0.8 * stubby_legs(template, fit.joints), 120)
     # A top hangs over both halves of the seat, and follows neither thigh.
     x, y, z = template.vertices[0].T
     hung = template.within(Part.TRUNK, *LEGS) * ramp(y, hem + _HEM_REACH, hem) * ramp(z, -0.05, 0.08) * (hem > 0)
@@ -78,24 +78,21 @@ def _straight_to_hem(weights: Array, heights: Array, hem: float) -> Array:
     return weights
 
 
-def _stubby_legs(template: Template, fit: Fit) -> Array:
-    """[V] in 0–1"""
-    ankle = bones.SIDES[0].foot
-    legs = template.within(*LEGS) | template.within(Part.TRUNK) & (template.vertices[0, :, 1] > 0)
-    return np.asarray(legs * ramp(fit.joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY))
-
-
-def _as_tubes(template: Template, vertices: Array, shares: Array) -> Array:
-    """Legs without knees or calves, by `shares` [V]."""
-    vertices = vertices.copy()
-    for leg in (template.within(part) for part in LEGS if shares.any()):
-        low, high = np.quantile(vertices[leg], [0.02, 0.98], axis=0)
-        down = ramp(template.vertices[0, leg, 1], 0.1, 1.7)
-        tube = (low + high) / 2 + unit(template.normals[leg] * (1, 0, 1)) * (high - low)[0] * (
-            0.5 - 0.1 * down[:, None]
-        )
-        tube[:, 1] = lerp(low[1], high[1], down)
-        vertices[leg] = lerp(vertices[leg], tube, (shares[leg] * ramp(down, 0, 0.15))[:, None])
+def _as_tubes(template: Template, fit: Fit, swelling: Array) -> Array:
+    """Vertices [V, 3] of legs without knees or calves, which run from the whole width of the hips into the shoes."""
+    (x, y, _), swollen = template.vertices[0].T, fit.vertices + swelling
+    vertices = swollen.copy()
+    for side in bones.SIDES:
+        leg = template.within(side.leg_part, side.foot_part)
+        hips = swollen[template.within(Part.TRUNK) & (side.sign * x > 0) & (y > -0.1)]
+        low, high = np.quantile(hips, [0, 1], axis=0)
+        down = (y[leg, None] / template.joints[0, side.foot, 1]).clip(0, 1)
+        centres = lerp((low + high) / 2, fit.joints[side.foot], down)
+        radii = lerp((high - low) / 2, _TUBE_END * (high - low)[0] / 2, down)
+        axis = lerp(*template.joints[0, [side.thigh, side.foot]], down)
+        tube = centres + radii * unit((template.vertices[0, leg] - axis) * (1, 0, 1))
+        tube[:, 1] = fit.vertices[leg, 1]
+        vertices[leg] = lerp(tube, fit.vertices[leg], ramp(y[leg, None], *_INTO_SHOE))
     return vertices
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array
+from ..common.arrays import Array, lerp, ramp
 from ..common.rotations import apply
 from ..parsing import labels as lb
 from ..parsing.labels import Label
 from . import bones
 from .anchors import Anchors, face_anchors, hand_anchors, keypoint_anchors, outline_anchors
+from .bones import FEET, LEGS, Part
 from .figure import Figure
 from .garments import Garments
 from .markers import CARRIERS
@@ -21,6 +22,7 @@ from .template import Template, bone_axes
 _STEPS = (4, 12)  # to the keypoints alone, then with the outline
 # Spreads of a girth. A limb that looks thinner is partly hidden, and a leg that looks thicker has taken in its twin.
 _THINNEST, _THICKEST = -3.5, 3.5
+_STUBBY = (0.7, 0.5)  # shares of the template's length, between which legs come to crumple
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,25 @@ def _finished(model: Model, parameters: Array) -> Fit:
 
     carried = np.eye(bones.COUNT)
     return Fit(
-        shaped(template.vertices, template.weights),
+        _unfolded(template, shaped(template.vertices, template.weights), bind.joints),
         bind.joints,
         shaped(model.markers, carried[CARRIERS]),
         shaped(template.landmarks, carried[[bones.HEAD] * template.landmarks.shape[1]]),
         Posture(posture.rotations, posture.joints, SCALE * unturned),
     )
+
+
+def stubby_legs(template: Template, joints: Array) -> Array:
+    """[V] in 0–1: the legs and hips, as far as the fitted `joints` make them too short to have a human shape."""
+    ankle, heights = bones.SIDES[0].foot, template.vertices[0, :, 1]
+    legs = template.within(Part.TRUNK, *LEGS, *FEET) * (heights > 0) * (heights < template.joints[0, ankle, 1])
+    return np.asarray(legs * ramp(joints[ankle, 1] / template.joints[0, ankle, 1], *_STUBBY))
+
+
+def _unfolded(template: Template, vertices: Array, joints: Array) -> Array:
+    """Skinning folds a much shortened leg over itself at each joint, so its heights are spread evenly instead."""
+    side, heights = bones.SIDES[0], template.vertices[0, :, 1]
+    ends = [side.thigh, side.foot]
+    even = np.interp(heights, template.joints[0, ends, 1], joints[ends, 1])
+    shares = stubby_legs(template, joints)
+    return np.column_stack([vertices[:, 0], lerp(vertices[:, 1], even, shares), vertices[:, 2]])

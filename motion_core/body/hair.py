@@ -50,6 +50,7 @@ _TIPS_THIN = 1.5  # as `cord_alpha` takes it
 _UPPER_EDGE = 0.012  # alpha that is gained a texel further down
 _FRAYING = (3.0, 5.0)  # texels of alpha, across and along
 # In torso lengths.
+_WIDEST_RING = 0.024
 _THICKNESS = (0.012, 0.13)  # of hair behind the skull
 _SHOULDER_LOCKS = 0.004  # the area of hair at the shoulders, from which it lies on the back
 _GAP = 0.001  # squared
@@ -67,6 +68,7 @@ _UNEVEN = 0.13  # by which one long lock may end above another
 _TAPER = 0.15  # by which it ends sooner at its side
 _RESTS = 0.25  # below the chin, where hair lies still on the body
 _DOWN_THE_BACK = 0.45  # below the chin, for hair whose end the shoulders hide
+_LONGEST = 1.2  # and for hair that flies in the wind
 
 
 @dataclass(frozen=True)
@@ -95,17 +97,23 @@ class _Head:
         return np.asarray(np.sqrt(1 - ((self.brow - levels).clip(0) / (self.brow - levels[0])) ** fullness))
 
 
-def hair(body: Mannequin) -> Shell:
-    """Over the skull, down the back, and over the chest where the photo shows it there."""
+def hair(body: Mannequin, flying: Array | None = None) -> Shell:
+    """Over the skull, down the back, and over the chest where the photo shows it there.
+
+    `flying` [H, W] is more of it, which the wind spreads behind the body.
+    """
     garments, head = body.garments, _Head.of(body)
     shown = garments.long_hair | garments.thin_locks
     mass = _mass(body, shown)
     on_shoulders = mass & grow(np.isin(body.view[1], (Part.TRUNK, *ARMS)), 0.03 * TORSO)
-    is_on_back = bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
+    is_on_back = flying is not None or bool(on_shoulders.sum() > _SHOULDER_LOCKS * TORSO**2)
     locks = head.upright.pixels(shown)
     end = max(locks[:, 1].max(), head.chin + _DOWN_THE_BACK * TORSO if is_on_back else head.crown + 1)
+    if flying is not None:
+        end = max(end, min(np.median(head.upright.pixels(flying)[:, 1]), head.chin + _LONGEST * TORSO))
     back_end = end if is_on_back else max(head.upright.pixels(mass)[:, 1].max(initial=0), head.chin - _NAPE * TORSO)
-    levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, _RINGS)
+    count = max(_RINGS, round((end - head.crown) / (_WIDEST_RING * TORSO)))
+    levels = domed_levels(min(locks[:, 1].min(), head.crown) - 0.5, end + 2, head.half_width, count)
 
     rings = head.upright.in_figure(_rings(body, head, levels, *_outline(head, locks, levels, is_on_back)))
     over_body = between(blur(grow(grow(shown & (body.view[1] >= 0), -3), 8), 2), rings)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import binary_fill_holes, gaussian_filter1d
+from scipy.ndimage import binary_fill_holes
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, lerp, ramp
@@ -33,8 +33,6 @@ _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left 
 _SMALL_BAG, _STOUT = 0.05, 0.2  # unless it is at least this wide, and that share of its length
 _BEFORE_BODY = (0.1, 0.4)  # shares of a bag that hide the body, between which it ceases to hang beside it
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
-_LOCKS, _WISPS = 0.42, 0.22  # half the width of hair that falls down the back, and the length of its wisps
-_OVER_BACK = -0.25  # as `Shell.tucked`
 _CELL = 0.025
 _THICKEST, _IN_HAND = 0.1, 0.05  # half the thickness of a prop, and of one that a hand is closed on
 
@@ -167,22 +165,13 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
     label = Label.HAIR if is_hair else Label.SCARF
     weights = np.eye(bones.COUNT)[bones.CHEST]
     shell = pillow("cape", label, patches == areas.argmax(), grow(pixels, -4), depth, weights, 0.02)
-    return _as_locks(body, shell, depth) if is_hair else shell
+    return _gathered(body, shell) if is_hair else shell
 
 
-def _as_locks(body: Mannequin, shell: Shell, depth: Array) -> Shell:
-    """Hair flies out only in the photo. Otherwise it falls down the back, and it ends in wisps."""
-    lasting, posture = shell.vertices.copy(), body.fit.posture
-    neck, backward = posture.joints[bones.NECK], posture.rotations[bones.CHEST, :, 2]
-    aside = (lasting[:, 0] - neck[0]) / TORSO
-    fallen = _LOCKS * np.tanh(aside / (2 * _LOCKS))
-    lasting[:, 0] = neck[0] + TORSO * fallen + (lasting[:, 2] - neck[2]) * backward[0]
-    lasting[:, 2] += at(depth, lasting) - at(depth, shell.vertices)
-    noise = np.tile(np.random.default_rng(0).normal(size=shell.alpha.shape[1] // 2), 2)  # alike on both sheets
-    wisps = ramp(gaussian_filter1d(noise, 1.5) + 2 * gaussian_filter1d(noise, 6), -0.8, 1.2) * _WISPS * TORSO
-    to_tip = np.cumsum(shell.alpha[::-1], 0)[::-1]
-    alpha = (shell.alpha * ramp(to_tip - wisps, -8, 0)).astype(np.float32)
-    return replace(shell, lasting=lasting, alpha=alpha, tucked=_OVER_BACK)
+def _gathered(body: Mannequin, shell: Shell) -> Shell:
+    """Hair flies out only in the photo's pose. In others this sheet is drawn in to the spine, where it is hidden."""
+    neck, hips = body.fit.posture.joints[[bones.NECK, bones.HIPS]]
+    return replace(shell, lasting=lerp(neck, hips, ramp(shell.vertices[:, 1:2], neck[1], hips[1])))
 
 
 def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ..common.arrays import Array, Size
 from ..common.imaging import resize, size_of
-from ..parsing.labels import MIRRORED
+from ..parsing.labels import MIRRORED, Label
 from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
 from ..pose.proportions import completed
@@ -22,7 +22,7 @@ from .earrings import earrings
 from .easing import eased_weights
 from .fading import fade, without_fade
 from .figure import TORSO, Figure, misfit
-from .fitting import fit
+from .fitting import fit, stubby_legs
 from .footwear import keep_off_leg, keep_straps_apart
 from .garments import Garments
 from .glasses import lenses, paint_arms
@@ -79,7 +79,8 @@ class View:
         subject = replace(subject, colours=without_wisps(subject, figure, garments.long_hair))
         outline = Outline.of(figure, garments)
         fitted = standing(template, fit(template, figure, garments, outline), garments)
-        hem = trouser_hem(figure, garments.labels, fitted, template)
+        is_stubby = stubby_legs(template, fitted.joints).max() > 0.5
+        hem = None if is_stubby else trouser_hem(figure, garments.labels, fitted, template)
         lasting, exact = swell(template, fitted, figure, garments, outline, hem)
         mannequin = Mannequin(template, figure, garments, fitted, exact, lasting, hem)
         if brimmed := Brimmed.of(mannequin):
@@ -187,7 +188,10 @@ def _shells(body: Mannequin) -> list[Shell]:
     shells = [loft(body) for loft, pixels in lofts if pixels.any()]
     sleeves = [*cuffs(body)] or [*rolled_sleeves(body)]
     found = [shell for shell in (*shells, collar(body), hood(body), lenses(body), *sleeves) if shell]
-    return [*found, *props(body, found), *earrings(body)]
+    others = [*props(body, found), *earrings(body)]
+    if flying := next((each for each in others if each.name == "cape" and each.label == Label.HAIR), None):
+        found = [hair(body, flying.pixels) if shell.name == "hair" else shell for shell in found]
+    return found + others
 
 
 def from_behind(subject: Subject) -> Subject:
