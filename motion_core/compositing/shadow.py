@@ -10,7 +10,7 @@ from ..common.imaging import Box, resize, size_of
 _CELL = 0.014  # of the grid that it is worked out on
 _FINE = 3  # columns to a cell in which soles are sought, or their shadow's edge would jump by a whole cell
 _ABOVE, _BELOW, _BESIDE = 0.65, 0.18, 0.4  # the grid's reach from the floor's line, and beside the person
-_LONGEST = 1.5  # the height whose shadow still shows
+_LONGEST = 1.6  # the height whose shadow still shows
 _NEARER = 0.65  # the most that it reaches further, for a foot below that line
 _SLACK = 0.05  # a foot that is this near to the floor's line stands on it
 _BEHIND = (0.2, 0.45)  # a foot that is higher than the other by the first is further back; by the second, it is lifted
@@ -18,9 +18,12 @@ _SHOE, _TOE_SPRING = 0.36, (0.03, 0.1)  # a shoe's width; and heights over its l
 _HEEL = (0.07, 0.19)  # and its whole sole, which runs up the picture
 _WIDEST_FOOT = 0.4  # a wider underside is a hem
 _CONTACT, _CONTACT_BLUR, _CONTACT_FADE = 1.1, (0.016, 0.008), 0.12  # darkness, blur in x and y, and the lift it lasts
+_RAISED_HEEL = (0.17, 0.02)  # heights over the toe, between which a sole comes to touch for certain
+_NEAR, _NEAR_BLUR, _NEAR_FADE = 0.6, (0.055, 0.016), 0.3  # likewise, of the shade round a whole shoe
+_UNDER_SHOE = 0.04  # from its toe to its middle
 _POOL, _POOL_BLUR = 0.2, (0.17, 0.06)  # the sky's light that the whole body keeps off the floor
-_CAST, _CAST_BLUR, _CAST_FADE = 0.11, (0.05, 0.025), 0.75  # of a soft light before and above the person
-_SQUASH, SHEAR = 0.16, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
+_CAST, _CAST_BLUR = 0.22, (0.04, 0.02)  # of a soft light before and above the person
+_SQUASH, SHEAR = 0.26, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
 
 
 def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float, shear: float = SHEAR) -> None:
@@ -47,14 +50,16 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
 
     fine_x = np.interp((np.arange(_FINE * len(x)) + 0.5) / _FINE - 0.5, np.arange(len(x)), x)
     found = _ground(_undersides(alpha, person, fine_x) / size, floor / size)
-    ground, touch = (each.reshape(-1, _FINE).mean(1) for each in found)
-    behind = ground - y[:, None] / size  # [h, w]
+    soles, ground, touch, reach = (each.reshape(-1, _FINE).mean(1) for each in found)
+    rows = y[:, None] / size
+    behind = ground - rows  # [h, w]
     heights = np.maximum(behind, 0) / _SQUASH
-    cast = covered(x - shear * heights * size, (ground - heights) * size) * np.exp(-heights / _CAST_FADE)
-    cast *= ramp(behind, -_CELL, _CELL)
-    soles = touch * np.exp(-(((behind - 0.018) / 0.022) ** 2))
-    darkness = _CONTACT * _soft(soles, _CONTACT_BLUR) + _CAST * _soft(cast, _CAST_BLUR)
-    darkness += _POOL * _soft(cast + 0.5 * soles, _POOL_BLUR)
+    falling = covered(x - shear * heights * size, (ground - heights) * size) * ramp(behind, 0, 2 * _UNDER_SHOE)
+    contact = touch * np.exp(-(((soles - rows - 0.018) / 0.02) ** 2))
+    under_shoes = reach * np.exp(-(((behind - _UNDER_SHOE) / _UNDER_SHOE) ** 2))
+    cast = falling * ramp(heights, _LONGEST, 0)
+    darkness = _CONTACT * _soft(contact, _CONTACT_BLUR) + _NEAR * _soft(under_shoes, _NEAR_BLUR)
+    darkness += _CAST * _soft(cast, _CAST_BLUR) + _POOL * _soft(cast + under_shoes, _POOL_BLUR)
     shade = to_bytes(255 * np.exp(-2 * strength * darkness))
     light = cv2.cvtColor(resize(shade, box.size)[shown.within(box)], cv2.COLOR_GRAY2RGB)
     cv2.multiply(picture[shown.slices], light, picture[shown.slices], 1 / 255)
@@ -68,8 +73,8 @@ def _undersides(alpha: Array, box: Box, x: Array) -> Array:
     return np.where(is_within, box.bottom - is_solid.argmax(0), -1e6)
 
 
-def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
-    """[w] each: the y of the floor under each column, and how firmly the person touches it there."""
+def _ground(undersides: Array, floor: float) -> Array:
+    """[4, w]: the y of the floor along each sole and from toe to toe; and how firmly a foot touches it and shades it."""
     lowest = undersides.max()
     jump = max(floor - _SLACK - lowest, 0)
     shoes = maximum_filter1d(undersides, round(_FINE * _SHOE / _CELL))
@@ -78,13 +83,17 @@ def _ground(undersides: Array, floor: float) -> tuple[Array, Array]:
     # Above the lowest sole, only what juts down is another. A hem between the feet does not.
     jutting = undersides - grey_opening(undersides, round(_FINE * _WIDEST_FOOT / _CELL))
     is_sole *= np.maximum(ramp(jutting, *_TOE_SPRING), ramp(lowest - shoes, _TOE_SPRING[1], _TOE_SPRING[0]))
-    under_soles, ground = undersides + lift, np.full(len(undersides), max(floor - _SLACK, lowest))
-    for reach in (0.25, 0.012):  # the floor runs from one sole to the other, and follows each closely
-        sums, weights = gaussian_filter1d(
-            np.stack([is_sole * under_soles, is_sole]), _FINE * reach / _CELL, mode="constant"
-        )
-        ground = (sums + 0.02 * ground) / (weights + 0.02)
-    return ground.astype(np.float32), (is_sole * np.exp(-lift / _CONTACT_FADE)).astype(np.float32)
+    usual = np.full(len(undersides), max(floor - _SLACK, lowest))
+    ground = _along(shoes + lift, is_sole, _along(shoes + lift, is_sole, usual, 0.25), 0.06)
+    soles = _along(undersides + lift, is_sole, ground, 0.012)
+    touch = is_sole * np.exp(-lift / _CONTACT_FADE) * ramp(shoes - undersides, *_RAISED_HEEL)
+    return np.array([soles, ground, touch, is_sole * np.exp(-lift / _NEAR_FADE)], np.float32)
+
+
+def _along(values: Array, weights: Array, otherwise: Array, reach: float) -> Array:
+    """[w]: the weighted mean within that reach, or `otherwise` where nothing has weight."""
+    sums, total = gaussian_filter1d(np.stack([weights * values, weights]), _FINE * reach / _CELL, mode="constant")
+    return np.asarray((sums + 0.02 * otherwise) / (total + 0.02))
 
 
 def _soft(values: Array, blur: tuple[float, float]) -> Array:
