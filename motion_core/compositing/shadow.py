@@ -74,7 +74,7 @@ def _undersides(alpha: Array, box: Box, x: Array) -> Array:
 
 
 def _ground(undersides: Array, floor: float) -> Array:
-    """[4, w]: the y of the floor along each sole and from toe to toe; and how firmly a foot touches it and shades it."""
+    """[4, w]: the y of the floor along each sole and from toe to toe, and how far a foot touches and shades it."""
     lowest = undersides.max()
     jump = max(floor - _SLACK - lowest, 0)
     shoes = maximum_filter1d(undersides, round(_FINE * _SHOE / _CELL))

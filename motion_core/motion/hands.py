@@ -33,6 +33,7 @@ _PALM = [0, 1, 5, 9, 13, 17]
 _ERROR = 0.13  # of a keypoint within the picture, in palm lengths
 _DEPTH_TRUST = 0.6  # against x and y
 _STEADY, _EASING = 0.045, 0.17  # seconds over which angles are smoothed, and over which a lost hand comes to rest
+_SIGN = 0.3  # and over which one finger's difference from the others is
 _CHUNK = 256  # frames
 
 
@@ -104,6 +105,7 @@ class Hand:
         (near, near_share), (far, far_share) = mean_within(_STEADY), mean_within(_EASING)
         trust = ramp(far_share, 0.03, 0.55)
         angles = lerp(rest, lerp(far, near, ramp(near_share, 0.05, 0.6)[:, None, None]), trust[:, None, None])
+        angles[:, 2:] = _together(angles[:, 2:], poses)
         return Gestures(angles[:, 0], angles[:, 1:], trust)
 
     def _angles(self, points: Array, seen: Array, at_rest: Array) -> Array:
@@ -134,6 +136,13 @@ class Hand:
         misfit = 2 * (size - agreement / lengths)
         chances = softmax(-(misfit / _ERROR**2 + ((grid / _USUAL_WRIST) ** 2).sum(1)) / 2, 1)
         return chances @ grid, (chances * lengths).sum(1)
+
+
+def _together(fingers: Array, poses: PoseSequence) -> Array:
+    """Angles [T, 4, 3] in which a finger leaves the others only if it stays so. A brief one is the model's error."""
+    moves = fingers - AT_EASE[1:]
+    own = (moves - moves.mean(1, keepdims=True)) * (0, 1, 1)
+    return np.asarray(fingers - own + soften(own, _SIGN, poses.rate, shots(poses)))
 
 
 def _grid(ranges: tuple[tuple[float, float, int], ...]) -> Array:
