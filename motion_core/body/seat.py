@@ -22,7 +22,9 @@ _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
 _CLEFT = 0.01  # by which the seam between them rises
 _GATHERING = 0.11  # by which they stay nearer to each other than spread thighs would take them
-_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.08
+_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.1
+_BETWEEN, _BETWEEN_REACH, _DEEPEST_SHADE = np.array([0, 0.24, 0.05]), np.array([0.36, 0.4, 0.4]), 0.3
+_GROIN, _GROIN_WIDTH, _GROIN_SHADE = ((-0.05, 0.2), (0.2, 0.03)), 0.035, 0.14  # heights, and how far aside it runs
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Seat:
     vertices: Array  # [N]
     rises: Array  # [N, 2]: for spread thighs, and for raised ones
     moves: Array  # [N, 3] against the hips, in a squat
+    shade: Array  # float32 [N]: the share of its light that it loses there
 
     @classmethod
     def of(cls, template: Template, has_skirt: bool) -> Seat:
@@ -41,16 +44,30 @@ class Seat:
         cleft = ramp(abs(x), 2 * _CROTCH, 0) * ramp(abs(y - _BUTTOCK[1]), 0.3, 0.1) * (not has_skirt)
         drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
-        chosen = np.flatnonzero((rises.any(1) | (drops != 0)) & template.within(Part.TRUNK, *LEGS))
+        between = ramp(length((np.column_stack([abs(x), y, z]) - _BETWEEN) / _BETWEEN_REACH), 1, 0.1)
+        groin = (
+            np.exp(-(((abs(x) - np.interp(y, *_GROIN)) / _GROIN_WIDTH) ** 2)) * ramp(y, -0.1, 0.05) * ramp(y, 0.4, 0.25)
+        )
+        shade = (_DEEPEST_SHADE * between + _GROIN_SHADE * groin).astype(np.float32)
+        chosen = np.flatnonzero((rises.any(1) | (drops != 0) | (shade > 0.005)) & template.within(Part.TRUNK, *LEGS))
         inward = -_GATHERING * buttock * np.clip(x / _BUTTOCK[0], -1, 1)
-        return cls(chosen, rises[chosen], np.column_stack([inward, drops, 0 * drops])[chosen])
+        return cls(chosen, rises[chosen], np.column_stack([inward, drops, 0 * drops])[chosen], shade[chosen])
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
         left, right = (unit(posture.joints[side.shin] - posture.joints[side.thigh]) for side in bones.SIDES)
         hips = posture.rotations[bones.HIPS]
-        flexed = ramp((np.array([left, right]) @ -hips[:, 2]).min(), *_FLEXED)
+        flexed = _flexed(posture)
         shares = ramp(left @ right, *_SPREADS) * (1 - flexed / 2), ramp(posture.thigh_drops().max(), *_SITTING)
         moves = flexed * self.moves * (ramp(left @ right, *_APART), 1, 1)
         moves[:, 1] -= (self.rises * shares).max(1)
         points[self.vertices] += moves @ (posture.scale * hips.T)
+
+    def darken(self, openness: Array, posture: Posture) -> None:
+        """Little light gets between raised thighs. Without that shade they look like one. `openness` is [V]."""
+        openness[self.vertices] *= 1 - _flexed(posture) * self.shade
+
+
+def _flexed(posture: Posture) -> float:
+    thighs = unit(np.array([posture.joints[side.shin] - posture.joints[side.thigh] for side in bones.SIDES]))
+    return float(ramp((thighs @ -posture.rotations[bones.HIPS, :, 2]).min(), *_FLEXED))

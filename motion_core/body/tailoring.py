@@ -18,6 +18,7 @@ _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 _UNDER_POCKET = 0.7  # the share of the folds and seams that one hides
 _GRAIN = 0.035  # the contrast of leather
 _SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
+_SLEEVE_FOLDS = 1.3  # against the folds of the rest
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
 _BELT_STITCH = 0.018
@@ -78,7 +79,7 @@ def _folds(swatch: Swatch, materials: Array, torso: float, worn: Worn, fabrics: 
             gathered_at = float(np.flatnonzero(is_top)[-1] / len(is_top))
         fade = fade * (materials != Label.TROUSERS)  # a top's folds end with it
     if swatch.name in (*ARMS, *LEGS):  # a cuff or an open hem lies flat
-        fade = ramp(distance_to(materials == SKIN) / torso, *_CUFF)
+        fade = ramp(distance_to(materials == SKIN) / torso, *_CUFF) * (_SLEEVE_FOLDS if swatch.name in ARMS else 1)
     if swatch.name == "skirt":
         fade = lerp(*_SKIRT_FOLDS, worn.fullness)
         if worn.has_coat:  # which is not gathered at the waist

@@ -1,4 +1,4 @@
-"""Mending the depth of keypoints [T, 25, 3], which one camera only hints at. Their x and y are never changed."""
+"""Mending the depth of keypoints [T, 25, 3], which one camera only hints at."""
 
 import numpy as np
 
@@ -11,6 +11,12 @@ _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the
 _SHORTEST = 0.8  # of a forearm's length
 _INWARD = 0.7  # the share by which a step towards the body costs more, and one away from it less
 _FLIP = 0.3  # seconds of a wrong depth that are as bad as jumping from one side to the other
+_SQUAT_LEAN = 0.55  # depth per height, of the trunk in a deep squat
+_SQUATTING = (0.9, 0.2)  # how far the thighs point down, between which it comes to lean so
+_KNEES_OVER_TOES = (0.1, 0.35)  # from the ankles forward, in the template's units; on a chair they are not
+_HIDDEN_HIPS = 0.1  # likewise: behind the thighs and the belly, they are found this much too high
+_HIPS = [sk.MID_HIP, sk.L_HIP, sk.R_HIP]
+_ABOVE_HIPS = [sk.NECK, *sk.HEAD, *sk.LEFT.arm, *sk.RIGHT.arm]
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
 
 
@@ -24,6 +30,20 @@ def upright(body: Array) -> Array:
     result[..., 2] -= body[:, [sk.MID_HIP], 2]
     result[..., 2] -= lean * (body[..., 1] - body[:, [sk.MID_HIP], 1])
     return result
+
+
+def balanced(body: Array, scales: Array) -> Array:
+    """Someone who squats leans forward, to stay over their feet. From the front, keypoints do not show that."""
+    hips, knees, ankles = (body[:, joints] for joints in zip(*(side.leg for side in sk.SIDES), strict=True))
+    across, spine = unit(hips[:, 0] - hips[:, 1]), body[:, sk.NECK] - body[:, sk.MID_HIP]
+    forward = -across[:, :1]  # its depth
+    is_low = ramp(unit(knees - hips)[..., 1].max(1), *_SQUATTING)
+    is_on_feet = ramp((forward * (knees - ankles)[..., 2]).min(1) / scales, *_KNEES_OVER_TOES)
+    lack = (_SQUAT_LEAN * -spine[:, 1] * abs(forward[:, 0]) - np.sign(forward[:, 0]) * spine[:, 2]).clip(0)
+    body = body.copy()
+    body[:, _ABOVE_HIPS, 2] += np.sign(forward) * (is_low * is_on_feet * lack)[:, None]
+    body[:, _HIPS, 1] += _HIDDEN_HIPS * (is_low * is_on_feet * scales)[:, None] * forward**2
+    return body
 
 
 def at_length(vectors: Array, lengths: Array, likely: Array | float = 0) -> Array:

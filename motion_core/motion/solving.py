@@ -21,13 +21,14 @@ from ..pose.proportions import bones as offsets_of
 from ..pose.proportions import completed, from_bones, scale_against, true_length
 from ..pose.sequence import PoseSequence
 from ..pose.signals import soften
-from .depth import at_length, forearms_at_length, fully_turned, upright
+from .depth import at_length, balanced, forearms_at_length, fully_turned, upright
 from .expressions import expressions_of
 from .hands import GRIP, Gestures, Hand
 from .likeness import Likeness, at_photo_depth, likenesses
 from .looks import Looks, kept_bowed, looks_of
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
+from .perspective import in_perspective
 from .stride import knees_apart, within_skirt
 from .swaying import sway_of
 from .trails import trails
@@ -85,7 +86,7 @@ class _Track:
         offsets[..., 2] = soften(offsets[..., 2], 0.04, poses.rate, parts)
         keypoints = from_bones(offsets, keypoints[:, sk.NECK])
         keypoints[..., 2] -= keypoints[:, [sk.MID_HIP], 2]
-        keypoints = within_skirt(knees_apart(keypoints, scales, armature), scales, armature)
+        keypoints = within_skirt(knees_apart(balanced(keypoints, scales), scales, armature), scales, armature)
         keypoints[..., 2] += soften(clear_of_trunk(keypoints, scales, poses, armature), 0.06, poses.rate, parts)
         lengthening = forearms_at_length(keypoints, scales, armature.markers, float(poses.rate))
         keypoints[..., 2] += soften(lengthening, 0.02, poses.rate, parts)
@@ -247,9 +248,10 @@ class Motion:
         rotations[:, _AIMED] = swing(apply(rotations[:, _AIMED], rest[aimed]), spans[:, aimed]) @ rotations[:, _AIMED]
         along = unit(rest)[:, :, None] * unit(rest)[:, None]
         strains[:, stretched] += (length(spans) / length(rest) - scales[:, None])[..., None, None] * along
+        strains = in_perspective(strains, joints, self.armature)
         for bone, parent in zip(_CARRIED, bones.PARENTS[_CARRIED], strict=True):
-            joints[:, bone] = joints[:, parent] + scales[:, None] * apply(
-                rotations[:, parent], bind[bone] - bind[parent]
+            joints[:, bone] = joints[:, parent] + apply(
+                rotations[:, parent] @ strains[:, parent], bind[bone] - bind[parent]
             )
         return Posture(rotations, joints, strains)
 

@@ -15,6 +15,7 @@ _BURNT = (250, 150)  # levels of colour, between which there comes to be room fo
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
+_ROUND_ARM, _ROUND_SKIN = (0.92, 1.16), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
 _ON_FACE = np.float32(0.7)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)
@@ -33,6 +34,7 @@ class Relighting:
             _DEEP_SHADE.take(body.is_skin),
             _BOUNCE.take(body.is_skin) * np.maximum(self._on_arms, _ON_FACE * body.is_skin),
         )
+        self._rounded = np.float32(self._light.strength) * self._on_arms * np.where(body.is_skin, _ROUND_SKIN, 1)
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
         room = ramp(body.colours.max(1), *_BURNT)
         self._gloss *= np.maximum(room, 0.6 * body.is_skin)
@@ -56,7 +58,7 @@ class Relighting:
         front = self._light.from_front(towards_camera)
         red, rest = self._light.from_side(normals, self._body.is_skin)
         on_photo = self._on_photo(front, red, rest, openness, likeness)
-        on_green, on_red = self._on_atlas(front, red, rest, openness, unturned)
+        on_green, on_red = self._on_atlas(front, abs(normals[:, 2]), red, rest, openness, unturned)
         form, sheen = self._light.from_key(normals)
         form, sheen = lerp(1, form, self._gloss), sheen * openness
         return *on_photo, form * on_green + sheen * self._per_green, form * on_red + sheen * self._per_red
@@ -68,7 +70,9 @@ class Relighting:
         blood = 1 + _SKIN_BLOOD * self._body.is_skin * (1 - change).clip(0)
         return change * rest / self._photo_rest, blood * change * red / self._photo_red
 
-    def _on_atlas(self, front: Array, red: Array, rest: Array, openness: Array, unturned: Array) -> tuple[Array, Array]:
+    def _on_atlas(
+        self, front: Array, facing: Array, red: Array, rest: Array, openness: Array, unturned: Array
+    ) -> tuple[Array, Array]:
         body = self._body
         # Beside the photo's own surface, and turned as it is, made-up surface must be lit as evenly.
         as_photo = ramp(unturned, *_UNTURNED) * self._beside_photo
@@ -77,6 +81,7 @@ class Relighting:
         light = front * openness * (1 + _FORM * self._light.strength * (front - 0.9))
         # Under a raised arm several shades would add up to a stain.
         light *= lerp(1, self._deep_shade / np.minimum(light * rest, self._deep_shade), self._bounce)
+        light *= lerp(1, lerp(*_ROUND_ARM, facing**2), self._rounded)
         light *= HEADROOM / np.maximum(lerp(1, rest / _BRIGHTEST, as_photo), 1)
         light *= lerp(self._fill, 1, as_photo)
         translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
