@@ -21,28 +21,32 @@ from .neckline import on_body, round_the_neck
 from .surface import Shell
 from .swatch import TOPS, Swatch
 from .tones import BLACK
+from .typicality import keeps_hue
 
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
+_MOST_STEP, _TONE_REACH = 0.4, 0.06  # in log colour, and in torso lengths
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
 _TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
 _AT_NAPE = 0.1  # a cosine from the throat
+_UNDER_HAIR = (0, -0.45)  # likewise, where it has gone under long hair that covers an ear, and that is behind one
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_FALL = 0.05  # below the neckline
+_STAND, _FLARE = 0.15, 0.1  # its height, and the share of its width that it gains there
+_FALL, _POINTS = 0.05, 0.05  # below the neckline, and further in front
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
 _TUCK = -0.11  # as `Shell.tucked`
 _V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
 _V_TIP = 0.4  # radians from the throat, within which most is bare at the first
 # Angles from the throat, and the heights of its top and its bottom there.
-_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.04, 0.02, 0.045), (-0.19, -0.17, -0.15, -0.1)
+_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.06, -0.005, 0.04), (-0.19, -0.17, -0.15, -0.1)
 _BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
 
 
@@ -52,14 +56,14 @@ class _Band(NamedTuple):
     front_end: float  # radians from the throat, before which the collar is the trunk's paint
 
 
-def collar(body: Mannequin) -> Shell | None:
-    """In front it ends where the photo's does."""
+def collar(body: Mannequin) -> list[Shell]:
+    """Its fall, which ends in front where the photo's does, and the stand inside that."""
     figure, garments = body.figure, body.garments
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
     if garments.creature_head.any() or not (band := _standing(body, is_cloth) or _lying_open(body)):
-        return None
+        return []
     top, bottom, front_end = band
     shares = np.linspace(0, 1, _RINGS)[:, None]
     surface, normals, weights = on_body(body, lerp(top, bottom, shares))
@@ -76,9 +80,23 @@ def collar(body: Mannequin) -> Shell | None:
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.6 * np.append(shares, 1)[:, None])
-    tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
+    hair_edge = np.where(np.where(ANGLES > 0, *garments.covered_ears), *_UNDER_HAIR)
+    tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES) - hair_edge, 0.4, 0))
     alpha = _alpha(body, rings, is_cloth) * (abs(finely(rings)[1]) >= front_end)
-    return lofted("collar", label, rings, weights, alpha, pixels, tucked)
+    fall = lofted("collar", label, rings, weights, alpha, pixels, tucked)
+    return [fall, _stand(body, fall, top)]
+
+
+def _stand(body: Mannequin, fall: Shell, top: Array) -> Shell:
+    """From the fold down into the shoulders. Without it, the background would show under the fall."""
+    fold, weights = np.s_[: len(ANGLES)], on_body(body, top[None] - _FALL)[2][0]
+    foot = lerp(fall.vertices[fold], fall.vertices[fold].mean(0), -_FLARE)
+    foot += _STAND * TORSO * body.fit.posture.rotations[bones.CHEST, :, 1]
+    rings = np.stack([foot, fall.vertices[fold]])  # upward, so that it faces in
+    alpha = np.tile(fall.alpha[FINE], (2, 1))
+    stand = lofted("stand", fall.label, rings, np.stack([weights, fall.weights[fold]]), alpha, 0 * fall.pixels > 0)
+    cloth = body.figure.colours[fall.pixels & grow(body.view[1] == Part.NECK, _FALL * TORSO)]
+    return replace(stand, colour=np.quantile(cloth if len(cloth) else body.figure.colours[fall.pixels], 0.3, axis=0))
 
 
 def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
@@ -96,7 +114,7 @@ def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
     top = np.clip(np.quantile(heights[clothed], 0.93) + _HEIGHTS[0], *_HEIGHTS)
     is_rolled = clothed[template.within(Part.NECK) & (abs(angles) < 0.5) & (heights < top + _HEIGHTS[0])].mean()
     top = lerp(top, min(top, float(lerp(_NAPE, _ROLLED, ramp(is_rolled, *_ROLLED_OVER)))), _BEHIND)
-    return _Band(top, -_FALL - 0.25 * top * (1 - _BEHIND), 0)
+    return _Band(top, -_FALL - (0.25 * top + _POINTS) * (1 - _BEHIND), 0)
 
 
 def _lying_open(body: Mannequin) -> _Band | None:
@@ -154,6 +172,13 @@ def edging(swatch: Swatch) -> Array:
     down, around = (np.linspace(0, 1, count) for count in swatch.trust.shape)
     unseen = ramp(abs(around - 0.5), *_UNSEEN)  # in front, its points are the photo's
     return np.outer(np.interp(down, *_EDGING), unseen)[..., None].astype(np.float32)
+
+
+def like_its_points(swatch: Swatch, steps: Array, torso: float) -> Array:
+    """[h, w, 3] to add to made-up log colours, from which the photo's differ by `steps`. Each side has its light."""
+    weight = (swatch.owned * keeps_hue(steps) * (abs(steps).max(2) < _MOST_STEP))[..., None]
+    sums = wrapped_blur(np.dstack([steps * weight, weight]), _TONE_REACH * torso, _TONE_REACH * torso)
+    return np.asarray(sums[..., :3] / (sums[..., 3:] + 0.02))
 
 
 def rolled(swatch: Swatch, made_up: Array) -> Array:

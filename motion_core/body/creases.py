@@ -7,14 +7,16 @@ import numpy as np
 from ..common.arrays import Array, length, ramp
 from ..common.meshes import smoothed
 from ..pose.estimators import face
-from .bones import Part, Side
+from .bones import LEGS, Part, Side
 from .template import Template
 
 # A middle and a radius, in the template's units.
 _FROM_CHIN, _THROAT = np.array([0, 0.02, 0.11]), 0.105
+_SEAT = np.array([0, 0.18, 0.18]), (0.3, 0.15)
 # From the shoulder joint, and with the radius within which it is whole.
 _SHOULDER = np.array([0.07, -0.1, 0]), (0.255, 0.1)
 _UNDERARM = np.array([0.08, 0.22, 0]), (0.235, 0.12)
+_CHEST_EDGE = np.array([0, 0.12, -0.11]), (0.2, 0.1)
 _STEPS = 14
 
 
@@ -32,12 +34,21 @@ class Crease:
         return cls._of(template, shares * template.within(Part.HEAD, Part.NECK))
 
     @classmethod
+    def under_seat(cls, template: Template) -> Crease:
+        shares = ramp(length((template.vertices[0] - _SEAT[0]) * (0.7, 1, 1)), *_SEAT[1])
+        return cls._of(template, shares * template.within(Part.TRUNK, *LEGS))
+
+    @classmethod
     def at_shoulder(cls, template: Template, side: Side) -> Crease:
         return cls._by_arm(template, side, *_SHOULDER)
 
     @classmethod
     def under_sleeve(cls, template: Template, side: Side) -> Crease:
         return cls._by_arm(template, side, *_UNDERARM)
+
+    @classmethod
+    def before_armpit(cls, template: Template, side: Side) -> Crease:
+        return cls._by_arm(template, side, *_CHEST_EDGE)
 
     @classmethod
     def _by_arm(cls, template: Template, side: Side, middle: Array, radii: tuple[float, float]) -> Crease:

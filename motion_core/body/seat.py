@@ -10,6 +10,7 @@ import numpy as np
 from ..common.arrays import Array, length, ramp, unit
 from . import bones
 from .bones import LEGS, Part
+from .creases import Crease
 from .skinning import Posture
 from .template import Template
 
@@ -22,7 +23,8 @@ _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
 _LAP_RISE, _LAP = 0.08, 0.16
 _CLEFT = 0.01  # by which the seam between them rises
 _GATHERING = 0.11  # by which they stay nearer to each other than spread thighs would take them
-_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.1
+_BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.15
+_THIGH_TOP, _THIGH_REACH, _FLATTENING = np.array([0.27, 0.27, -0.18]), np.array([0.24, 0.33, 0.2]), 0.06  # by the belly
 _BETWEEN, _BETWEEN_REACH, _DEEPEST_SHADE = np.array([0, 0.24, 0.05]), np.array([0.36, 0.4, 0.4]), 0.3
 _GROIN, _GROIN_WIDTH, _GROIN_SHADE = ((-0.05, 0.2), (0.2, 0.03)), 0.035, 0.14  # heights, and how far aside it runs
 
@@ -32,6 +34,7 @@ class Seat:
     vertices: Array  # [N]
     rises: Array  # [N, 2]: for spread thighs, and for raised ones
     moves: Array  # [N, 3] against the hips, in a squat
+    crease: Crease
     shade: Array  # float32 [N]: the share of its light that it loses there
 
     @classmethod
@@ -43,6 +46,7 @@ class Seat:
         buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
         cleft = ramp(abs(x), 2 * _CROTCH, 0) * ramp(abs(y - _BUTTOCK[1]), 0.3, 0.1) * (not has_skirt)
         drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
+        drops += _FLATTENING * ramp(length((np.column_stack([abs(x), y, z]) - _THIGH_TOP) / _THIGH_REACH), 1, 0)
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
         between = ramp(length((np.column_stack([abs(x), y, z]) - _BETWEEN) / _BETWEEN_REACH), 1, 0.1)
         groin = (
@@ -51,7 +55,13 @@ class Seat:
         shade = (_DEEPEST_SHADE * between + _GROIN_SHADE * groin).astype(np.float32)
         chosen = np.flatnonzero((rises.any(1) | (drops != 0) | (shade > 0.005)) & template.within(Part.TRUNK, *LEGS))
         inward = -_GATHERING * buttock * np.clip(x / _BUTTOCK[0], -1, 1)
-        return cls(chosen, rises[chosen], np.column_stack([inward, drops, 0 * drops])[chosen], shade[chosen])
+        return cls(
+            chosen,
+            rises[chosen],
+            np.column_stack([inward, drops, 0 * drops])[chosen],
+            Crease.under_seat(template),
+            shade[chosen],
+        )
 
     def apply(self, points: Array, posture: Posture) -> None:
         """Move the posed `points` [V, 3]."""
@@ -62,6 +72,8 @@ class Seat:
         moves = flexed * self.moves * (ramp(left @ right, *_APART), 1, 1)
         moves[:, 1] -= (self.rises * shares).max(1)
         points[self.vertices] += moves @ (posture.scale * hips.T)
+        if flexed:
+            self.crease.apply(points, flexed)
 
     def darken(self, openness: Array, posture: Posture) -> None:
         """Little light gets between raised thighs. Without that shade they look like one. `openness` is [V]."""

@@ -41,6 +41,7 @@ class Slack:
 
     side: Side
     crease: Crease
+    armhole: Crease  # in front, where a hanging sleeve would cut into the chest
     seam: Array  # float32 [2, K, N]: takes the pulled vertices to its stations, and to the body's middle there
     pulled: Array  # [N]: the vertices that follow it
     pulls: Array  # float32 [N, K]
@@ -75,6 +76,7 @@ class Slack:
         return cls(
             side,
             Crease.under_sleeve(template, side),
+            Crease.before_armpit(template, side),
             np.stack([each[pulled].T / each[pulled].sum(0)[:, None] for each in (seam, rings)]).astype(np.float32),
             pulled,
             pulls[pulled].astype(np.float32),

@@ -19,6 +19,7 @@ from .figure import TORSO, Figure
 from .fitting import Fit
 from .garments import Garments
 from .heads import shaped_head
+from .hems import top_hem
 from .outline import Outline
 from .shoes import ANKLE_HEIGHT, on_shoe
 from .skinning import Skin
@@ -32,6 +33,7 @@ _MOST_SWELL, _MOST_SHRINK = 0.17, 0.045
 _CUFF = 0.02  # a long sleeve's distance from the wrist
 _POSE_REACH = 0.1  # of the shape that holds in the photo's pose only
 _BRIDGE, _HEM = 0.8, 0.02  # the longest hollow that a top hangs across, and its distance from the body
+_UNTUCKED, _TUCKED_IN = (-0.15, -0.05), 0.2  # heights of its hem; and the share of that which a tucked top does
 _COAT_FLARE = np.array([0.05, 0.17])  # by which it stands off the chest and the hips
 _SNAP_REACH = 0.035  # of the last step, which moves the rim onto the outline's small bends
 
@@ -202,6 +204,7 @@ def _hanging(template: Template, figure: Figure, garments: Garments, vertices: A
         return vertices
     hem = np.quantile(below[top], 0.97)
     worn = trunk * ramp(at(below, vertices), hem + 0.04, hem - 0.02) * ramp(at(below, vertices), -1.0, -0.7)
+    looseness = lerp(_TUCKED_IN, 1, ramp(top_hem(template, at(garments.labels, vertices)), *_UNTUCKED))
     vertices = vertices.copy()
     for sign in (1, -1):  # the side towards the camera, and the other
         buffer = rasterise(vertices * (1, 1, sign), faces[:, ::sign], figure.size)
@@ -213,7 +216,7 @@ def _hanging(template: Template, figure: Figure, garments: Garments, vertices: A
             seat = np.minimum.accumulate(np.where(below > -0.2, depth, np.inf), 0)  # it hangs straight from there
             bridged = np.minimum(bridged, seat)
             hollow = blur(np.minimum(depth - bridged, 0.12 * TORSO) * covered, 0.025 * TORSO)
-            lift = at(hollow, vertices) + _HEM * TORSO
+            lift = looseness * (at(hollow, vertices) + _HEM * TORSO)
             vertices[:, 2] -= sign * lift * worn * ramp(-sign * facing, 0, 0.7)
     return vertices
 

@@ -16,17 +16,19 @@ from .swatch import SKIN, TOPS, Swatch
 
 _SEAM, _HEM_SHADOW, _EDGE = 0.2, 0.3, 0.22  # how much darker each is
 _UNDER_POCKET = 0.7  # the share of the folds and seams that one hides
+_PUCKER = 0.25  # by which a seam's depth varies
 _GRAIN = 0.035  # the contrast of leather
 _SKIRT_FOLDS = (0.2, 1)  # their strength on a straight skirt and on a full one
 _SLEEVE_FOLDS = 1.3  # against the folds of the rest
 # In torso lengths.
 _THREAD, _HEM, _SHADOW_REACH = 0.004, 0.03, 0.022
+_PUCKERS = 0.008
 _BELT_STITCH = 0.018
 _CUFF = (0.08, 0.22)
 _COAT_FOLDS = 0.8  # below the waist, where they are full
-_SLEEVE_HEAD = 0.075  # from the top of an arm's chart
 # On the template.
 _POCKET = (0.15, 0.02), (0.075, 0.075)  # its middle, and half its width and height
+_ARMHOLE, _ARMPIT = ((-1.15, -1.0, -0.8), (0.46, 0.42, 0.41)), (-0.95, -0.78)  # heights, and its distance aside
 _YOKE, _SHOULDERS = -0.98, -0.9  # heights
 _WAIST, _ARMHOLES = -0.25, -0.7  # at which a skirt begins, and at which those end
 _UNTUCKED, _RUNNING_OUT = -0.1, (0.12, 0.4)  # below which a top hangs over it; and over which the folds of each fade
@@ -49,7 +51,11 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
     if swatch.name == Part.TRUNK:  # an armhole is no hem
         detail = np.where(swatch.surface[..., 1] > _ARMHOLES, detail, _bound_edges(materials, torso))
     if is_cloth.any():
-        detail += is_cloth * (_folds(swatch, materials, torso, worn, fabrics) + _seams(swatch, materials, torso, worn))
+        # An even line would look drawn with a pencil.
+        seams = _seams(swatch, materials, torso, worn) * (
+            0.8 + _PUCKER * noise(is_cloth.shape, *[_PUCKERS * torso] * 2)
+        )
+        detail += is_cloth * (_folds(swatch, materials, torso, worn, fabrics) + seams)
     if swatch.name in LEGS and worn.pockets:
         shading, covered = pocket(swatch, *worn.pockets)
         detail = np.where(materials == Label.TROUSERS, (1 - _UNDER_POCKET * covered) * detail + shading, detail)
@@ -98,7 +104,7 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
         from_back = np.minimum(columns, materials.shape[1] - columns)
         return 2 * _seam(np.minimum(from_back, abs(rows - _HOOD_RIM * len(rows))) / torso)
     if swatch.name in ARMS:
-        return _seam(abs(np.arange(len(materials))[:, None] / torso - _SLEEVE_HEAD))
+        return _seam(_to_armhole(swatch.surface))
     if swatch.name not in (Part.TRUNK, *LEGS):
         return np.zeros(materials.shape, np.float32)
     x, y, z = np.moveaxis(swatch.surface, -1, 0)
@@ -112,8 +118,14 @@ def _seams(swatch: Swatch, materials: Array, torso: float, worn: Worn) -> Array:
         behind = np.where(
             materials == Label.TROUSERS, np.minimum(abs(x), abs(patch)), abs(y - _YOKE) + (not worn.collar)
         )
-        distance = np.where(z > 0, np.minimum(distance, behind), distance)
+        distance = np.minimum(np.where(z > 0, np.minimum(distance, behind), distance), _to_armhole(swatch.surface))
     return _seam(distance)
+
+
+def _to_armhole(places: Array) -> Array:
+    """[h, w] for places on the template. It runs out above the armpit, which a raised arm stretches."""
+    x, y, _ = np.moveaxis(places, -1, 0)
+    return np.asarray(abs(abs(x) - np.interp(y, *_ARMHOLE)) + 8 * _THREAD * ramp(y, *_ARMPIT) ** 3)
 
 
 def _seam(distance: Array) -> Array:

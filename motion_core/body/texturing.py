@@ -10,7 +10,7 @@ from .armpits import in_armpit
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import cloth_detail
-from .collars import edging, rolled
+from .collars import edging, like_its_points, rolled
 from .ears import ear_folds
 from .footwear import clear_of_ankle, in_register, stitching, strapped
 from .hands import hand_markings
@@ -147,7 +147,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     if swatch.name in (*ARMS, *LEGS) and is_skin.any():
         log += shading * is_skin * (limb_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
     if swatch.name == "collar":
-        log = log + shading * edging(swatch)
+        log = log + shading * edging(swatch) + like_its_points(swatch, layout.log - log, torso)
     if swatch.name == "hat" and (swatch.trust > 0.3).any():
         log = woven(swatch, layout.log, torso)
     if swatch.name in (Part.TRUNK, *ARMS, *LEGS, "skirt", "hair"):

@@ -187,7 +187,7 @@ def _shells(body: Mannequin) -> list[Shell]:
     lofts = [(skirt, garments.skirt), (hair, garments.long_hair), (hat, garments.hat)]
     shells = [loft(body) for loft, pixels in lofts if pixels.any()]
     sleeves = [*cuffs(body)] or [*rolled_sleeves(body)]
-    found = [shell for shell in (*shells, collar(body), hood(body), lenses(body), *sleeves) if shell]
+    found = [shell for shell in (*shells, *collar(body), hood(body), lenses(body), *sleeves) if shell]
     others = [*props(body, found), *earrings(body)]
     if flying := next((each for each in others if each.name == "cape" and each.label == Label.HAIR), None):
         found = [hair(body, flying.pixels) if shell.name == "hair" else shell for shell in found]

@@ -14,7 +14,7 @@ _FLIP = 0.3  # seconds of a wrong depth that are as bad as jumping from one side
 _SQUAT_LEAN = 0.55  # depth per height, of the trunk in a deep squat
 _SQUATTING = (0.9, 0.2)  # how far the thighs point down, between which it comes to lean so
 _KNEES_OVER_TOES = (0.1, 0.35)  # from the ankles forward, in the template's units; on a chair they are not
-_HIDDEN_HIPS = 0.1  # likewise: behind the thighs and the belly, they are found this much too high
+_HIDDEN_HIPS = 0.25  # of the lean that an estimator misses: it also finds the hips behind the belly too high
 _HIPS = [sk.MID_HIP, sk.L_HIP, sk.R_HIP]
 _ABOVE_HIPS = [sk.NECK, *sk.HEAD, *sk.LEFT.arm, *sk.RIGHT.arm]
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
@@ -39,10 +39,11 @@ def balanced(body: Array, scales: Array) -> Array:
     forward = -across[:, :1]  # its depth
     is_low = ramp(unit(knees - hips)[..., 1].max(1), *_SQUATTING)
     is_on_feet = ramp((forward * (knees - ankles)[..., 2]).min(1) / scales, *_KNEES_OVER_TOES)
-    lack = (_SQUAT_LEAN * -spine[:, 1] * abs(forward[:, 0]) - np.sign(forward[:, 0]) * spine[:, 2]).clip(0)
+    wanted = _SQUAT_LEAN * -spine[:, 1] * abs(forward[:, 0])
+    lack = is_low * is_on_feet * (wanted - np.sign(forward[:, 0]) * spine[:, 2]).clip(0)
     body = body.copy()
-    body[:, _ABOVE_HIPS, 2] += np.sign(forward) * (is_low * is_on_feet * lack)[:, None]
-    body[:, _HIPS, 1] += _HIDDEN_HIPS * (is_low * is_on_feet * scales)[:, None] * forward**2
+    body[:, _ABOVE_HIPS, 2] += np.sign(forward) * lack[:, None]
+    body[:, _HIPS, 1] += _HIDDEN_HIPS * lack[:, None]
     return body
 
 

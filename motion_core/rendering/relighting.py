@@ -34,7 +34,10 @@ class Relighting:
             _DEEP_SHADE.take(body.is_skin),
             _BOUNCE.take(body.is_skin) * np.maximum(self._on_arms, _ON_FACE * body.is_skin),
         )
-        self._rounded = np.float32(self._light.strength) * self._on_arms * np.where(body.is_skin, _ROUND_SKIN, 1)
+        self._rounded = np.float32(self._light.strength) * np.where(body.is_skin, _ROUND_SKIN, 1)
+        self._rounded *= self._on_arms - 0.6 * body.skin.spread(
+            np.isin(np.arange(COUNT), [side.upper_arm for side in SIDES])
+        )
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
         room = ramp(body.colours.max(1), *_BURNT)
         self._gloss *= np.maximum(room, 0.6 * body.is_skin)

@@ -133,6 +133,7 @@ class Renderer:
             shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
             if slack:
                 slack.apply(points, posture, float(ramp(rise - then, *_SLACKENING)))
+                slack.armhole.apply(points, float(ramp(rise, *_OVERHEAD[::-1]) * (1 - arm)))
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
         if body.locks:

@@ -73,3 +73,10 @@ def test_cleaning_keeps_a_seldom_seen_hand_on_its_swinging_arm(source):
     assert cleaned.seen[:, side.joints.hand].all()
     assert length(hand[:, 0, :2] - cleaned.points[:, side.joints.wrist, :2]).max() < 1
     assert np.allclose(unit(hand[:, 9] - hand[:, 0]), unit(first[9] - first[0]), atol=0.01)
+
+
+def test_a_finger_that_points_for_an_instant_stays_with_the_others(source):
+    side = bones.SIDES[0]
+    poses, _ = gesturing(source, side, (0, 0, 0), GRIP)
+    poses.points[13:18] = gesturing(source, side, (0, 0, 0), np.vstack([AT_EASE[:2], GRIP[2:]]))[0].points[0]
+    assert np.ptp(curls(Motion(source.body.armature, poses).posture(15), side)) < 45

@@ -12,6 +12,7 @@ from motion_core.body.swatch import SKIN, Swatch
 from motion_core.body.views import View
 from motion_core.common.imaging import grow
 from motion_core.parsing.labels import Label
+from motion_core.pose import skeleton as sk
 
 TORSO, SHAPE = 200, (200, 240)
 ROWS, COLUMNS = np.indices(SHAPE)
@@ -82,3 +83,11 @@ def test_an_open_collar_does_not_close_over_the_shirt_in_it():
     throat, middle = rows.max(), int(np.median(columns[rows == rows.max()]))
     red, _, blue = picture[throat + 2 : throat + int(0.06 * torso), middle, :3].T.astype(int)
     assert (red > blue).all()
+
+
+def test_hair_that_flies_in_the_photo_falls_unbroken_from_the_head_down_the_back():
+    source = still("char_armoured_knight.png")
+    poses = turned(wide_step(source), np.array([180]))
+    neck, torso = int(poses.points[0, sk.NECK, 1]), poses.body_sizes()[0]
+    rows = labels_of(source, poses, 0)[neck - int(0.3 * torso) : neck + int(0.5 * torso)]
+    assert (rows == Label.HAIR).sum(1).min() > 0.1 * torso

@@ -107,3 +107,12 @@ def test_trouser_legs_press_flat_where_they_meet_and_only_there(degrees, is_pres
     thighs = TEMPLATE.within(*bones.LEGS) & (y > 0.6) & (y < 0.9)
     assert (moved[thighs, 0] * np.sign(x[thighs])).min() > 0
     assert (abs(moved - points)[thighs].max() > 0.005) == is_pressed
+
+
+def test_the_lap_is_in_shade_only_between_raised_thighs():
+    openness = np.ones((2, len(TEMPLATE.parts)), np.float32)
+    for own, degrees in zip(openness, (0, 85), strict=True):
+        posture = posed({side.thigh: (-degrees, 0, 0) for side in bones.SIDES})[1]
+        Seat.of(TEMPLATE, False).darken(own, posture)
+    assert openness[0].min() == 1 and 0.5 < openness[1].min() < 0.75
+    assert abs(TEMPLATE.vertices[0, openness[1] < 0.9, 0]).max() < 0.3

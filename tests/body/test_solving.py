@@ -93,3 +93,11 @@ def test_a_lifted_heel_points_the_foot_down_and_a_foot_further_back_stays_flat(s
     (posture,), fitted = postures(source, poses), source.body.armature.posture
     dip, photo_dip = (np.degrees(np.arcsin(-each.rotations[side.foot, 1, 2])) for each in (posture, fitted))
     assert dip - photo_dip > 20 if is_on_toes else abs(dip - photo_dip) < 10
+
+
+def test_a_squat_leans_over_its_feet_and_its_near_knees_are_thicker(source):
+    standing, low = postures(source, squat(source, np.array([0, 0.55])))
+    leans = [(each.joints[bones.HIPS, 2] - each.joints[bones.NECK, 2]) / each.scale for each in (standing, low)]
+    assert leans[0] < 0.2 and leans[1] > 0.35
+    girths = [each.strains[bones.SIDES[0].shin, 2, 2] / each.scale for each in (standing, low)]
+    assert 1.03 < girths[1] / girths[0] < 1.2

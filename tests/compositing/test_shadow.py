@@ -55,3 +55,8 @@ def test_a_floor_off_the_picture_or_a_clear_frame_is_no_fault(floor):
     frame = replace(figure(), floor=floor)
     assert darkness(frame).min() == 0
     assert not darkness(replace(frame, pixels=0 * frame.pixels)).any()
+
+
+def test_a_leg_casts_its_shadow_back_from_its_shoe_and_none_towards_the_camera():
+    shade = darkness(figure())
+    assert shade[430, 275] > 10 > shade[470, 275]
