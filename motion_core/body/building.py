@@ -48,6 +48,7 @@ _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.3  # factors
 _OVER_SHOE = (0.14, 0.17)  # heights over the floor
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = (1.1, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
+_FLUSH = 0.55  # of the red that the template keeps in that shade; with all of it a profile is orange
 _THIN_SHADE = 0.65  # more would make a pale ear orange and a throat dirty
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 
@@ -191,6 +192,7 @@ def _tone(view: View, labels: Array, tucked: Array) -> Array:
     template = view.mannequin.template
     is_thin = np.maximum(template.ears, ramp(template.weights[:, HEAD], 0.7, 0.3))
     tone[on_head] **= lerp(shade, _THIN_SHADE, is_thin[on_head, None])
+    tone[on_head, 0] = lerp(tone[on_head, 1], tone[on_head, 0], _FLUSH)
     hands = view.within(*HANDS)
     tone[hands, 0] = tone[hands].mean(1)  # or they would be pinker than the arms
     edges, in_sleeve = view.mannequin.template.edges, view.within(*ARMS) & ~select(labels, SKIN)

@@ -32,6 +32,8 @@ _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIDING, _AT_NECK = 0.14, 0.025  # of a loose top on that side, at its hem and at its neckline
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
+# Skinning crushes a loose top between the arm and the neck, where it really keeps its width and rises.
+_LAPEL, _LAPEL_REACH, _STIFFNESS = np.array([-0.08, -0.13, 0]), 0.26, np.array([0.075, -0.03, 0])
 _HOOD, _HOOD_SIDE = 0.04, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
 _HOOD_FULL = (0.015, 0.1)  # from the body
 
@@ -68,6 +70,7 @@ class Shoulder:
             drawn_up = lerp(_AT_NECK, _RIDING, ramp(y, _CHEST, hem)) * ramp(y, hem + _SEAT, hem) * ramp(y, *_NECK)
             on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)
             moves[:, 1] -= drawn_up * on_body * ramp(side.sign * x, -0.45, 0.3) * ramp(abs(x), *_SLEEVE)
+            moves += np.outer(near * ramp(length((offsets - _LAPEL) * (1, 1, 0.6)), _LAPEL_REACH, 0), _STIFFNESS)
         moves = with_what_lies_on(view, moves)
         if (hood := view.of_shell("hood")).any():  # its edges stay on the back
             fullness = ramp(KDTree(vertices[: len(x)]).query(vertices[hood])[0], *_HOOD_FULL)

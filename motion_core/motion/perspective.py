@@ -9,6 +9,7 @@ from ..common.arrays import Array
 
 _DISTANCE = 6.5  # of the camera, in the template's units
 _FARTHEST = 1.2  # from where the photo has a limb; beyond that its depth is too much of a guess
+_OF_HANDS = 0.6  # the share of its growth that a hand gets, whose depth is the least sure
 _LIMBS = [bone for side in bones.SIDES for bone in (side.upper_arm, side.forearm, side.thigh, side.shin)]
 
 
@@ -23,5 +24,5 @@ def in_perspective(strains: Array, joints: Array, armature: Armature) -> Array:
     girths = (growth[:, _LIMBS] + growth[:, bones.CHILDREN[_LIMBS]]) / 2
     strains[:, _LIMBS] += girths[..., None, None] * across @ strains[:, _LIMBS]
     for side in bones.SIDES:
-        strains[:, [side.hand, *side.fingers]] *= 1 + growth[:, side.hand, None, None, None]
+        strains[:, [side.hand, *side.fingers]] *= 1 + _OF_HANDS * growth[:, side.hand, None, None, None]
     return strains

@@ -8,7 +8,7 @@ from ..body.building import Body
 from ..common.arrays import Array, lerp, ramp
 
 _ARM_BONES = [*HAND_BONES, *(bone for side in SIDES for bone in (side.upper_arm, side.forearm))]
-_SKIN_SHADE = np.float32(0.12)  # skin is translucent, so its green and blue darken this much more than its red
+_SKIN_SHADE = np.float32(0.08)  # skin is translucent, so its green and blue darken this much more than its red
 _SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
 _CLOTH_GLOSS = 0.5  # against that of skin
 _BURNT = (250, 150)  # levels of colour, between which there comes to be room for it

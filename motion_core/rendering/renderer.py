@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
-from ..body.bones import COUNT, HEAD, HIPS, SIDES, Part
+from ..body.bones import COUNT, HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.expression import UNMOVED, Expression
 from ..body.lips import Lips
@@ -38,8 +38,6 @@ _IS_LEG = np.isin(np.arange(COUNT), [*_LEGS, *(bone for side in SIDES for bone i
 _UNTURNED = (0.15, 0.55)  # a bone's nearness
 _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
-_FACE_TURNED = (0.82, 0.97)  # the same, for a face with a lit and a shaded half
-_SIDE_LIT = (0.1, 0.22)  # as `Light.side`
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
 _SAME_THROAT = np.array([(0.85, 0.4), (0.6, 0.1)])  # and for a throat with a beard or a hard shadow, and a plain one
@@ -73,8 +71,6 @@ class Renderer:
         self._uv, self._is_solid, self._is_shown, self._charts = map(
             body.overhangs.for_faces, (body.uv, body.is_solid, body.is_shown, body.charts)
         )
-        self._side_lit_face = body.skin.spread(np.arange(COUNT) == HEAD) * body.is_skin
-        self._side_lit_face *= np.float32(ramp(abs(body.photo.light.side), *_SIDE_LIT))
         self._held = [(side, own) for side in SIDES if len(own := np.flatnonzero(body.skin.bones[:, 0] == side.hold))]
         self._hair = np.unique(body.faces[body.hair])
         self._in_mouth = body.features.lips.between(body.faces) if body.features else np.zeros(0, int)
@@ -246,7 +242,6 @@ class Renderer:
         same_side = ramp(unturned + self._inside_rim, 0.75, 0.95) * ramp(unturned, *_TURNED)
         serves = ramp(stretch, _STRETCH[1], _STRETCH[0]) * same_side * scene.staying
         serves *= lerp(1, ramp(unturned, *_FROM_THE_FRONT), body.photo.veiled)
-        serves *= lerp(1, ramp(unturned, *_FACE_TURNED), self._side_lit_face)
         values[:, ramps.PHOTO_SHARE] = lerp(serves, float(ramps.ALL_PHOTO), scene.likeness)
         lights = self._relighting(scene.normals, scene.openness, unturned, scene.likeness)
         values[:, ramps.PHOTO_LIGHT : ramps.VALUES] = np.column_stack(lights)
