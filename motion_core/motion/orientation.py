@@ -4,7 +4,7 @@ import numpy as np
 
 from ..body import bones
 from ..body.template import bone_axes
-from ..common.arrays import Array, length, ramp, unit
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, blend, dot, frame, from_vector, inverse, swing, to_vector
 from ..pose import skeleton as sk
 
@@ -14,7 +14,8 @@ HAND_DEPTH = 0.6
 _FORWARD = np.array([0.0, 0, -1])
 _UNTURNED = np.eye(3)
 _HEAD_RANGE = np.radians(80)  # against the chest
-_PELVIS_TILT = 1.35  # of the line of the hips, which estimators find too level
+_MORE_TILT, _PUSHED_TILT = 0.5, 0.6  # shares of the hips' tilt, and of the bend between the trunk and the thighs
+_MOST_PUSH, _ONE_FOOT = 0.25, (0.6, 0.3)  # a sine; and torso lengths by which one foot is lifted
 _CHEST_TILT = 0.7  # of the line of the shoulders, the rest of whose tilt is a shrug
 _FOOT_RANGE = np.radians(48)  # against the shin
 _PRONATION = np.radians(45)  # of a hand at ease, from thumb forward towards its back forward
@@ -51,14 +52,21 @@ def trunk_frames(body: Array) -> tuple[Array, Array]:
     down = unit(body[:, sk.MID_HIP] - body[:, sk.NECK])
     hips = unit(body[:, sk.L_HIP] - body[:, sk.R_HIP])
     shoulders = unit(body[:, sk.L_SHOULDER] - body[:, sk.R_SHOULDER])
-    frames = []
-    for across, line, share in (
-        (hips + 0.6 * shoulders, hips, _PELVIS_TILT),
-        (shoulders + 0.3 * hips, shoulders, _CHEST_TILT),
-    ):
-        tilted = down - share * dot(down, line)[:, None] * line
-        frames.append(frame(across, tilted))
-    return frames[0], frames[1]
+    pelvis_lean = dot(down, hips) + _hidden_tilt(body, down, hips)
+    chest_lean = _CHEST_TILT * dot(down, shoulders)
+    return (
+        frame(hips + 0.6 * shoulders, down - pelvis_lean[:, None] * hips),
+        frame(shoulders + 0.3 * hips, down - chest_lean[:, None] * shoulders),
+    )
+
+
+def _hidden_tilt(body: Array, down: Array, hips: Array) -> Array:
+    """[T]: estimators find the hips too level. Over two planted feet, the hip that is pushed out is also raised."""
+    thighs = unit(body[:, [sk.L_KNEE, sk.R_KNEE]].mean(1) - body[:, sk.MID_HIP])
+    is_standing = ramp(sum(_raised(body, side) for side in bones.SIDES), *_ONE_FOOT) * ramp(dot(thighs, down), 0.5, 0.8)
+    pushed_out = _MOST_PUSH * np.tanh(dot(thighs - down, hips) / _MOST_PUSH)
+    seen = dot(lerp(down, thighs, is_standing[:, None] / 2), hips)
+    return np.asarray(_MORE_TILT * seen + _PUSHED_TILT * is_standing * pushed_out)
 
 
 def head_frame(body: Array) -> Array:

@@ -101,3 +101,11 @@ def test_a_squat_leans_over_its_feet_and_its_near_knees_are_thicker(source):
     assert leans[0] < 0.2 and leans[1] > 0.35
     girths = [each.strains[bones.SIDES[0].shin, 2, 2] / each.scale for each in (standing, low)]
     assert 1.03 < girths[1] / girths[0] < 1.2
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_hip_that_is_pushed_out_rises(source, sign):
+    poses = source.subject.pose[[0, 0]]
+    poses.points[1, [sk.MID_HIP, sk.L_HIP, sk.R_HIP], 0] += sign * 0.15 * poses.body_sizes()[0]
+    level, pushed = (each.rotations[bones.HIPS, 1, 0] for each in postures(source, poses))
+    assert 0.05 < sign * (level - pushed) < 0.25
