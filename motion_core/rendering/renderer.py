@@ -149,6 +149,8 @@ class Renderer:
         points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         body.seat.darken(openness, posture)
+        if body.features:
+            body.features.darken(openness, expression)
         throat_moved = ramp(head, *lerp(_SAME_THROAT[0], _SAME_THROAT[1], body.photo.plain_throat))
         staying = 1 - throat_moved * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
