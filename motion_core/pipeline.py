@@ -12,7 +12,7 @@ from .body.building import Body, build_body
 from .common.arrays import Array
 from .common.devices import default_device, in_batches
 from .common.imaging import Box, size_of
-from .compositing.blending import composite
+from .compositing.blending import OwnScene, composite
 from .compositing.plate import picture_plate
 from .compositing.wall import WallShadow
 from .defaults import DEFAULT_SHADOW
@@ -142,7 +142,7 @@ def animate(
     if staging.background is not None:
         return composite(stream, staging.background, staging.shadow)
     margins = (-box.top, box.bottom - size[1]), (-box.left, box.right - size[0]), (0, 0)
-    return composite(stream, np.pad(source.plate, margins, "symmetric"), staging.shadow, source.wall_shadow)
+    return composite(stream, np.pad(source.plate, margins, "symmetric"), staging.shadow, OwnScene(source.wall_shadow))
 
 
 def reenact(

@@ -15,6 +15,7 @@ from ..rendering.softness import edge_softness
 from ..rendering.textures import Texture
 from .armpits import in_armpit
 from .bones import ARMS, HANDS, HEAD, SIDES, Part
+from .face_light import evening_gains
 from .figure import TORSO, cropped
 from .mannequin import Mannequin
 from .projection import ROUND_PARTS, most_facing
@@ -47,6 +48,7 @@ class Photo:
     plain_throat: float  # 1 if that has no sharp edges, which would show where the jaw has left them
     fade: Array  # float32 [V]: a factor that the texture lacks, for the photo's own pose
     softness: float  # of its outline, in pixels
+    evening: Array  # float32 [V]: as `evening_gains`
     light: Light
     ink: Ink | None
 
@@ -88,6 +90,7 @@ class Photo:
             plain_throat=_plain_throat(body),
             fade=np.interp(figure.in_source(view.posed)[:, 1], np.arange(len(view.fade)), view.fade).astype(np.float32),
             softness=edge_softness(subject.picture, subject.matte),
+            evening=np.pad(evening_gains(body), shells),
             light=view.mannequin.light,
             ink=figure.ink,
         )

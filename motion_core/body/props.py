@@ -30,6 +30,7 @@ _SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _FOREARM = 0.12  # half the width of one, and a little more
 _SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
+_LOWEST_BAG = 0.6  # below the hips; what begins lower hangs from no shoulder, and is a mistake of the parser
 _SMALL_BAG, _STOUT = 0.05, 0.2  # unless it is at least this wide, and that share of its length
 _BEFORE_BODY = (0.1, 0.4)  # shares of a bag that hide the body, between which it ceases to hang beside it
 _CAPE_EDGE = 0.04  # its outline is smoothed over this
@@ -133,7 +134,7 @@ def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Ar
         return
     touched = support.touched_by(shape)
     touched[[*ARMS, *HANDS]] = 0
-    if touched.any():
+    if touched.any() and body.figure.below_hips[shape].min() < _LOWEST_BAG:
         depths = support.vertices[support.under(shape, int(touched.argmax())), 2]
         before, front = float(ramp(support.hidden_by(shape), *_BEFORE_BODY)), depths[depths <= np.median(depths)]
         yield from worn_bag(name, body, shape, pixels, float(lerp(np.median(depths), np.median(front), before)), before)

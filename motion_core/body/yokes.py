@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp, unit
-from ..common.meshes import smoothed
+from ..common.meshes import edges_of, smoothed
 from .bones import Part, Side
 from .capsules import from_axis
 from .template import bone_axes
@@ -56,4 +56,4 @@ def with_what_lies_on(view: View, values: Array) -> Array:
     lying, count = view.of_shell("collar") | view.of_shell("hood"), len(values)
     values = np.pad(values, ((0, len(view.vertices) - count), (0, 0)))
     values[lying] = values[KDTree(view.vertices[:count]).query(view.vertices[lying], _UNDER_SHELL)[1]].mean(1)
-    return values
+    return smoothed(edges_of(view.faces[lying[view.faces[:, 0]]]), values, 0.7 * lying, 8) if lying.any() else values

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import cv2
@@ -15,9 +15,18 @@ from ..media.reading import Clip
 from .shadow import SHEAR, cast_shadow
 from .wall import WallShadow
 
+_OVER_REAL = 0.6  # of the shade round the shoes, on a floor that has the photo's already
+
+
+@dataclass(frozen=True)
+class OwnScene:
+    """The background is the photo's own. It keeps the person's real shadow, unless that fell on a plain wall."""
+
+    wall: WallShadow | None
+
 
 def composite(
-    stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW, wall: WallShadow | None = None
+    stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW, scene: OwnScene | None = None
 ) -> FrameStream:
     """`background` fills the frame without distortion; a clip plays at its own speed and loops."""
     if not stream.transparent:
@@ -30,7 +39,7 @@ def composite(
             else itertools.repeat(cover(background, stream.size))
         )
         for frame, plate in zip(stream.render(), plates, strict=False):
-            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow, wall), maps=frame.maps)
+            yield Frame(Box(0, 0, *stream.size), over(frame, plate, shadow, scene), maps=frame.maps)
 
     return replace(stream, transparent=False, render=render)
 
@@ -47,14 +56,18 @@ def _looped(clip: Clip, size: Size, rate: Fraction) -> Iterator[Array]:
             yield plate
 
 
-def over(frame: Frame, plate: Array, shadow: float = 0, wall: WallShadow | None = None) -> Array:
+def over(frame: Frame, plate: Array, shadow: float = 0, scene: OwnScene | None = None) -> Array:
     """uint8 [H, W, 3]"""
     picture = plate.copy()
     if frame.box.empty:
         return picture
     alpha = cv2.extractChannel(frame.pixels, 3)
+    wall = scene and scene.wall
     if shadow and frame.floor is not None:
-        cast_shadow(picture, alpha, frame.box, frame.floor, shadow, wall.offset[0] if wall else SHEAR)
+        strength, shear = (
+            (shadow, wall.offset[0]) if wall else (_OVER_REAL * shadow, None) if scene else (shadow, SHEAR)
+        )
+        cast_shadow(picture, alpha, frame.box, frame.floor, strength, shear)
     if shadow and wall:
         wall.cast(picture, alpha, frame.box, frame.floor, shadow / DEFAULT_SHADOW)
     window = picture[frame.box.slices]

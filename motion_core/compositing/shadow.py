@@ -26,12 +26,15 @@ _CAST, _CAST_BLUR = 0.22, (0.04, 0.02)  # of a soft light before and above the p
 _SQUASH, SHEAR = 0.26, 0.12  # how far up the picture and to the side a point's shadow falls, for each unit of height
 
 
-def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float, shear: float = SHEAR) -> None:
-    """Darken uint8 `picture` [H, W, 3] round the y of `floor`. `alpha` [h, w] fills the box `person`."""
+def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strength: float, shear: float | None) -> None:
+    """Darken uint8 `picture` [H, W, 3] round the y of `floor`. `alpha` [h, w] fills the box `person`.
+
+    Without a `shear`, there is only the shade round the shoes.
+    """
     size = float(np.sqrt(cv2.sumElems(alpha)[0] / 255)) + 1
     step = _CELL * size
-    left = person.left + size * (min(_LONGEST * shear, 0) - _BESIDE)
-    right = person.right + size * (max(_LONGEST * shear, 0) + _BESIDE)
+    left = person.left + size * (min(_LONGEST * (shear or 0), 0) - _BESIDE)
+    right = person.right + size * (max(_LONGEST * (shear or 0), 0) + _BESIDE)
     lowest = np.clip(person.bottom, floor, floor + _NEARER * size)
     box = Box(round(left), round(floor - _ABOVE * size), round(right), round(lowest + _BELOW * size) + 1)
     shown = box.inside(size_of(picture))
@@ -53,13 +56,14 @@ def cast_shadow(picture: Array, alpha: Array, person: Box, floor: float, strengt
     soles, ground, touch, reach = (each.reshape(-1, _FINE).mean(1) for each in found)
     rows = y[:, None] / size
     behind = ground - rows  # [h, w]
-    heights = np.maximum(behind, 0) / _SQUASH
-    falling = covered(x - shear * heights * size, (ground - heights) * size) * ramp(behind, 0, 2 * _UNDER_SHOE)
     contact = touch * np.exp(-(((soles - rows - 0.018) / 0.02) ** 2))
     under_shoes = reach * np.exp(-(((behind - _UNDER_SHOE) / _UNDER_SHOE) ** 2))
-    cast = falling * ramp(heights, _LONGEST, 0)
     darkness = _CONTACT * _soft(contact, _CONTACT_BLUR) + _NEAR * _soft(under_shoes, _NEAR_BLUR)
-    darkness += _CAST * _soft(cast, _CAST_BLUR) + _POOL * _soft(cast + under_shoes, _POOL_BLUR)
+    if shear is not None:
+        heights = np.maximum(behind, 0) / _SQUASH
+        cast = covered(x - shear * heights * size, (ground - heights) * size)
+        cast *= ramp(behind, 0, 2 * _UNDER_SHOE) * ramp(heights, _LONGEST, 0)
+        darkness += _CAST * _soft(cast, _CAST_BLUR) + _POOL * _soft(cast + under_shoes, _POOL_BLUR)
     shade = to_bytes(255 * np.exp(-2 * strength * darkness))
     light = cv2.cvtColor(resize(shade, box.size)[shown.within(box)], cv2.COLOR_GRAY2RGB)
     cv2.multiply(picture[shown.slices], light, picture[shown.slices], 1 / 255)

@@ -38,7 +38,7 @@ _CHUNK = 32  # frames that are solved at a time, so that memory does not grow wi
 _FOOT_LENGTH = 0.48
 _SHRUG, _SEEN_SHRUG = 0.16, 0.8  # of a raised arm; and the share of it that shows in the keypoints
 _SPREAD = 0.025  # how far outward it takes its shoulder, which would otherwise vanish beside the neck
-_NECK_STIFFNESS = 0.6  # the share of a lengthening that is left out, as a raised chin looks like one
+_NECK_STIFFNESS = 0.6  # the share of a change in its length that is left out, as a nod looks like one
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
 # The turn away from the photo, in radians, over which what the fit knew better than the keypoints fades.
@@ -219,7 +219,7 @@ class Motion:
         joints[:, bones.NECK] = on_chest(bones.NECK)
         on_neck = joints[:, bones.NECK] + scales * apply(rotations[:, bones.NECK], bind[bones.HEAD] - bind[bones.NECK])
         head = within(on_neck, beside(sk.HEAD, bones.HEAD, bones.HEAD), _HEAD_PLAY)
-        head += _NECK_STIFFNESS * dot(on_neck - head, down).clip(0)[:, None] * down
+        head += _NECK_STIFFNESS * dot(on_neck - head, down)[:, None] * down
         # From the side and from behind, shoulders are found too high, which would crush the neck.
         sunk, turned = dot(head - on_neck, down).clip(0), ramp(rotations[:, bones.CHEST, 2, 2], 0.9, 0.4)
         joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (0.4 * turned * sunk)[:, None] * down

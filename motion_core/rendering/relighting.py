@@ -20,6 +20,8 @@ _ON_FACE = np.float32(0.7)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
+_EVENED = (0.98, 0.8)  # and between which the cheeks come to be alike
+_RED_EVENED = np.float32(0.72)  # shade took less of the red
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
 
@@ -45,7 +47,8 @@ class Relighting:
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
         self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
-        self._beside_throat = body.skin.spread(np.arange(COUNT) == NECK).clip(0, 0.4) * 2 * (1 - body.photo.under_jaw)
+        self._beside_throat = body.skin.spread(np.arange(COUNT) == NECK).clip(0, 0.4) * 2
+        self._beside_throat *= 1 - body.photo.under_jaw * ramp(abs(photo_normals[:, 0]), 0.85, 0.45)
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
         self._photo_front = self._light.from_front(photo_normals)
         self._assumed_front = self._light.assumed_from_front(photo_normals)
@@ -61,6 +64,8 @@ class Relighting:
         front = self._light.from_front(towards_camera)
         red, rest = self._light.from_side(normals, self._body.is_skin)
         on_photo = self._on_photo(front, red, rest, openness, likeness)
+        evened = np.exp(self._body.photo.evening * ramp(unturned, *_EVENED))
+        on_photo = on_photo[0] * evened, on_photo[1] * evened**_RED_EVENED
         on_green, on_red = self._on_atlas(front, abs(normals[:, 2]), red, rest, openness, unturned)
         form, sheen = self._light.from_key(normals)
         form, sheen = lerp(1, form, self._gloss), sheen * openness

@@ -37,6 +37,7 @@ PLANES = 4
 _CUT = VALUES  # a further row of a batch's values: how far the photo's alpha counts
 _CUT_FROM, _CUT_RATE = np.float32(1.85), np.float32(8)  # of the photo's share; sooner, a hem would be see-through
 _BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
+_PHOTO_BLUE = np.float32(0.7)  # the same on the photo, whose shaded skin would turn yellow in more light
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
 _LANES, _ROUNDING = 0x00FF00FF00FF00FF, 0x0002000200020002
@@ -180,9 +181,11 @@ def _blend(values: Array, photo: Array, atlas: Array, results: Array) -> None:
         share = values[PHOTO_SHARE, index]
         on_photo, on_green = share * values[PHOTO_LIGHT, index], (_ONE - share) * values[ATLAS_LIGHT, index]
         on_red = (_ONE - share) * values[ATLAS_RED, index]
-        red = share * values[PHOTO_RED, index] * photo[0, index] + on_red * atlas[0, index]
+        on_photo_red = share * values[PHOTO_RED, index]
+        red = on_photo_red * photo[0, index] + on_red * atlas[0, index]
         green = on_photo * photo[1, index] + on_green * atlas[1, index]
-        blue = on_photo * photo[2, index] + (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
+        blue = (on_photo + _PHOTO_BLUE * (on_photo - on_photo_red)) * photo[2, index]
+        blue += (on_green + _BLUE_LOSS * (on_green - on_red)) * atlas[2, index]
         # If only its red were clipped, bright skin would turn yellow.
         alpha = _WHITE - values[_CUT, index] * (_WHITE - photo[3, index])
         dimming = alpha / max(max(red, green), _WHITE)

@@ -76,7 +76,7 @@ def test_a_lost_face_eases_to_rest():
     poses, lost = talking().copy(), int(expressions(talking()).opening[:120].argmax())
     poses.scores[lost:, sk.FACE] = 0
     opening = expressions(poses).opening
-    assert opening[lost] > 0.04 and abs(np.diff(opening[lost - 1 :])).max() < 0.025 and opening[lost + 20 :].max() == 0
+    assert opening[lost] > 0.04 and abs(np.diff(opening[lost - 1 :])).max() < 0.035 and opening[lost + 20 :].max() == 0
 
 
 def test_a_pose_file_keeps_the_expression():

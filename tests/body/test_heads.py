@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from posing import labels_of, still, wide_step
+from posing import drawn, labels_of, still, wide_step
 from support import turned
 
 from motion_core.body.figure import Figure, area_of
@@ -72,3 +72,11 @@ def test_a_bob_is_as_wide_on_both_sides():
     (middle, ears), hair = poses.points[0, [sk.L_EAR, sk.R_EAR], :2].mean(0), labels_of(source, poses, 0) == Label.HAIR
     columns = np.flatnonzero(hair[round(ears) :].any(0))
     assert abs((columns[0] + columns[-1]) / 2 - middle) < 0.05 * poses.body_sizes()[0]
+
+
+def test_a_side_lit_face_is_about_as_light_whichever_cheek_it_shows():
+    source, lightness = still("photo_man_red_jacket.png"), []
+    poses = turned(source.subject.pose, np.array([-35, 35]))
+    for frame, picture in enumerate(drawn(source, poses)):
+        lightness.append(np.median(picture[labels_of(source, poses, frame) == Label.FACE, 1]))
+    assert abs(np.log(lightness[0] / lightness[1])) < 0.12

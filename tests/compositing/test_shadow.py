@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_core.compositing.blending import over
+from motion_core.compositing.blending import OwnScene, over
 from motion_core.media.frames import Frame
 
 PLATE = np.full((520, 400, 3), 200, np.uint8)
@@ -60,3 +60,8 @@ def test_a_floor_off_the_picture_or_a_clear_frame_is_no_fault(floor):
 def test_a_leg_casts_its_shadow_back_from_its_shoe_and_none_towards_the_camera():
     shade = darkness(figure())
     assert shade[430, 275] > 10 > shade[470, 275]
+
+
+def test_a_floor_with_the_photos_own_shadow_gets_no_second_one():
+    shade = over(figure(), PLATE, 0)[..., 0].astype(int) - over(figure(), PLATE, 0.5, OwnScene(None))[..., 0]
+    assert shade[451, 245] > 30 and shade[:420].max() <= 1
