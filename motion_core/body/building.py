@@ -172,7 +172,8 @@ def _broad_correctives(view: View) -> Array:
     heights = view.vertices[:, 1] - view.vertices[view.within(Part.HEAD), 1].min()
     on_crown = view.of_shell("hair") * ramp(heights, 0.12, 0.04)
     broad = smoothed(edges_of(view.faces), view.correctives, np.full(len(view.vertices), 0.7), 6)
-    return np.asarray(broad * (1 - on_crown[:, None]), np.float32)
+    is_fleeting = np.array([False, *(shell.is_fleeting for shell in view.shells)])[view.pieces]
+    return np.asarray(broad * ((1 - on_crown) * ~is_fleeting)[:, None], np.float32)
 
 
 def _by_arms(view: View) -> Array:

@@ -26,6 +26,7 @@ from .typicality import keeps_hue
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _MOST_STEP, _TONE_REACH = 0.4, 0.06  # in log colour, and in torso lengths
+_IN_STAND = 0.75  # of the light
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
@@ -38,7 +39,8 @@ _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_STAND, _FLARE = 0.15, 0.1  # its height, and the share of its width that it gains there
+_STAND = 0.15  # its height
+_FLARE = (-0.6, 0), (-0.15, 0.1)  # cosines from the throat, and the share of its width that it gains at its foot
 _FALL, _POINTS = 0.05, 0.05  # below the neckline, and further in front
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
@@ -90,13 +92,14 @@ def collar(body: Mannequin) -> list[Shell]:
 def _stand(body: Mannequin, fall: Shell, top: Array) -> Shell:
     """From the fold down into the shoulders. Without it, the background would show under the fall."""
     fold, weights = np.s_[: len(ANGLES)], on_body(body, top[None] - _FALL)[2][0]
-    foot = lerp(fall.vertices[fold], fall.vertices[fold].mean(0), -_FLARE)
+    foot = lerp(fall.vertices[fold], fall.vertices[fold].mean(0), -np.interp(np.cos(ANGLES), *_FLARE)[:, None])
     foot += _STAND * TORSO * body.fit.posture.rotations[bones.CHEST, :, 1]
     rings = np.stack([foot, fall.vertices[fold]])  # upward, so that it faces in
     alpha = np.tile(fall.alpha[FINE], (2, 1))
-    stand = lofted("stand", fall.label, rings, np.stack([weights, fall.weights[fold]]), alpha, 0 * fall.pixels > 0)
-    cloth = body.figure.colours[fall.pixels & grow(body.view[1] == Part.NECK, _FALL * TORSO)]
-    return replace(stand, colour=np.quantile(cloth if len(cloth) else body.figure.colours[fall.pixels], 0.3, axis=0))
+    stand = lofted(
+        "stand", fall.label, rings, np.stack([weights, fall.weights[fold]]), alpha, np.zeros_like(fall.pixels)
+    )
+    return replace(stand, colour=_IN_STAND * np.median(body.figure.colours[fall.pixels], 0))
 
 
 def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:

@@ -13,7 +13,7 @@ from .mannequin import Mannequin
 _BLACK = 12  # added before the logarithm
 _REACH = 0.022 * TORSO
 _TOWARDS_LIT = 0.55  # of the way from the darker cheek to the lighter, where they meet
-_MOST = 0.45  # in log colour
+_MOST = 0.38  # in log colour
 
 
 def evening_gains(body: Mannequin) -> Array:

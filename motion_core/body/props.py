@@ -29,7 +29,8 @@ _SMALLEST, _CAPE_AREA = 0.003, 0.12
 _SMALLEST_OFF_HEAD = 0.025
 _ROOT = 0.06  # how far a prop continues into the body, so that no gap opens
 _FOREARM = 0.12  # half the width of one, and a little more
-_SLIVER = 0.07  # half the width of a bag of which too little shows; it is left out
+_SLIVER = 0.07  # half the width of a bag of which too little shows to make it whole
+_CARRIED = 0.6  # from such a sliver, within which the same hand holds other things
 _LOWEST_BAG = 0.6  # below the hips; what begins lower hangs from no shoulder, and is a mistake of the parser
 _SMALL_BAG, _STOUT = 0.05, 0.2  # unless it is at least this wide, and that share of its length
 _BEFORE_BODY = (0.1, 0.4)  # shares of a bag that hide the body, between which it ceases to hang beside it
@@ -79,6 +80,8 @@ def props(body: Mannequin, shells: list[Shell]) -> Iterator[Shell]:
     for index, bag in enumerate(_patches(_behind_arms(body, garments.bag))):
         if distance_to(~bag).max() > min(_SLIVER * TORSO, max(_SMALL_BAG * TORSO, _STOUT * max(Box.of_mask(bag).size))):
             yield from _bag(f"bag {index}", body, support, bag, bag & garments.bag)
+        else:
+            yield _glimpsed(f"bag {index}", body, support, bag)
     left_over = figure.person & figure.in_picture & (support.shown < 0) & ~garments.bag
     left_over &= ~lb.select(garments.labels, (*lb.ARMS, *lb.LEGS, *lb.SHOES))
     patches = _patches(
@@ -140,6 +143,14 @@ def _bag(name: str, body: Mannequin, support: _Support, shape: Array, pixels: Ar
         yield from worn_bag(name, body, shape, pixels, float(lerp(np.median(depths), np.median(front), before)), before)
 
 
+def _glimpsed(name: str, body: Mannequin, support: _Support, bag: Array) -> Shell:
+    """A sliver of a bag [H, W], with its strap and whatever else is in that hand."""
+    beside = body.figure.person & (support.shown < 0) & grow(bag, _CARRIED * TORSO)
+    pixels, hips = bag | grow(grow(beside, -1), 3) & body.figure.person, np.eye(bones.COUNT)[bones.HIPS]
+    depth = np.full(bag.shape, body.fit.posture.joints[bones.HIPS, 2])
+    return _gathered(body, pillow(name, Label.BAG, pixels, pixels, depth, hips, _IN_HAND))
+
+
 def _fixed(name: str, body: Mannequin, support: _Support, pixels: Array, piece: int) -> Shell:
     """It moves with the piece of surface that it touches, and lies before it if it hides much of that."""
     touched, shape = support.under(pixels, piece), pixels
@@ -170,9 +181,9 @@ def _cape(body: Mannequin, support: _Support, pixels: Array) -> Shell:
 
 
 def _gathered(body: Mannequin, shell: Shell) -> Shell:
-    """Hair flies out only in the photo's pose. In others this sheet is drawn in to the spine, where it is hidden."""
+    """For what only the photo's pose shows. In others it is drawn in to the spine, where it is hidden."""
     neck, hips = body.fit.posture.joints[[bones.NECK, bones.HIPS]]
-    return replace(shell, lasting=lerp(neck, hips, ramp(shell.vertices[:, 1:2], neck[1], hips[1])))
+    return replace(shell, lasting=lerp(neck, hips, ramp(shell.vertices[:, 1:2], neck[1], hips[1])), is_fleeting=True)
 
 
 def pillow(name: str, label: Label, shape: Array, pixels: Array, depth: Array, weights: Array, most: float) -> Shell:

@@ -49,6 +49,7 @@ class Shell:
     tucked: Array | float = 0  # [V]: negative where it must win against the body beneath
     is_flat: bool = False  # it is two sheets, and the front one's chart is the photo itself
     lasting: Array | None = None  # [V, 3]: its shape away from the photo's pose, if that is another
+    is_fleeting: bool = False  # it has the photo's shape in that very pose only, and not near it
     hanging: Hanging | None = None
     colour: Array | None = None  # [3], if it is too thin to take any from the photo
     lining: Array | None = None  # [3]: the colour of a hood's inside

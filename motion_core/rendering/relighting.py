@@ -16,6 +16,8 @@ _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the phot
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
 _ROUND_ARM, _ROUND_SKIN = (0.92, 1.16), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
+_ROUNDED = np.zeros(COUNT, np.float32)  # by bone
+_ROUNDED[[side.upper_arm for side in SIDES]], _ROUNDED[[side.forearm for side in SIDES]] = 0.4, 1
 _ON_FACE = np.float32(0.7)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)
@@ -36,13 +38,11 @@ class Relighting:
             _DEEP_SHADE.take(body.is_skin),
             _BOUNCE.take(body.is_skin) * np.maximum(self._on_arms, _ON_FACE * body.is_skin),
         )
-        self._rounded = np.float32(self._light.strength) * np.where(body.is_skin, _ROUND_SKIN, 1)
-        self._rounded *= self._on_arms - 0.6 * body.skin.spread(
-            np.isin(np.arange(COUNT), [side.upper_arm for side in SIDES])
-        )
         self._gloss = np.where(body.is_skin, 1, _CLOTH_GLOSS).astype(np.float32) * np.float32(self._light.strength)
         room = ramp(body.colours.max(1), *_BURNT)
         self._gloss *= np.maximum(room, 0.6 * body.is_skin)
+        self._rounded = body.skin.spread(_ROUNDED) * np.where(body.is_skin, _ROUND_SKIN, np.float32(1))
+        self._rounded *= np.float32(self._light.strength) * np.sqrt(room)
         self._fill = 1 + np.float32(self._light.strength) * _FILL.take(body.is_skin) * np.sqrt(room)
         # The shader only multiplies, so a sheen is given as a share of the colour under it.
         self._per_red, self._per_green, _ = HEADROOM * self._gloss / body.colours.T
