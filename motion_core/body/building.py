@@ -12,6 +12,7 @@ from ..parsing.labels import SKIN, select
 from ..subject import Subject
 from .armature import Armature
 from .atlas import GUTTER, Atlas, assemble, atlas_uv, share_within
+from .bare_feet import slimming
 from .bends import Bend
 from .bones import ARMS, FEET, HANDS, HEAD, LEGS, SIDES, Part
 from .brims import Brimmed
@@ -110,10 +111,11 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
     if lips:
         vertices, uv = lips.sliding @ vertices, lips.slid_uv(view.faces, uv)
         photo = replace(photo, places=lips.sliding @ photo.places)
+    slimmer = slimming(view, labels)
     return Body(
-        vertices=vertices,
+        vertices=vertices + slimmer,
         correctives=correctives,
-        kinks=view.correctives - correctives,
+        kinks=view.correctives - correctives - slimmer,
         by_arms=_by_arms(view),
         tone=_tone(view, labels, tucked),
         is_skin=select(labels, SKIN),

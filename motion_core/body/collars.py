@@ -31,16 +31,18 @@ _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
 _TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
-_AT_NAPE = 0.1  # a cosine from the throat
-_UNDER_HAIR = (0, -0.45)  # likewise, where it has gone under long hair that covers an ear, and that is behind one
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
+_UNDER_HAIR = -0.04  # and that of an open one, which long hair presses flat
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _STAND = 0.15  # its height
-_FLARE = (-0.6, 0), (-0.15, 0.1)  # cosines from the throat, and the share of its width that it gains at its foot
+_FLARE = (
+    (-0.95, -0.6, 0.4, 0.8),
+    (-0.1, 0.1, 0.1, -0.35),
+)  # cosines from the throat, and the share of its width that it gains at its foot
 _FALL, _POINTS = 0.05, 0.05  # below the neckline, and further in front
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
@@ -82,8 +84,7 @@ def collar(body: Mannequin) -> list[Shell]:
 
     label = lb.commonest(garments.labels[pixels & (figure.below_hips < -0.5)])
     tucked = _TUCK * (1 - 0.6 * np.append(shares, 1)[:, None])
-    hair_edge = np.where(np.where(ANGLES > 0, *garments.covered_ears), *_UNDER_HAIR)
-    tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES) - hair_edge, 0.4, 0))
+    tucked = tucked * (1 - garments.long_hair.any() * ramp(np.cos(ANGLES), 0.4, 0))  # or it would come through that
     alpha = _alpha(body, rings, is_cloth) * (abs(finely(rings)[1]) >= front_end)
     fall = lofted("collar", label, rings, weights, alpha, pixels, tucked)
     return [fall, _stand(body, fall, top)]
@@ -130,6 +131,7 @@ def _lying_open(body: Mannequin) -> _Band | None:
     if not is_open or (widths > _V_WIDTHS).any():
         return None
     angles, top, bottom = _OPEN_COLLAR
+    top = np.minimum(top, _UNDER_HAIR if body.garments.long_hair.any() else np.inf)
     return _Band(np.interp(abs(ANGLES), angles, top), np.interp(abs(ANGLES), angles, bottom), angles[0])
 
 
@@ -158,7 +160,7 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = np.where(facing[::-1] - facing > _TURNED_AWAY, front[:, ::-1], front)
     alpha = np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4))
-    alpha[-FINE // 2 :] *= np.cos(angles) > _AT_NAPE  # where it turns under, its lining would show as a dotted line
+    alpha[-FINE // 4 :] = 0  # or it would meet the body in a dotted line
     return np.asarray(alpha)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..common.arrays import Array, length, lerp, ramp
+from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import apply, inverse
 from . import bones
 from .lofting import ANGLES
@@ -18,6 +18,7 @@ _ARM_RADIUS = 0.03  # in the template's units: as much of it as hair keeps clear
 _TILTED = (0.05, 0.3)  # radians against the photo
 _CURVE, _ROOT_RINGS = 4, (12, 4)  # in rings: the smoothing at a lock's root, and its reach
 _FREEDOM = 0.55  # the share of a sway that hair follows, since it drags on the clothes
+_WIDEST_SWING = 0.2  # a slope; further out it would spread over a shoulder like a cape
 _CHEST_SLOPE, _CHEST_DEPTH = 0.8, 0.04  # how far a lock comes forward for each step towards the middle, and at most
 _UNTUCKED = 0.7  # the share of its lead in depth that a lock on the chest gives up, or it would show through a near arm
 
@@ -58,6 +59,7 @@ class Locks:
         hair = points[self.vertices] + self.shares * (on_head - on_chest)
         backward = posture.rotations[bones.CHEST, :, 2]
         swung = slope - (backward @ slope) * backward  # away from the body it would show how thin it is
+        swung = unit(swung) * _WIDEST_SWING * np.tanh(length(swung) / _WIDEST_SWING)
         hair += _FREEDOM * np.maximum(hair[:, 1:2] - on_head[:, 1:2], 0) * swung
         for side, now, then in zip(bones.SIDES, _raised(posture), self.raised, strict=True):
             outward, neck = side.sign * posture.rotations[bones.CHEST, :, 0], posture.joints[bones.NECK]

@@ -41,6 +41,7 @@ _REACH, _SKIN_REACH = 0.35, 0.03  # over which an edge, and a patch of skin, go 
 _DOUBTFUL = 0.015  # along a row, inside the edge of what is known
 _FURTHEST_EDGE = 0.2  # by which an edge may shift on its way round
 _SHORTEST_BELT = 0.3  # less is a buckle or a drawstring
+_UNDER_BELT = 0.1  # within which trousers begin, if it holds them
 _LOOP = 0.03  # the width of a belt loop
 _STEADY = 0.16  # twice the height of the narrowest band that goes round
 _HAIR = 0.002  # square torso lengths, from which a head is not bald
@@ -207,11 +208,16 @@ def _strongest(swatch: Swatch, known: Array, present: Array, torso: float) -> Ar
     if Label.BELT in present:  # it crosses more rows than it is wide
         belt, widths = shares[present == Label.BELT][0], shown[present == Label.BELT][0].sum(0)
         width = max(int(np.quantile(widths[widths > 0], 0.6) - 0.015 * torso), 1)
-        middle = uniform_filter1d(belt, width).argmax()
-        if belt[middle] > 0.4 and np.count_nonzero(widths) > _SHORTEST_BELT * torso:
+        # A shirt that blouses over it at the hips must not outvote it.
+        across = shown[present == Label.BELT][0].sum(1) / (known.sum(1) + 1)
+        middle = uniform_filter1d(belt + across, width).argmax()
+        if max(belt[middle], across[middle]) > 0.4 and np.count_nonzero(widths) > _SHORTEST_BELT * torso:
             strongest[max(middle - width // 2, 0) : middle + width // 2 + 1] = Label.BELT
+            under = strongest[middle + width // 2 + 1 :][: round(_UNDER_BELT * torso)]
+            if Label.TROUSERS in under:  # the top is tucked in
+                under[under == Label.UPPER_CLOTHES] = Label.TROUSERS
             if swatch.name == "skirt":  # which has only its lower part
-                strongest[: np.flatnonzero(belt > 0.4)[-1] + 1] = Label.BELT
+                strongest[: np.flatnonzero(belt > 0.4).max(initial=middle) + 1] = Label.BELT
     return np.asarray(strongest)
 
 

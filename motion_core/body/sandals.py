@@ -18,6 +18,7 @@ from .typicality import keeps_hue
 _LEAST_CONTRAST = 0.25  # in log colour, between a strap and the skin
 _LIKE_SKIN = (0.3, 0.2)  # in log colour
 _STRAP = (0.4, 0.6)  # shares of the way from the skin's colour to the strap's
+_RING, _ANKLE = (0.3, 0.45), 0.15  # shares of a row, between which it comes to be all strap; and from which height
 _SHEEN = 0.7  # the share of the photo's light and shade that a strap keeps
 _GLINT = 0.09  # of the way round: a narrower gap in a strap is a highlight
 _SHADOW, _SHADOW_REACH = 0.35, 0.007  # beside a strap, in log colour; and in torso lengths
@@ -76,6 +77,9 @@ def _straps(foot: Swatch, likeness: Array, seen: Array) -> Array:
     starts = [start for start, _ in runs(is_bare) if middle[start] > _BALL]
     toes = min([*starts, int((middle > _TOE_TIPS).argmax())])
     straps = grey_closing(straps, (1, round(_GLINT * seen.shape[1])), mode="wrap")
+    # An ankle strap is as wide all round as where the photo shows most of it.
+    rings = ramp((straps * seen).sum(1) / (seen.sum(1) + 1e-6), *_RING)[:, None]
+    straps = np.maximum(straps, rings * (height[:, [seen.shape[1] // 2]] > _ANKLE))
     straps[toes:] = 0
     cup = ramp(height - np.interp(forward, *CUP), 0.003, -0.003) * (forward < CUP[0][1])
     return np.asarray(np.maximum(straps * ramp(height, *TOPMOST), cup))

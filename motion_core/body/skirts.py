@@ -29,7 +29,7 @@ _COAT_BACK = 0.92  # of its greatest length
 _WAIST = -0.38  # below the hips, where it leaves the body
 _SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
 _EMERGING = ((0.08, 0.1), (0.07, 0.4))  # for a skirt and a coat: the share that its top is drawn in, and how far down
-_OVER_FLOOR, _TRAIN = 0.04, 0.09
+_OVER_FLOOR, _TRAIN, _FISHTAIL = 0.04, 0.09, 0.13
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _BULGE = 0.6
@@ -107,7 +107,7 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     shown_widths = np.ptp(shell.vertices[:, 0].reshape(_RINGS, -1), axis=1) / posture.scale
     rings = _levelled(_without_bustle(rings, shown_widths / 2, below), shell.alpha)
     if body.garments.is_gown:
-        rings = _with_train(rings)
+        rings = _with_train(rings, body.garments.fullness)
     return skin.pose(_off_the_floor(body, rings, shell.alpha).reshape(-1, 3), posture)
 
 
@@ -122,11 +122,14 @@ def _without_bustle(rings: Array, half_widths: Array, below: Array) -> Array:
     )
 
 
-def _with_train(rings: Array) -> Array:
-    """A gown stands out over the toes. Unless it does so behind too, it looks blown forward."""
-    behind = ramp(unit(rings - rings.mean(1, keepdims=True))[..., 2], -0.2, 1)
+def _with_train(rings: Array, fullness: float) -> Array:
+    """A gown stands out over the toes. Unless it does so behind too, and a full one aside, it looks blown forward."""
+    outward = unit(rings - rings.mean(1, keepdims=True))
     down = np.linspace(-1.2, 1, _RINGS).clip(0)[:, None] ** 2
-    return np.asarray(rings + (_TRAIN * down * behind)[..., None] * (0, 0, 1))
+    moves = np.dstack(
+        [_FISHTAIL * fullness * outward[..., 0], 0 * outward[..., 1], _TRAIN * ramp(outward[..., 2], -0.2, 1)]
+    )
+    return np.asarray(rings + down[..., None] * moves)
 
 
 def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:
