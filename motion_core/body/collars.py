@@ -31,6 +31,7 @@ _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
 _TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
+_AT_NAPE = -0.75  # a cosine from the throat
 _UNSEEN = (0.12, 0.2)  # turns from the throat
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
@@ -160,7 +161,7 @@ def _alpha(body: Mannequin, rings: Array, is_cloth: Array) -> Array:
     facing = -outward @ body.fit.posture.rotations[bones.CHEST, 2]
     front = np.where(facing[::-1] - facing > _TURNED_AWAY, front[:, ::-1], front)
     alpha = np.maximum(front, 1 if body.figure.faces_away else ramp(np.cos(angles), 0.55, 0.4))
-    alpha[-FINE // 4 :] = 0  # or it would meet the body in a dotted line
+    alpha[-FINE // 4 :] *= np.cos(angles) > _AT_NAPE  # or it would meet the back in a dotted line
     return np.asarray(alpha)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from posing import drawn, labels_of, still, wide_step
+from scipy.ndimage import binary_fill_holes
 from support import turned
 
 from motion_core.body.bones import Part
@@ -91,3 +92,34 @@ def test_hair_that_flies_in_the_photo_falls_unbroken_from_the_head_down_the_back
     neck, torso = int(poses.points[0, sk.NECK, 1]), poses.body_sizes()[0]
     rows = labels_of(source, poses, 0)[neck - int(0.3 * torso) : neck + int(0.5 * torso)]
     assert (rows == Label.HAIR).sum(1).min() > 0.1 * torso
+
+
+def test_no_background_shows_inside_a_turned_collar():
+    source = still("ai_half_man_denim.jpg")
+    poses = turned(wide_step(source), np.array([-40, -25, 25, 40]))
+    torso = poses.body_sizes()[0]
+    for picture, (x, y) in zip(drawn(source, poses), poses.points[:, sk.NECK, :2], strict=True):
+        is_solid = picture[int(y - 0.3 * torso) : int(y), int(x - 0.25 * torso) : int(x + 0.25 * torso), 3] > 127
+        assert (binary_fill_holes(is_solid) & ~is_solid).sum() < 1e-4 * torso**2
+
+
+def test_a_belt_goes_round_though_the_shirt_hides_it_at_the_hips():
+    source = still("street_man_green_workwear.jpg")
+    poses = turned(wide_step(source), np.array([180]))
+    assert (labels_of(source, poses, 0) == Label.BELT).any(0).sum() > 0.4 * poses.body_sizes()[0]
+
+
+def test_a_sliver_of_a_bag_is_there_in_the_photos_pose_alone():
+    source = still("street_patterned_dress.jpg")
+    own, moved = (
+        (labels_of(source, poses, 0) == Label.BAG).sum() for poses in (source.subject.pose, wide_step(source))
+    )
+    assert own > 0.5 * (source.subject.labels == Label.BAG).sum() and moved == 0
+
+
+@pytest.mark.parametrize(("name", "is_bare"), [("photo_woman_hat_bag.png", True), ("photo_man_red_jacket.png", False)])
+def test_only_feet_in_sandals_are_slimmed(name, is_bare):
+    source = still(name)
+    view = View.of(source.subject)
+    feet = view.within(Part.LEFT_FOOT, Part.RIGHT_FOOT)
+    assert (abs(source.body.vertices - view.vertices)[feet].max() > 0.015) == is_bare
