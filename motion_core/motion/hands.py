@@ -26,7 +26,7 @@ GRIP = np.array([(0, 0, 0), *[(0, 0.6, 1.15)] * 4])
 _WRIST_RANGE = (-2.0, 2.0, 21), (-1.3, 1.2, 14), (-0.55, 0.55, 7)  # the least, the most and the grid's steps
 _THUMB_RANGE = (-0.3, 0.3, 5), (-0.3, 0.9, 7), (-0.2, 0.8, 4)
 _FINGER_RANGE = (-0.18, 0.18, 3), (-0.45, 1.2, 9), (-0.15, 1.6, 8)
-_USUAL_WRIST, _USUAL_DIGIT = np.array([1.1, 0.7, 0.35]), np.array([0.15, 0.7, 0.8])  # deviations from rest
+_USUAL_WRIST, _USUAL_DIGIT = np.array([1.1, 1.0, 0.45]), np.array([0.15, 0.7, 0.8])  # deviations from rest
 _LAST_JOINT = 0.65  # of the curl of the joint before it
 
 _PALM = [0, 1, 5, 9, 13, 17]

@@ -12,6 +12,7 @@ from .lite import LiteModel, Region
 SMALLEST_HAND = 28  # pixels from wrist to fingertip; below that the model guesses
 _LENGTH = 0.33  # of a hand, in torso lengths
 _MARGIN = 1.4  # the side of the square in which the model finds a hand most often, in its lengths
+_MOST_BEND = 0.9  # radians
 _LIKELY, _CLEAR, _CERTAIN = 0.5, 0.7, 0.97
 _PAUSES = (0.08, 0.18, 0.28)  # seconds until the next look: at a hand that changes, that rests, and that is lost
 _RESTING = 0.25  # the furthest that its points move against its wrist between two looks, in its lengths
@@ -45,7 +46,10 @@ class HandModel:
         """[21, (x, y, z, score)]. None if that hand is small or is not found."""
         torso = abs(to_complex(person.points[sk.NECK] - person.points[sk.MID_HIP]))
         wrist, little, index = person.hand_marks[sk.SIDES.index(side)]
-        knuckles = (little + 2 * index) / 3
+        palm = (little + 2 * index) / 3 - wrist
+        # The body's model finds about half of a wrist's bend.
+        bend = np.angle(palm * np.conj(wrist - to_complex(person.points[side.elbow])))
+        knuckles = wrist + palm * np.exp(1j * np.clip(bend, -_MOST_BEND, _MOST_BEND))
         size, up = max(1.8 * abs(knuckles - wrist), _LENGTH * torso), np.exp(1j * np.angle(knuckles - wrist))
         if size < SMALLEST_HAND or person.scores[side.wrist] <= _LIKELY:
             return None
