@@ -24,12 +24,14 @@ from .surface import Shell
 _RINGS, _FOLDS = 46, 11
 _HEM_SOFTNESS, _SLIT = 14, (30, 60)  # texels of alpha: along a hem; and the depths of a notch that is a slit
 _ROUNDNESS = 0.72  # its depth over its width, once it hangs free
+_SWEEPING = (0.6, 0.95)  # as `Garments.fullness`
 _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
 _EMERGING = ((0.08, 0.1), (0.07, 0.4))  # for a skirt and a coat: the share that its top is drawn in, and how far down
-_OVER_FLOOR, _TRAIN, _FISHTAIL = 0.04, 0.09, 0.13
+_OVER_FLOOR = (0.14, 0.04)  # for a straight gown, which the toes would push out, and a full one
+_TRAIN, _FISHTAIL = 0.09, 0.13
 _EVEN = 0.06  # along which the outline is smoothed
 _FOLD = (0.006, 0.022)  # half a fold's depth, in a straight skirt and in a full one
 _BULGE = 0.6
@@ -63,7 +65,7 @@ def skirt(body: Mannequin) -> Shell | None:
     # Hips that are turned lie aslant in depth.
     pelvis = core[abs(core[:, 1] - hips) < 0.2 * TORSO]
     slant, middle = np.polyfit(pelvis[:, 0], pelvis[:, 2], 1)[0], pelvis[:, 0].mean()
-    if garments.is_gown:  # it goes round the toes too
+    if garments.is_gown and _sweep(body) > 0.5:  # it goes round the toes too
         covered += bones.FEET
         core = upright.local(body.vertices[body.template.within(*covered)])
     near, far = mesh_spans(core - np.outer(slant * (core[:, 0] - middle), (0, 0, 1)), levels, 2)
@@ -107,7 +109,7 @@ def _symmetric(body: Mannequin, shell: Shell, below: Array) -> Array:
     shown_widths = np.ptp(shell.vertices[:, 0].reshape(_RINGS, -1), axis=1) / posture.scale
     rings = _levelled(_without_bustle(rings, shown_widths / 2, below), shell.alpha)
     if body.garments.is_gown:
-        rings = _with_train(rings, body.garments.fullness)
+        rings = _with_train(rings, _sweep(body))
     return skin.pose(_off_the_floor(body, rings, shell.alpha).reshape(-1, 3), posture)
 
 
@@ -122,21 +124,24 @@ def _without_bustle(rings: Array, half_widths: Array, below: Array) -> Array:
     )
 
 
-def _with_train(rings: Array, fullness: float) -> Array:
-    """A gown stands out over the toes. Unless it does so behind too, and a full one aside, it looks blown forward."""
+def _sweep(body: Mannequin) -> float:
+    """0 for a gown that falls as a column, and 1 for one that sweeps the floor."""
+    return float(ramp(body.garments.fullness, *_SWEEPING))
+
+
+def _with_train(rings: Array, sweep: float) -> Array:
+    """A full gown stands out over the toes. Unless it does so behind and aside too, it looks blown forward."""
     outward = unit(rings - rings.mean(1, keepdims=True))
     down = np.linspace(-1.2, 1, _RINGS).clip(0)[:, None] ** 2
-    moves = np.dstack(
-        [_FISHTAIL * fullness * outward[..., 0], 0 * outward[..., 1], _TRAIN * ramp(outward[..., 2], -0.2, 1)]
-    )
-    return np.asarray(rings + down[..., None] * moves)
+    moves = np.dstack([_FISHTAIL * outward[..., 0], 0 * outward[..., 1], _TRAIN * ramp(outward[..., 2], -0.2, 1)])
+    return np.asarray(rings + sweep * down[..., None] * moves)
 
 
 def _off_the_floor(body: Mannequin, rings: Array, alpha: Array) -> Array:
     """A camera that looks down on a gown sees it reach below the soles."""
     last = min(round(np.flatnonzero(alpha.mean(1) > 0.3).max(initial=0) / FINE), _RINGS - 1)
     waist, hem = rings[[0, last], :, 1].mean(1)
-    lowest = body.fit.vertices[body.template.within(*bones.FEET), 1].max() - _OVER_FLOOR
+    lowest = body.fit.vertices[body.template.within(*bones.FEET), 1].max() - lerp(*_OVER_FLOOR, _sweep(body))
     shortened = rings.copy()
     shortened[..., 1] = lerp(waist, rings[..., 1], min((lowest - waist) / max(hem - waist, 1e-6), 1))
     return shortened
