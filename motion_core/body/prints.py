@@ -28,6 +28,7 @@ _CLOSED = (0.6, 0.8)  # shares of a chest that are typical of it, between which 
 # Shares of a garment that must be unlike. Less of a chest may be lettering, and of legs creases.
 _SPOILT, _ALL_OVER = 0.25, 0.75
 _BOLD_DETAIL = (0.14, 0.24)  # in log colour
+_UNSTRETCHED = (0.7, 0.73)  # how squarely a bold print must face the camera to be kept
 _PLAIN_FOLDS = 0.3  # the share of their strength with which the folds of plain cloth are copied
 # In torso lengths.
 _FINE, _ROWS, _EDGE = 0.025, 0.04, 0.008  # the size of that detail; the heights over which it and a colour are judged
@@ -157,5 +158,6 @@ def end_print_sharply(swatch: Swatch, detail: Array, torso: float) -> None:
     """Where the made-up `detail` [h, w, 3] is bold, the photo ends as at a seam. Two prints that blend are a smear."""
     is_bold = ramp(wrapped_blur(abs(detail[..., 1]), _BOLD_REACH * torso, _BOLD_REACH * torso), *_BOLD_DETAIL)
     sharp = ramp(wrapped_blur(swatch.trust, 1, _BOLD_REACH * torso), 0.7, 0.8) * ramp(swatch.trust, 0, 0.3)
+    sharp *= ramp(wrapped_blur(swatch.facing, 1, _BOLD_REACH * torso), *_UNSTRETCHED)
     is_flank = ramp(swatch.facing, 0.85, 0.75)
     swatch.trust = lerp(swatch.trust, sharp, is_bold * is_flank).astype(np.float32)
