@@ -26,9 +26,10 @@ from .typicality import keeps_hue
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _MOST_STEP, _TONE_REACH = 0.4, 0.06  # in log colour, and in torso lengths
-_IN_STAND = 0.75  # of the light
+
+_IN_STAND = 1.35  # makes up for some of the shade in there, which would look like a hole
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
-_EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.22, -0.12]
+_EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.28, -0.14]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
 _TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
 _AT_NAPE = -0.75  # a cosine from the throat
@@ -37,7 +38,7 @@ _UNSEEN = (0.12, 0.2)  # turns from the throat
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
-_UNDER_HAIR = -0.04  # and that of an open one, which long hair presses flat
+_UNDER_HAIR = -0.03  # and that of an open one, which long hair presses flat
 _RIB = 0.042  # a lower one lies flat, and is part of the top
 _STAND = 0.15  # its height
 _FLARE = (
@@ -51,7 +52,7 @@ _TUCK = -0.11  # as `Shell.tucked`
 _V_DEPTHS, _V_WIDTHS = (-0.12, -0.2), (0.42, 0.2)  # heights, and the most of the front that is bare there
 _V_TIP = 0.4  # radians from the throat, within which most is bare at the first
 # Angles from the throat, and the heights of its top and its bottom there.
-_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.06, -0.005, 0.04), (-0.19, -0.17, -0.15, -0.1)
+_OPEN_COLLAR = (0.85, 1.25, 1.7, np.pi), (-0.13, -0.06, -0.005, 0.04), (-0.2, -0.19, -0.17, -0.1)
 _BEHIND = ramp(np.cos(ANGLES), 0.6, -0.3)
 
 
@@ -77,7 +78,7 @@ def collar(body: Mannequin) -> list[Shell]:
     hollow = dot(lerp(surface[0], surface[-1], shares[..., None]) - surface, normals).clip(0)
     lift = hollow * lerp(0.4, 1, _BEHIND) + TORSO * lerp(_GAP, lerp(0.003, thickness, _BEHIND), shares)
     if front_end:  # it sinks into the collar that is painted there
-        lift = lift * ramp(abs(ANGLES), front_end, 2 * front_end)
+        lift = np.maximum(lift, _THICKNESS * TORSO) * ramp(abs(ANGLES), front_end, 1.5 * front_end)
     rings = gaussian_filter1d(surface + lift[..., None] * normals, 0.8, axis=1, mode="wrap")
     # It slopes back to the body, since a sliver of underside would show as a dotted line.
     below = on_body(body, (bottom - _THICKNESS)[None])
@@ -101,7 +102,7 @@ def _stand(body: Mannequin, fall: Shell, top: Array) -> Shell:
     stand = lofted(
         "stand", fall.label, rings, np.stack([weights, fall.weights[fold]]), alpha, np.zeros_like(fall.pixels)
     )
-    return replace(stand, colour=_IN_STAND * np.median(body.figure.colours[fall.pixels], 0))
+    return replace(stand, colour=np.minimum(_IN_STAND * np.median(body.figure.colours[fall.pixels], 0), 255))
 
 
 def _standing(body: Mannequin, is_cloth: Array) -> _Band | None:
@@ -132,8 +133,8 @@ def _lying_open(body: Mannequin) -> _Band | None:
     if not is_open or (widths > _V_WIDTHS).any():
         return None
     angles, top, bottom = _OPEN_COLLAR
-    top = np.minimum(top, _UNDER_HAIR if body.garments.long_hair.any() else np.inf)
-    return _Band(np.interp(abs(ANGLES), angles, top), np.interp(abs(ANGLES), angles, bottom), angles[0])
+    tops = np.minimum(top, _UNDER_HAIR if body.garments.long_hair.any() else np.inf)
+    return _Band(np.interp(abs(ANGLES), angles, tops), np.interp(abs(ANGLES), angles, bottom), angles[0])
 
 
 def slim_in_collar(body: Mannequin) -> Mannequin:

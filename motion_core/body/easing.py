@@ -89,7 +89,7 @@ def _as_tubes(template: Template, fit: Fit, swelling: Array) -> Array:
         down = (y[leg, None] / template.joints[0, side.foot, 1]).clip(0, 1)
         centres = lerp((low + high) / 2, fit.joints[side.foot], down)
         radii = lerp((high - low) / 2, _TUBE_END * (high - low)[0] / 2, down)
-        axis = lerp(*template.joints[0, [side.thigh, side.foot]], down)
+        axis = lerp(template.joints[0, side.thigh], template.joints[0, side.foot], down)
         tube = centres + radii * unit((template.vertices[0, leg] - axis) * (1, 0, 1))
         tube[:, 1] = fit.vertices[leg, 1]
         vertices[leg] = lerp(tube, fit.vertices[leg], ramp(y[leg, None], *_INTO_SHOE))

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from ..common.arrays import Array, ramp
 from ..common.imaging import at, blur, grow
 from ..parsing.labels import Label
-from .bones import Part
+from .bones import HEAD, Part
 from .figure import TORSO
 from .mannequin import Mannequin
 
@@ -31,5 +31,5 @@ def evening_gains(body: Mannequin) -> Array:
     tones, is_seen = found[:, 0] / (found[:, 1] + 1e-6), ramp(found[:, 1], 0.02, 0.15)
     steps = (tones[twins] - tones).clip(-_MOST, _MOST)
     shares = np.where(steps > 0, _TOWARDS_LIT, 1 - _TOWARDS_LIT) * is_seen * is_seen[twins]
-    gains[own] = shares * ramp(template.scalp[own], 0.01, -0.01) * steps
+    gains[own] = template.weights[own, HEAD] * shares * ramp(template.scalp[own], 0.01, -0.01) * steps
     return gains

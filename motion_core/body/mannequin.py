@@ -93,7 +93,7 @@ class Mannequin:
         template, head = self.template, self.template.within(Part.HEAD)
         below = ramp(at(distance_to(self.view[1] == Part.HEAD), self.vertices), _JAW_SHADOW, 0.6 * _JAW_SHADOW)
         below = np.maximum(below, at(self._shaded_throat, self.vertices))
-        below *= at(grow(lb.select(self.garments.labels, lb.SKIN), -1), self.vertices)
+        below *= at(grow(lb.select(self.garments.labels, lb.SKIN), 2), self.vertices)
         to_neck = KDTree(template.vertices[0, template.within(Part.NECK)]).query(template.vertices[0])[0]
         is_low = template.vertices[0, :, 1] > template.landmarks[0, face.CHIN, 1] - 0.03
         under_chin = ramp(template.normals[:, 1], 0.75, 0.92) * is_low

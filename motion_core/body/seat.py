@@ -69,7 +69,7 @@ class Seat:
         hips = posture.rotations[bones.HIPS]
         flexed = _flexed(posture)
         shares = ramp(left @ right, *_SPREADS) * (1 - flexed / 2), ramp(posture.thigh_drops().max(), *_SITTING)
-        moves = flexed * self.moves * (ramp(left @ right, *_APART), 1, 1)
+        moves = flexed * self.moves * (float(ramp(left @ right, *_APART)), 1, 1)
         moves[:, 1] -= (self.rises * shares).max(1)
         points[self.vertices] += moves @ (posture.scale * hips.T)
         if flexed:

@@ -53,7 +53,7 @@ def tailoring(swatch: Swatch, materials: Array, torso: float, fabrics: Fabrics, 
     if is_cloth.any():
         # An even line would look drawn with a pencil.
         seams = _seams(swatch, materials, torso, worn) * (
-            0.8 + _PUCKER * noise(is_cloth.shape, *[_PUCKERS * torso] * 2)
+            0.8 + _PUCKER * noise(is_cloth.shape, _PUCKERS * torso, _PUCKERS * torso)
         )
         detail += is_cloth * (_folds(swatch, materials, torso, worn, fabrics) + seams)
     if swatch.name in LEGS and worn.pockets:
