@@ -88,7 +88,8 @@ def transfer(
         )
         return in_batches(lambda frames: to_frames(draw(frames), renderer.motion.floor[frames]), len(poses), device)
 
-    return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint())
+    photo = source.subject.picture, source.subject.matte
+    return FrameStream(poses.canvas, poses.rate, len(poses), True, render, motion_hash=poses.fingerprint(), photo=photo)
 
 
 def inspect(

@@ -26,25 +26,22 @@ from .typicality import keeps_hue
 _RINGS = 10
 _GLARE, _SIDES = (0.08, 0.2), (0.92, 0.78)  # log colour over its usual one; and how squarely it faces the camera
 _MOST_STEP, _TONE_REACH = 0.4, 0.06  # in log colour, and in torso lengths
-
-_IN_STAND = 1.35  # makes up for some of the shade in there, which would look like a hole
+_IN_STAND = 1.35  # makes up for some of the shade on it, which would look like a hole
 _CLOSED = 0.35  # of the throat, that a roll-neck is seen to cover
 _EDGING = [0, 0.06, 0.5, 0.74, 0.78, 0.82, 0.87, 0.92, 1], [-0.1, 0.05, 0.02, 0.01, -0.07, 0.02, 0, -0.28, -0.14]
 _ROLLED_OVER = (0.8, 0.95)  # and that a roll-neck covers of the neck up to its top
 _TURNED_AWAY = 0.5  # by which one side faces the camera less than the other
 _AT_NAPE = -0.75  # a cosine from the throat
 _UNSEEN = (0.12, 0.2)  # turns from the throat
+# Cosines from the throat, and the share of its width that a stand gains at its foot there.
+_FLARE = (-0.95, -0.6, 0.4, 0.8), (-0.1, 0.1, 0.1, -0.35)
 # In the template's units.
 _HEIGHTS = (0.012, 0.13)  # above the neckline: the least and the most
 _NAPE = 0.058  # the most behind, where a jacket's collar does not rise as a cravat in it does
 _ROLLED = 0.1  # and that of a roll-neck
 _UNDER_HAIR = -0.03  # and that of an open one, which long hair presses flat
 _RIB = 0.042  # a lower one lies flat, and is part of the top
-_STAND = 0.15  # its height
-_FLARE = (
-    (-0.95, -0.6, 0.4, 0.8),
-    (-0.1, 0.1, 0.1, -0.35),
-)  # cosines from the throat, and the share of its width that it gains at its foot
+_STAND = 0.15  # the height of a stand
 _FALL, _POINTS = 0.05, 0.05  # below the neckline, and further in front
 _GAP, _THICKNESS = 0.017, 0.016  # from the neck at its top, and from the back at its lower edge
 _MOST_SLIMMING, _INSIDE_SKIN = 0.04, 0.012 * TORSO
@@ -68,7 +65,9 @@ def collar(body: Mannequin) -> list[Shell]:
     pixels = lb.select(garments.labels, TOPS) & figure.person & (body.view[1] != Part.HEAD)
     known = figure.person & ~lb.select(garments.labels, (Label.HAIR, Label.HAT)) & (body.view[1] != Part.HEAD)
     is_cloth = from_nearest(pixels, known)
-    if garments.creature_head.any() or not (band := _standing(body, is_cloth) or _lying_open(body)):
+    if garments.creature_head.any() or not pixels.any():
+        return []
+    if not (band := _standing(body, is_cloth) or _lying_open(body)):
         return []
     top, bottom, front_end = band
     shares = np.linspace(0, 1, _RINGS)[:, None]

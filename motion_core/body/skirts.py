@@ -29,7 +29,6 @@ _COAT_BACK = 0.92  # of its greatest length
 # In torso lengths.
 _WAIST = -0.38  # below the hips, where it leaves the body
 _SEAT, _KICK = 0.15, 0.015  # below the hips; and the least slope of the back from there
-_EMERGING = ((0.08, 0.1), (0.07, 0.4))  # for a skirt and a coat: the share that its top is drawn in, and how far down
 _OVER_FLOOR = (0.14, 0.04)  # for a straight gown, which the toes would push out, and a full one
 _TRAIN, _FISHTAIL = 0.09, 0.13
 _EVEN = 0.06  # along which the outline is smoothed
@@ -78,8 +77,7 @@ def skirt(body: Mannequin) -> Shell | None:
     rings[..., 2] = _evened(rings[..., 2], levels)
     rings = _folded(_close_at_the_waist(body, rings, below), below, garments.fullness)
     # The first rings lie inside the waist, so that the shell grows out of the body.
-    depth, reach = _EMERGING[garments.is_coat]
-    inward = depth * ramp(levels - levels[0], reach * TORSO, 0) ** 2
+    inward = 0.08 * ramp(levels - levels[0], 0.1 * TORSO, 0) ** 2
     rings = lerp(rings, rings.mean(1, keepdims=True), inward[:, None, None])
     pixels |= figure.person & ~in_front & (figure.below_hips < -0.1) & grow(pixels, 0.3 * TORSO)
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 import cv2
 
 from ..common.arrays import Array, Size
-from ..common.imaging import Box, cover
+from ..common.imaging import Box, cover, size_of
 from ..defaults import DEFAULT_SHADOW
 from ..media.frames import Frame, FrameStream
 from ..media.reading import Clip
@@ -16,6 +16,7 @@ from .shadow import SHEAR, cast_shadow
 from .wall import WallShadow
 
 _OVER_REAL = 0.6  # of the shade round the shoes, on a floor that has the photo's already
+_KEPT, _SAME_LEVEL = 0.7, 1  # the share of a photo's background that its plate has, within so many 8-bit levels
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,18 @@ class OwnScene:
 
     wall: WallShadow | None
 
+    @classmethod
+    def of(cls, stream: FrameStream, background: Array | Clip) -> OwnScene | None:
+        """None unless `background` is a plate of the stream's photo."""
+        if stream.photo is None or stream.size != size_of(stream.photo[0]):
+            return None
+        if isinstance(background, Clip) and background.frame_count > 1:
+            return None
+        picture, matte = stream.photo
+        plate = cover(next(background.frames()) if isinstance(background, Clip) else background, stream.size)
+        is_kept = (cv2.absdiff(plate, picture).max(2) <= _SAME_LEVEL) & (matte == 0)
+        return cls(WallShadow.of(picture, plate, matte)) if is_kept.sum() > _KEPT * (matte == 0).sum() else None
+
 
 def composite(
     stream: FrameStream, background: Array | Clip, shadow: float = DEFAULT_SHADOW, scene: OwnScene | None = None
@@ -31,6 +44,7 @@ def composite(
     """`background` fills the frame without distortion; a clip plays at its own speed and loops."""
     if not stream.transparent:
         return stream
+    scene = scene or OwnScene.of(stream, background)
 
     def render() -> Iterator[Frame]:
         plates = (
@@ -64,10 +78,10 @@ def over(frame: Frame, plate: Array, shadow: float = 0, scene: OwnScene | None =
     alpha = cv2.extractChannel(frame.pixels, 3)
     wall = scene and scene.wall
     if shadow and frame.floor is not None:
-        strength, shear = (
-            (shadow, wall.offset[0]) if wall else (_OVER_REAL * shadow, None) if scene else (shadow, SHEAR)
-        )
-        cast_shadow(picture, alpha, frame.box, frame.floor, strength, shear)
+        if scene and not wall:
+            cast_shadow(picture, alpha, frame.box, frame.floor, _OVER_REAL * shadow, None)
+        else:
+            cast_shadow(picture, alpha, frame.box, frame.floor, shadow, wall.offset[0] if wall else SHEAR)
     if shadow and wall:
         wall.cast(picture, alpha, frame.box, frame.floor, shadow / DEFAULT_SHADOW)
     window = picture[frame.box.slices]

@@ -74,6 +74,7 @@ class FrameStream:
     render: Callable[[], Iterator[Frame]]
     audio: MediaFile | None = None
     motion_hash: str = ""
+    photo: tuple[Array, Array] | None = None  # the picture and the matte that a person was taken from
 
     def pictures(self) -> Iterator[Array]:
         return (frame.picture(self.size) for frame in self.render())

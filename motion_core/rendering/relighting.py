@@ -15,7 +15,7 @@ _BURNT = (250, 150)  # levels of colour, between which there comes to be room fo
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
 _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
-_ROUND_ARM, _ROUND_SKIN = (0.92, 1.16), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
+_ROUND_ARM, _ROUND_SKIN = (0.9, 1.11), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
 _ROUNDED = np.zeros(COUNT, np.float32)  # by bone
 _ROUNDED[[side.upper_arm for side in SIDES]], _ROUNDED[[side.forearm for side in SIDES]] = 0.4, 1
 _ON_FACE = np.float32(0.7)  # of that, on other skin

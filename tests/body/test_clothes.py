@@ -69,15 +69,15 @@ def test_a_belt_goes_round_without_its_buckle(name):
 @pytest.mark.parametrize(
     ("name", "shells"),
     [
-        ("street_man_blazer.jpg", {"collar"}),
+        ("street_man_blazer.jpg", {"collar", "stand"}),
         ("photo_woman_short_dress.jpg", {"skirt", "hair"}),
-        ("ai_half_man_denim.jpg", {"collar"}),
-        ("street_man_chinos.jpg", {"collar", "lenses", "left roll", "right roll"}),
+        ("ai_half_man_denim.jpg", {"collar", "stand"}),
+        ("street_man_chinos.jpg", {"collar", "stand", "lenses", "left roll", "right roll"}),
         ("char_cat_in_suit.png", set()),
     ],
 )
 def test_a_body_gets_the_shells_that_it_wears(name, shells):
-    assert {shell.name for shell in View.of(still(name).subject).shells} == shells
+    assert {shell.name for shell in View.of(still(name).subject).shells if not shell.is_fleeting} == shells
 
 
 @pytest.mark.parametrize(

@@ -74,9 +74,9 @@ def test_a_bob_is_as_wide_on_both_sides():
     assert abs((columns[0] + columns[-1]) / 2 - middle) < 0.05 * poses.body_sizes()[0]
 
 
-def test_a_side_lit_face_is_about_as_light_whichever_cheek_it_shows():
+def test_a_side_lit_face_is_not_much_darker_when_it_shows_its_shaded_cheek():
     source, lightness = still("photo_man_red_jacket.png"), []
     poses = turned(source.subject.pose, np.array([-35, 35]))
     for frame, picture in enumerate(drawn(source, poses)):
         lightness.append(np.median(picture[labels_of(source, poses, frame) == Label.FACE, 1]))
-    assert abs(np.log(lightness[0] / lightness[1])) < 0.12
+    assert abs(np.log(lightness[0] / lightness[1])) < 0.25

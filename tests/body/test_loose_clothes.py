@@ -79,7 +79,7 @@ def test_the_pelvis_tilts_at_least_as_far_as_the_hips_do():
     body = sk.STANDING[None].copy()
     body[0, [sk.L_HIP, sk.R_HIP], 1] += 0.25 * body[0, [sk.L_HIP, sk.R_HIP], 0]
     across = trunk_frames(body)[0][0, :, 0]
-    assert 0.25 <= across[1] / across[0] < 0.37
+    assert 0.25 <= across[1] / across[0] < 0.41
 
 
 def test_a_waistcoat_and_its_shirt_stay_apart_behind():

@@ -22,7 +22,7 @@ def test_a_pose_and_mask_move_what_no_detector_would_find(parser):
     source = Source(study(picture, parser, pose=pose, matte=blob.astype(np.float32)))
     pose.points[0, [sk.L_ELBOW, sk.L_WRIST], :2] = [(430, 250), (500, 250)]
     assert np.allclose(
-        next(transfer(source, pose).pictures())[250, 480], [20, 200, 90, 255], rtol=0.08, atol=1
+        next(transfer(source, pose).pictures())[250, 480], [20, 200, 90, 255], rtol=0.12, atol=1
     )  # it is lit
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from motion_core.compositing.blending import OwnScene, over
 from motion_core.media.frames import Frame
+from motion_core.pipeline import transfer
 
 PLATE = np.full((520, 400, 3), 200, np.uint8)
 
@@ -65,3 +66,8 @@ def test_a_leg_casts_its_shadow_back_from_its_shoe_and_none_towards_the_camera()
 def test_a_floor_with_the_photos_own_shadow_gets_no_second_one():
     shade = over(figure(), PLATE, 0)[..., 0].astype(int) - over(figure(), PLATE, 0.5, OwnScene(None))[..., 0]
     assert shade[451, 245] > 30 and shade[:420].max() <= 1
+
+
+def test_a_plate_of_the_photo_is_told_from_another_background(source):
+    stream = transfer(source, source.subject.pose)
+    assert OwnScene.of(stream, source.plate) and not OwnScene.of(stream, 255 - source.plate)
