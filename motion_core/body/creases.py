@@ -64,5 +64,6 @@ class Crease:
 
     def apply(self, points: Array, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""
-        own = points[self.vertices]
-        points[self.vertices] = own + share * (self.smoothing @ own - own)
+        if share:
+            own = points[self.vertices]
+            points[self.vertices] = own + share * (self.smoothing @ own - own)

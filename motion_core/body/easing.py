@@ -45,7 +45,9 @@ def eased(template: Template, fit: Fit, swelling: Array, freedom: Array, labels:
     swelling = swelling if top_hem(template, labels) > _JACKET else _with_cuffs(template, swelling)
     crumpled = stubby_legs(template, fit.joints)
     peaked = template.within(Part.TRUNK) * ramp(abs(template.vertices[0, :, 1] - _BUST), 0.25, 0.1)
-    eased = lerp(fit.vertices + swelling, _as_tubes(template, fit, swelling), crumpled[:, None])
+    eased = fit.vertices + swelling
+    if crumpled.any():
+        eased = lerp(eased, _as_tubes(template, fit, eased), crumpled[:, None])
     eased = smoothed(template.edges, eased, 0.3 * crumpled + 0.3 * peaked, 30)
     eased = hung(template, fit.vertices, eased, labels == Label.TROUSERS)
     return _without_muscles(template, _tousled(template, eased, dot(swelling, template.normals)))
@@ -78,9 +80,9 @@ def _straight_to_hem(weights: Array, heights: Array, hem: float) -> Array:
     return weights
 
 
-def _as_tubes(template: Template, fit: Fit, swelling: Array) -> Array:
+def _as_tubes(template: Template, fit: Fit, swollen: Array) -> Array:
     """Vertices [V, 3] of legs without knees or calves, which run from the whole width of the hips into the shoes."""
-    (x, y, _), swollen = template.vertices[0].T, fit.vertices + swelling
+    x, y, _ = template.vertices[0].T
     vertices = swollen.copy()
     for side in bones.SIDES:
         leg = template.within(side.leg_part, side.foot_part)

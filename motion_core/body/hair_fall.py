@@ -7,9 +7,7 @@ import numpy as np
 from ..common.arrays import Array, lerp, ramp, unit
 from .bones import Part
 from .figure import TORSO
-from .lofting import (
-    Upright,
-)
+from .lofting import Upright
 from .mannequin import Mannequin
 
 PARTED_AT = 0.15  # how far behind the middle of a ring hair parts over a shoulder, as a cosine

@@ -40,15 +40,16 @@ class Seat:
     @classmethod
     def of(cls, template: Template, has_skirt: bool) -> Seat:
         x, y, z = template.vertices[0].T
+        on_left = np.column_stack([abs(x), y, z])
         crotch = np.exp(-((x / _CROTCH) ** 2)) * ramp(y, -0.05, 0.2) * ramp(y, 0.45, 0.25)
         lap = np.exp(-((x / _LAP) ** 2)) * ramp(y, -0.5, 0.05) * ramp(y, 0.4, 0.2) * ramp(z, 0, -0.12)
         lap *= not has_skirt
-        buttock = ramp(length((np.column_stack([abs(x), y, z]) - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
+        buttock = ramp(length((on_left - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
         cleft = ramp(abs(x), 2 * _CROTCH, 0) * ramp(abs(y - _BUTTOCK[1]), 0.3, 0.1) * (not has_skirt)
         drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
-        drops += _FLATTENING * ramp(length((np.column_stack([abs(x), y, z]) - _THIGH_TOP) / _THIGH_REACH), 1, 0)
+        drops += _FLATTENING * ramp(length((on_left - _THIGH_TOP) / _THIGH_REACH), 1, 0)
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
-        between = ramp(length((np.column_stack([abs(x), y, z]) - _BETWEEN) / _BETWEEN_REACH), 1, 0.1)
+        between = ramp(length((on_left - _BETWEEN) / _BETWEEN_REACH), 1, 0.1)
         groin = (
             np.exp(-(((abs(x) - np.interp(y, *_GROIN)) / _GROIN_WIDTH) ** 2)) * ramp(y, -0.1, 0.05) * ramp(y, 0.4, 0.25)
         )
@@ -72,8 +73,7 @@ class Seat:
         moves = flexed * self.moves * (float(ramp(left @ right, *_APART)), 1, 1)
         moves[:, 1] -= (self.rises * shares).max(1)
         points[self.vertices] += moves @ (posture.scale * hips.T)
-        if flexed:
-            self.crease.apply(points, flexed)
+        self.crease.apply(points, flexed)
 
     def darken(self, openness: Array, posture: Posture) -> None:
         """Little light gets between raised thighs. Without that shade they look like one. `openness` is [V]."""
