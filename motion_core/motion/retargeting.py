@@ -9,8 +9,10 @@ from ..pose import skeleton as sk
 from ..pose.facing import with_depth
 from ..pose.proportions import bones, completed, from_bones, head_centre, scale_against, seen_bones, still, true_length
 from ..pose.sequence import PoseSequence
+from .depth import upright
 from .footing import planted_ankles, steady_size
 from .framing import Placement, fitting, in_view, overshoot
+from .shrugging import unshrugged
 
 _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
@@ -31,11 +33,12 @@ def retarget(
     rest = completed(source)[0]
     filmed = completed(driver, rest)
     moving = steady_size(filmed, driver) if source.seen[0, _ANKLES].any() else filmed
-    ratios = _ratios(rest, source, moving, driver)
+    # Neither raised arms nor an estimator's lean may pass for a long trunk.
+    own, others = unshrugged(upright(rest[None]))[0], unshrugged(upright(moving))
+    ratios = _ratios(own, source, others, driver)
     body = from_bones(bones(moving) * ratios[:, None], np.zeros(3))
-    necks = head_centre(moving) - moving[:, sk.NECK]
-    neck_ratio = true_length(head_centre(rest) - rest[sk.NECK]) / _usual_lengths(necks, moving, driver).clip(1e-6)
-    body[:, sk.HEAD] += (neck_ratio * necks - head_centre(body))[:, None]
+    neck_ratio = true_length(_necks(own)) / _usual_lengths(_necks(others), others, driver).clip(1e-6)
+    body[:, sk.HEAD] += (neck_ratio * _necks(unshrugged(moving)) - _necks(unshrugged(body)))[:, None]
     _place(body, rest, source, moving, driver, ratios)
     if keep_in_frame and scale is None:
         placement = fitting(body[driver.present & (in_view(moving, driver) == 1)], rest, source)
@@ -57,6 +60,10 @@ def retarget(
     scores[:, [joint for side in sk.SIDES if not shown[side.knee] for joint in side.leg[1:] + side.foot]] = 0
     result.scores[~driver.present] = 0
     return result.with_centres()
+
+
+def _necks(body: Array) -> Array:
+    return np.asarray(head_centre(body) - body[..., sk.NECK, :])
 
 
 def _usual_lengths(vectors: Array, moving: Array, poses: PoseSequence) -> Array:

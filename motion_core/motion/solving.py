@@ -29,6 +29,7 @@ from .looks import Looks, kept_bowed, looks_of
 from .orientation import orient, resting_hand
 from .passing import clear_of_head, clear_of_trunk, over_forearms
 from .perspective import in_perspective
+from .shrugging import SEEN_SHRUG, SHRUG, shrugs
 from .stride import knees_apart, within_skirt
 from .swaying import sway_of
 from .trails import trails
@@ -36,8 +37,7 @@ from .trails import trails
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SHRUG, _SEEN_SHRUG = 0.16, 0.8  # of a raised arm; and the share of it that shows in the keypoints
-_SPREAD = 0.025  # how far outward it takes its shoulder, which would otherwise vanish beside the neck
+_SPREAD = 0.025  # how far outward a raised arm takes its shoulder, which would otherwise vanish beside the neck
 _NECK_STIFFNESS = 0.6  # the share of a change in its length that is left out, as a nod looks like one
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
@@ -206,13 +206,12 @@ class Motion:
             step = (wanted - place) * (1, 1, 0.3)
             return np.asarray(place + unit(step) * play * scales * np.tanh(length(step)[:, None] / (play * scales)))
 
-        # Raised arms lift the shoulders, and the neck's keypoint with them, but not the chest.
         down = rotations[:, bones.CHEST, :, 1]
-        heights = [dot(unit(keypoints[:, side.elbow] - keypoints[:, side.shoulder]), -down) for side in sk.SIDES]
-        shrugs = _SHRUG * scales * down * ramp(np.stack(heights), -0.5, 1)[..., None]
+        rises = shrugs(keypoints, down)[..., None]
+        lifts = SHRUG * scales * down * rises
 
         def on_chest(bone: int) -> Array:
-            return np.asarray(beside(sk.NECK, bone, bones.CHEST) + _SEEN_SHRUG * shrugs.mean(0))
+            return np.asarray(beside(sk.NECK, bone, bones.CHEST) + SEEN_SHRUG * lifts.mean(0))
 
         for bone, share in zip(bones.TRUNK_BONES, (0, 0.3, 0.65, 1), strict=True):
             joints[:, bone] = lerp(beside(sk.MID_HIP, bone, bones.HIPS), on_chest(bone), share)
@@ -223,12 +222,12 @@ class Motion:
         # From the side and from behind, shoulders are found too high, which would crush the neck.
         sunk, turned = dot(head - on_neck, down).clip(0), ramp(rotations[:, bones.CHEST, 2, 2], 0.9, 0.4)
         joints[:, bones.HEAD] = lerp(head, on_neck, 0.5 * turned[:, None]) - (0.4 * turned * sunk)[:, None] * down
-        for side, shrug, gestures in zip(bones.SIDES, shrugs, track.gestures, strict=True):
+        for side, raised, shrug, gestures in zip(bones.SIDES, rises, lifts, track.gestures, strict=True):
             points = side.joints
             joints[:, side.clavicle] = on_chest(side.clavicle) - 0.35 * shrug
-            shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - _SEEN_SHRUG) * shrug
+            shoulder = beside(points.shoulder, side.upper_arm, bones.CHEST) - (1 - SEEN_SHRUG) * shrug
             # The keypoints close in as the arms rise, but the joints under them do not.
-            raised, outward = length(shrug)[:, None] / (_SHRUG * scales), side.sign * rotations[:, bones.CHEST, :, 0]
+            outward = side.sign * rotations[:, bones.CHEST, :, 0]
             shoulder += raised * dot(on_chest(side.upper_arm) - shoulder, outward).clip(0)[:, None] * outward
             joints[:, side.upper_arm] = within(on_chest(side.upper_arm) - shrug, shoulder, _SHOULDER_PLAY)
             joints[:, side.upper_arm] += _SPREAD * scales * raised * outward
