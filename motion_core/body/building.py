@@ -19,6 +19,7 @@ from .brims import Brimmed
 from .creases import Crease
 from .draping import Drape
 from .eyelids import Eyelids
+from .fabric import Fabric
 from .features import Features
 from .figure import TORSO
 from .heads import behind_ears
@@ -82,6 +83,7 @@ class Body:
     throat: Crease
     shoulders: list[Shoulder]  # the left and the right
     slack: list[Slack | None]  # likewise
+    fabric: Fabric | None
     drape: Drape | None
     locks: Locks | None
     eyelids: Eyelids | None
@@ -137,6 +139,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         throat=Crease.at_throat(template),
         shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],
         slack=[Slack.of(view, labels, side) for side in SIDES],
+        fabric=Fabric.of(view, labels, overhangs.top_hem),
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         eyelids=eyelids,

@@ -13,7 +13,7 @@ from ..common.imaging import wrapped_blur
 from ..common.rotations import dot
 from ..parsing import labels as lb
 from ..parsing.labels import Label
-from .bones import ARMS, LEGS, Part
+from .bones import ARMS, CHEST, LEGS, Part
 from .skinning import Posture
 from .swatch import TOPS
 from .sway import Sway
@@ -31,6 +31,7 @@ _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses 
 _GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
 _BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
 _CHEST, _FREEDOM = -0.7, 0.16  # the height from which a top swings, and the share of a sway that it follows
+_PULLED, _RISES = 0.35, (-0.3, 0.7)  # its slope under an arm; and how far that points up as it comes to have it
 _EVEN = 0.025  # along which a hem is smoothed
 
 
@@ -90,7 +91,11 @@ class Overhangs:
         steps = np.float32(posture.scale) * shares[:, None] * normals
         # The side that trails the hips stands off them.
         outward, swung = normals[self.swinging], np.zeros((2, len(points), 1), np.float32)
-        swung[:, self.swinging, 0] = (1 - pressed) * self.swings * dot(sway.of_cloth(outward), outward).clip(0)
+        slopes = dot(sway.of_cloth(outward), outward).clip(0)
+        # So does the side that a raised arm pulls up.
+        sideways = outward @ posture.rotations[CHEST, :, 0]
+        slopes += _PULLED * abs(sideways) * ramp(posture.arm_rises(), *_RISES)[(sideways < 0).astype(int)]
+        swung[:, self.swinging, 0] = (1 - pressed) * self.swings * slopes
         lifts = (1 - pressed * self.on_lap) * self.lifts + swung[1, self.sources]
         copies = points[self.sources] + lifts * steps[self.sources]
         return np.concatenate([points + (swung[0] - self.sinks) * steps, copies])

@@ -15,7 +15,7 @@ from .creases import Crease
 from .skinning import Posture
 from .template import Template
 from .views import View
-from .yokes import Yoke, with_what_lies_on
+from .yokes import Yoke
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 _BUNCHING = np.array([-0.03, -0.05, 0])  # of the cap, towards the ear
@@ -29,11 +29,9 @@ _BARE = 0.75  # the share of an arm that is skin
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
 _SLOPE = 0.035  # how far the cap sinks with a lowered arm
 _MOST_SWELL = 0.05  # more would stretch the photo's folds
-_RIDING, _AT_NECK = 0.14, 0.025  # of a loose top on that side, at its hem and at its neckline
+_RIDING, _AT_NECK = 0.19, 0.025  # of a loose top on that side, at its hem and at its neckline
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
-# Skinning crushes a loose top between the arm and the neck, where it really keeps its width and rises.
-_LAPEL, _LAPEL_REACH, _STIFFNESS = np.array([-0.08, -0.13, 0]), 0.26, np.array([0.075, -0.03, 0])
 _HOOD, _HOOD_SIDE = 0.04, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
 _HOOD_FULL = (0.015, 0.1)  # from the body
 
@@ -70,8 +68,7 @@ class Shoulder:
             drawn_up = lerp(_AT_NECK, _RIDING, ramp(y, _CHEST, hem)) * ramp(y, hem + _SEAT, hem) * ramp(y, *_NECK)
             on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)
             moves[:, 1] -= drawn_up * on_body * ramp(side.sign * x, -0.45, 0.3) * ramp(abs(x), *_SLEEVE)
-            moves += np.outer(near * ramp(length((offsets - _LAPEL) * (1, 1, 0.6)), _LAPEL_REACH, 0), _STIFFNESS)
-        moves = with_what_lies_on(view, moves)
+        moves = view.bearing @ moves
         if (hood := view.of_shell("hood")).any():  # its edges stay on the back
             fullness = ramp(KDTree(vertices[: len(x)]).query(vertices[hood])[0], *_HOOD_FULL)
             moves[hood, 1] -= _HOOD * fullness * ramp(side.sign * vertices[hood, 0], *_HOOD_SIDE)
@@ -87,10 +84,14 @@ class Shoulder:
             self.crease.apply(points, share)
             points[self.cap] += np.outer(self.slopes, share * posture.scale * posture.rotations[bones.CHEST, :, 1])
 
-    def apply(self, points: Array, posture: Posture, share: float) -> None:
+    def lift(self, points: Array, posture: Posture, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""
         if share:
             points[self.vertices] += self.moves @ (share * posture.scale * posture.rotations[bones.CHEST].T)
+
+    def fill(self, points: Array, posture: Posture, share: float) -> None:
+        """Likewise, to round the cap and to span the notch beside it."""
+        if share:
             offsets = from_axis(points[self.cap], *posture.joints[[self.side.upper_arm, self.side.forearm]])[1]
             lack = np.logaddexp(0, (self.radii - length(offsets) / posture.scale) / _BLEND) * _BLEND
             swell = _MOST_SWELL * np.tanh(lack / _MOST_SWELL)

@@ -30,7 +30,7 @@ _STIFFNESS = 3.6  # stations, over which the seam is smoothed
 _MOST_PULL = 0.1
 _FLANK = (0.12, 0.4)  # from the middle, between which the trunk's cloth comes to follow the seam
 _OVER_SKIRT = (-0.6, -0.85)  # heights
-_SAG = 0.035  # of a sleeve's underside
+_SAG = 0.02  # of a sleeve's underside
 _FROM_SHOULDER, _TO_CUFF = (0.0, 0.25), (0.04, 0.3)  # distances between which it comes to sag
 _DOWN = np.array([0.0, 1, 0])
 

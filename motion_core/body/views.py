@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from ..common.arrays import Array, Size
 from ..common.imaging import resize, size_of
+from ..common.meshes import edges_of, smoothed
 from ..parsing.labels import MIRRORED, Label
 from ..pose import skeleton as sk
 from ..pose.facing import torso_yaw
@@ -54,6 +56,7 @@ from .wristbands import with_wristbands
 _LEAST_OVERLAP = 0.5  # the share of the fitted body that must lie on the matte
 _TRIM = 0.08  # torso lengths by which a shell is drawn in to the outline, in the photo's pose
 _WAISTLINE = 0.022  # of the way down a skirt's chart, where it comes out of the body
+_UNDER_SHELL = 12  # vertices of the body that bear each of a collar or a hood
 _SMALLEST_CHART = 16  # texels a side
 
 
@@ -129,6 +132,21 @@ class View:
     def posed(self) -> Array:
         """[V, 3] in the figure's pixels."""
         return self.skin.pose(self.vertices + self.correctives, self.mannequin.fit.posture)
+
+    @cached_property
+    def bearing(self) -> sparse.csr_array:
+        """[V, N]: takes moves of the body to all vertices. A collar or a hood goes with what it lies on."""
+        lying, count = self.of_shell("collar") | self.of_shell("hood"), len(self.mannequin.vertices)
+        bearing = sparse.eye_array(len(lying), count, format="csr")
+        if not lying.any():
+            return bearing
+        under = KDTree(self.vertices[:count]).query(self.vertices[lying], _UNDER_SHELL)[1]
+        bearers, columns = np.unique(under, return_inverse=True)
+        shares = np.zeros((len(under), len(bearers)))
+        np.put_along_axis(shares, columns, 1 / _UNDER_SHELL, 1)
+        edges = edges_of(np.searchsorted(np.flatnonzero(lying), self.faces[lying[self.faces[:, 0]]]))
+        shares = sparse.csr_array(smoothed(edges, shares, np.full(len(under), 0.7), 8))
+        return bearing + sparse.eye_array(len(lying), format="csc")[:, lying] @ shares @ bearing[bearers]
 
     @property
     def skirt(self) -> Shell | None:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp, unit
-from ..common.meshes import edges_of, smoothed
+from ..common.meshes import smoothed
 from .bones import Part, Side
 from .capsules import from_axis
 from .template import bone_axes
@@ -14,7 +13,6 @@ from .views import View
 
 _STATIONS = (-0.22, 0.08, 0.42)  # along the shoulder's ridge from its joint: the collar, the notch and the sleeve
 _RIDGE = 10  # vertices that stand for each
-_UNDER_SHELL = 12  # and for what a shell lies on
 _BELOW = (0.24, 0.02)  # distances under the ridge, between which cloth comes to follow it
 _SPANNED = (0.35, 0.85)  # of the notch, by a close top and by a loose one
 
@@ -40,7 +38,7 @@ class Yoke:
         under = np.interp(along, _STATIONS, [heights[each].mean() for each in ridge]) - heights
         shares = near * ramp(along, *_STATIONS[:2]) * ramp(along, *_STATIONS[:0:-1]) * ramp(under, *_BELOW)
         shares = _SPANNED[is_loose] * smoothed(template.edges, shares[:, None], 0.5 * near, 4)
-        shares = with_what_lies_on(view, shares) * ~view.of_shell("collar")[:, None]  # which would go into the neck
+        shares = view.bearing @ shares * ~view.of_shell("collar")[:, None]  # which would go into the neck
         chosen = np.flatnonzero(shares[:, 0] > 1e-3)
         return cls(np.array(ridge), chosen, shares[chosen].astype(np.float32))
 
@@ -49,11 +47,3 @@ class Yoke:
         collar, notch, sleeve = points[self.ridge].mean(1)
         step = -from_axis(notch, collar, sleeve)[1]
         points[self.vertices] += self.shares * (share * ramp(unit(step) @ up, 0, 0.4) * step)
-
-
-def with_what_lies_on(view: View, values: Array) -> Array:
-    """The body's `values` [N, C] -> [V, C]. A collar or a hood goes with what it lies on."""
-    lying, count = view.of_shell("collar") | view.of_shell("hood"), len(values)
-    values = np.pad(values, ((0, len(view.vertices) - count), (0, 0)))
-    values[lying] = values[KDTree(view.vertices[:count]).query(view.vertices[lying], _UNDER_SHELL)[1]].mean(1)
-    return smoothed(edges_of(view.faces[lying[view.faces[:, 0]]]), values, 0.7 * lying, 8) if lying.any() else values

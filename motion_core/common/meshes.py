@@ -2,10 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
-from .arrays import Array
+from .arrays import Array, length
 from .kernels import kernel
+
+_COTANGENTS = (0.05, 3)  # a sliver's would be negative or huge
 
 
 @kernel
@@ -70,9 +72,33 @@ def smoothed(edges: Array, values: Array, share: Array, steps: int) -> Array:
 
 def diffuse(neighbours: sparse.csr_array, values: Array, hold: Array) -> Array:
     """The smoothest field over a mesh that keeps to `values` [V, ...] as firmly as `hold` [V] says."""
-    system = sparse.diags_array(neighbours.sum(1) + hold) - neighbours
-    factors = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return np.asarray(factors.solve((values.T * hold).T))
+    return np.asarray(factorised(laplacian(neighbours) + sparse.diags_array(hold)).solve((values.T * hold).T))
+
+
+def laplacian(neighbours: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(sparse.diags_array(neighbours.sum(1)) - neighbours)
+
+
+def factorised(system: sparse.csr_array) -> SuperLU:
+    """For a symmetric, positive definite system."""
+    return splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+
+def cotangent_weights(vertices: Array, faces: Array) -> sparse.csr_array:
+    """[V, V]: an adjacency under which an uneven mesh is evenly stiff."""
+    starts, ends = np.roll(faces, 1, 1), np.roll(faces, 2, 1)
+    first, second = vertices[starts] - vertices[faces], vertices[ends] - vertices[faces]
+    cotangents = (first * second).sum(2) / length(np.cross(first, second)).clip(1e-9)
+    half = sparse.csr_array((cotangents.ravel() / 2, (starts.ravel(), ends.ravel())), (len(vertices),) * 2)
+    weights = half + half.T
+    weights.data = weights.data.clip(*_COTANGENTS)
+    return weights
+
+
+def vertex_areas(vertices: Array, faces: Array) -> Array:
+    """[V]: a third of each face round it."""
+    first, second, third = vertices[faces.T]
+    return np.bincount(faces.ravel(), np.repeat(length(np.cross(second - first, third - first)) / 6, 3), len(vertices))
 
 
 def grid_faces(rows: int, columns: int) -> Array:

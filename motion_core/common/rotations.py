@@ -41,6 +41,12 @@ def frame(across: Array, down: Array) -> Array:
     return np.stack([across, down, np.cross(across, down)], -1)
 
 
+def nearest_rotation(matrices: Array) -> Array:
+    left, _, right = np.linalg.svd(matrices)
+    left[..., 2] *= np.linalg.det(left @ right)[..., None]  # or it could be a reflection
+    return np.asarray(left @ right)
+
+
 def blend(first: Array, second: Array, share: Array | float) -> Array:
     """`share` [...] of the way from the first rotation to the second."""
     return np.asarray(first @ from_vector(to_vector(inverse(first) @ second) * np.asarray(share)[..., None]))

@@ -122,14 +122,7 @@ class Renderer:
         head, hands = self.motion.look_and_hands(posture)
         body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
-        for shoulder, slack, rise, then, arm in zip(
-            body.shoulders, body.slack, rises, self._photo_rises, parts.overlying[1:], strict=True
-        ):
-            shoulder.apply(points, posture, float(ramp(rise, *_OVERHEAD) * (1 - arm)))
-            shoulder.lower(points, posture, float(ramp(then - rise, *_LOWERED)))
-            if slack:
-                slack.apply(points, posture, float(ramp(rise - then, *_SLACKENING)))
-                slack.armhole.apply(points, float(ramp(rise, *_OVERHEAD[::-1]) * (1 - arm)))
+        self._follow_arms(points, posture, rises, 1 - parts.overlying[1:])
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
         if body.locks:
@@ -156,6 +149,21 @@ class Renderer:
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
         staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
+
+    def _follow_arms(self, points: Array, posture: Posture, rises: Array, moved: Array) -> None:
+        """Mend the skinned shoulders, for the arms' `rises` [2], as far as each has `moved` [2] since the photo."""
+        body, raised = self.body, rises - self._photo_rises
+        overhead, slackened = ramp(rises, *_OVERHEAD), ramp(raised, *_SLACKENING)
+        for shoulder, share in zip(body.shoulders, moved * overhead, strict=True):
+            shoulder.lift(points, posture, float(share))
+        if body.fabric:
+            body.fabric.apply(points, posture.scale, slackened)
+        for side, (shoulder, slack) in enumerate(zip(body.shoulders, body.slack, strict=True)):
+            shoulder.fill(points, posture, float(moved[side] * overhead[side]))
+            shoulder.lower(points, posture, float(ramp(-raised[side], *_LOWERED)))
+            if slack:
+                slack.apply(points, posture, float(slackened[side]))
+                slack.armhole.apply(points, float(moved[side] * (1 - overhead[side])))
 
     def _tucked(self, posture: Posture) -> Array:
         """[V]. Beyond a raised forearm a bag falls back instead, or it would seem to pass through that."""
