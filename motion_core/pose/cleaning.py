@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import median_filter
 
-from ..common.arrays import Array, length, lerp, ramp, runs
+from ..common.arrays import Array, length, lerp, ramp, runs, to_complex
 from . import skeleton as sk
 from .cuts import cuts, joint_shift, split_at
 from .sequence import PoseSequence
@@ -17,6 +17,7 @@ LONGEST_GAP = 0.4  # seconds
 _LONGEST_GLITCH = 0.15
 _FACE_WINDOW = 0.13  # seconds; all that lips and lids do would pass for a joint's jitter
 _SWAP_COST = 2.0  # torso lengths of jump that one second of overruling the estimator must save
+_END_ON = (0.15, 0.35)  # torso lengths of a forearm in the picture, between which its direction comes to count
 _UPPER = [joint for side in sk.SIDES for joint in (*side.arm, side.eye, side.ear)]
 _LOWER = [joint for side in sk.SIDES for joint in side.leg + side.foot]
 
@@ -28,7 +29,8 @@ def clean(poses: PoseSequence, smoothing: float = 1.0, longest_gap: float = LONG
         _repair_sides(poses, joints)
     _drop_glitches(poses)
     sizes = poses.body_sizes()
-    _carry_hands(poses, -1)  # or they would be bridged and smoothed away from their arms
+    turns = [_forearm_turns(poses, side) for side in sk.SIDES]
+    _carry_hands(poses, -1, turns)  # or they would be bridged and smoothed away from their arms
     for shot in split_at(cuts(poses), len(poses)):
         part, size = poses[shot], sizes[shot][sizes[shot] > 0]  # `part` is a view
         for points in _seen_together(part):
@@ -43,7 +45,7 @@ def clean(poses: PoseSequence, smoothing: float = 1.0, longest_gap: float = LONG
                     if points[0] >= sk.FACE.start
                     else _smoothed(paths, float(np.median(size)), smoothing, poses)
                 )
-    _carry_hands(poses, 1)
+    _carry_hands(poses, 1, turns)
     return replace(poses, steady=True).with_centres()
 
 
@@ -55,11 +57,24 @@ def _seen_together(poses: PoseSequence) -> list[list[int]]:
     return list(groups.values())
 
 
-def _carry_hands(poses: PoseSequence, sign: int) -> None:
-    """Add each wrist's place in the picture to its hand's points, or take it away."""
-    for side in sk.SIDES:
+def _forearm_turns(poses: PoseSequence, side: sk.Side) -> Array:
+    """[T]: the angle by which it has turned in the picture since the first frame."""
+    forearm = to_complex(poses.points[:, side.wrist] - poses.points[:, side.elbow])
+    is_clear = poses.seen[:, [side.wrist, side.elbow]].all(1) * ramp(
+        abs(forearm) / poses.body_sizes().clip(1e-6), *_END_ON
+    )
+    steps = np.angle(forearm[1:] * forearm[:-1].conj()) * np.minimum(is_clear[1:], is_clear[:-1])
+    return np.cumulative_sum(steps, include_initial=True)
+
+
+def _carry_hands(poses: PoseSequence, sign: int, turns: list[Array]) -> None:
+    """Take each hand's points from its forearm's frame into the picture's, or with a `sign` of −1 back."""
+    for side, angles in zip(sk.SIDES, turns, strict=True):
         if (seen := poses.seen[:, side.wrist]).any():
-            poses.points[:, side.hand, :2] += sign * interpolate(poses.points[:, [side.wrist], :2], seen)
+            wrist = to_complex(interpolate(poses.points[:, [side.wrist]], seen))
+            points, turn = to_complex(poses.points[:, side.hand]), np.exp(1j * angles[:, None])
+            points = points * turn + wrist if sign > 0 else (points - wrist) / turn
+            poses.points[:, side.hand, 0], poses.points[:, side.hand, 1] = points.real, points.imag
 
 
 def _smoothed(path: Array, size: float, strength: float, poses: PoseSequence) -> Array:
