@@ -21,10 +21,10 @@ _BARED, _CLENCHED = 0.35, 0.3  # how much more of the teeth a broad smile shows,
 _TOOTH, _BETWEEN_TEETH = 0.24, 0.14  # in half mouths: the width of a front tooth; and the shade between two
 _SPAN = 0.186  # in the template's units
 _DEPTH = 0.07  # in those units, behind the middle of the lips: no vertex further back is on them
-_THROAT_SHADE, _TONGUE_SHADE = 0.17, 0.5  # against the lips' colour
-_IN_SLIT = 0.5  # of the light, that reaches teeth between lips that hardly part
+_THROAT_SHADE, _TONGUE_SHADE = np.array([0.33, 0.22, 0.25]), 0.5  # against the lips' colour
+_IN_SLIT = np.array([0.42, 0.7])  # of the green and the red light, that reaches teeth between lips that hardly part
 _IVORY = np.array([1, 0.99, 0.92])
-_TEETH_TINT, _TEETH_LIGHT = 0.15, 0.9  # how much of the lips' hue they have; and their brightness against the face's
+_TEETH_TINT, _TEETH_LIGHT = 0.28, 0.97  # how much of the lips' hue they have; and their brightness against the face's
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,9 @@ class Lips:
         opening = expression.opening * (1 - _CLENCHED * expression.smile.clip(0))
         return max(float(opening) - self.photo_gap, 0)
 
-    def light_inside(self, expression: Expression) -> float:
-        return float(lerp(_IN_SLIT, 1, ramp(self.photo_gap + self.parting(expression), 0, _TEETH)))
+    def light_inside(self, expression: Expression) -> Array:
+        """Factors on green and blue, and on red."""
+        return np.asarray(lerp(_IN_SLIT, 1, ramp(self.photo_gap + self.parting(expression), 0, _TEETH)))
 
     def between(self, faces: Array) -> Array:
         """The indices of those `faces` [F, 3] that are the mouth's inside."""

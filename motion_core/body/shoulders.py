@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.imaging import at
@@ -32,8 +31,6 @@ _MOST_SWELL = 0.05  # more would stretch the photo's folds
 _RIDING, _AT_NECK = 0.19, 0.025  # of a loose top on that side, at its hem and at its neckline
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
-_HOOD, _HOOD_SIDE = 0.04, (-0.15, 0.15)  # how far a shoulder pushes its half of a hood up
-_HOOD_FULL = (0.015, 0.1)  # from the body
 
 
 @dataclass(frozen=True)
@@ -69,9 +66,6 @@ class Shoulder:
             on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)
             moves[:, 1] -= drawn_up * on_body * ramp(side.sign * x, -0.45, 0.3) * ramp(abs(x), *_SLEEVE)
         moves = view.bearing @ moves
-        if (hood := view.of_shell("hood")).any():  # its edges stay on the back
-            fullness = ramp(KDTree(vertices[: len(x)]).query(vertices[hood])[0], *_HOOD_FULL)
-            moves[hood, 1] -= _HOOD * fullness * ramp(side.sign * vertices[hood, 0], *_HOOD_SIDE)
         chosen = np.flatnonzero(moves.any(1))
         moves = (moves * mirror)[chosen].astype(np.float32)
         crease = Crease.at_shoulder(template, side)

@@ -9,7 +9,7 @@ from ..common.arrays import Array, lerp, ramp
 
 _ARM_BONES = [*HAND_BONES, *(bone for side in SIDES for bone in (side.upper_arm, side.forearm))]
 _SKIN_SHADE = np.float32(0.08)  # skin is translucent, so its green and blue darken this much more than its red
-_SKIN_BLOOD = np.float32(0.25)  # and this share of its red stays in a shadow
+_SKIN_BLOOD = np.float32(0.42)  # and this share of its red stays in a shadow
 _CLOTH_GLOSS = 0.5  # against that of skin
 _BURNT = (250, 150)  # levels of colour, between which there comes to be room for it
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
@@ -18,11 +18,12 @@ _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55]
 _ROUND_ARM, _ROUND_SKIN = (0.9, 1.11), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
 _ROUNDED = np.zeros(COUNT, np.float32)  # by bone
 _ROUNDED[[side.upper_arm for side in SIDES]], _ROUNDED[[side.forearm for side in SIDES]] = 0.4, 1
-_ON_FACE = np.float32(0.7)  # of that, on other skin
+_ON_FACE = np.float32(0.5)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
 _EVENED = (0.98, 0.8)  # and between which the cheeks come to be alike
+_NEARER = (-0.15, 0.05)  # how much more a cheek faces the camera than in the photo
 _RED_EVENED = np.float32(0.72)  # shade took less of the red
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
@@ -50,6 +51,7 @@ class Relighting:
         self._beside_throat = body.skin.spread(np.arange(COUNT) == NECK).clip(0, 0.4) * 2
         self._beside_throat *= 1 - body.photo.under_jaw * ramp(abs(photo_normals[:, 0]), 0.85, 0.45)
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
+        self._photo_facing = facing
         self._photo_front = self._light.from_front(photo_normals)
         self._assumed_front = self._light.assumed_from_front(photo_normals)
         self._photo_red, self._photo_rest = self._light.from_side(photo_normals, body.is_skin)
@@ -64,7 +66,8 @@ class Relighting:
         front = self._light.from_front(towards_camera)
         red, rest = self._light.from_side(normals, self._body.is_skin)
         on_photo = self._on_photo(front, red, rest, openness, likeness)
-        evened = np.exp(self._body.photo.evening * ramp(unturned, *_EVENED))
+        is_near = ramp(-normals[:, 2] - self._photo_facing, *_NEARER)  # the far cheek keeps its shade
+        evened = np.exp(self._body.photo.evening * ramp(unturned, *_EVENED) * is_near)
         on_photo = on_photo[0] * evened, on_photo[1] * evened**_RED_EVENED
         on_green, on_red = self._on_atlas(front, abs(normals[:, 2]), red, rest, openness, unturned)
         form, sheen = self._light.from_key(normals)

@@ -127,7 +127,7 @@ def _collect(
             is_even = False
             if farthest != EMPTY and (farthest - nearest) >> FACE_BITS < edge_step:
                 near, far = nearest & FACE_MASK, farthest & FACE_MASK
-                is_even = ramps[near, CHART] == ramps[far, CHART] and not ramps[near, IS_STEEP]
+                is_even = ramps[near, CHART] == ramps[far, CHART] and not ramps[first & FACE_MASK, IS_STEEP]
             if is_even:
                 samples[0, count], samples[1, count], samples[2, count] = first & FACE_MASK, pixel, 4
                 offsets[0, count], offsets[1, count] = np.int32(x), np.int32(y)
@@ -152,9 +152,12 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
         in_photo[0, index] = value_at(ramps, face, PHOTO_X, dx, dy)
         in_photo[1, index] = value_at(ramps, face, PHOTO_Y, dx, dy)
         in_photo[2, index] = ramps[face, PHOTO_LEVEL]
-        values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, dx, dy)
-        values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, dx, dy)
-        share = value_at(ramps, face, PHOTO_SHARE, dx, dy)
+        # A pixel's centre may lie outside the face, where its light would overshoot into a speck.
+        is_centre = np.float32(samples[2, index] == 4)
+        inside_x, inside_y = dx + is_centre * _OFFSETS[0, 0], dy + is_centre * _OFFSETS[0, 1]
+        values[PHOTO_LIGHT, index] = value_at(ramps, face, PHOTO_LIGHT, inside_x, inside_y)
+        values[PHOTO_RED, index] = value_at(ramps, face, PHOTO_RED, inside_x, inside_y)
+        share = value_at(ramps, face, PHOTO_SHARE, inside_x, inside_y)
         values[_CUT, index] = min(max((share - _CUT_FROM) * _CUT_RATE, _ZERO), _ONE)
         if ramps[face, IS_PHOTO]:
             values[PHOTO_SHARE, index], in_atlas[2, index] = ALL_PHOTO, 0
@@ -166,8 +169,8 @@ def _interpolate(ramps: Array, count: int, batch: _Batch) -> bool:
         )
         in_atlas[2, index] = ramps[face, ATLAS_LEVEL]
         values[PHOTO_SHARE, index] = share
-        values[ATLAS_LIGHT, index] = value_at(ramps, face, ATLAS_LIGHT, dx, dy)
-        values[ATLAS_RED, index] = value_at(ramps, face, ATLAS_RED, dx, dy)
+        values[ATLAS_LIGHT, index] = value_at(ramps, face, ATLAS_LIGHT, inside_x, inside_y)
+        values[ATLAS_RED, index] = value_at(ramps, face, ATLAS_RED, inside_x, inside_y)
     return needs_atlas
 
 
