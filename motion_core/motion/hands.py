@@ -33,7 +33,7 @@ _PALM = [0, 1, 5, 9, 13, 17]
 _ERROR = 0.13  # of a keypoint within the picture, in palm lengths
 _SURE = (0.8, 0.97)  # scores, between which points cease to be doubted
 _HIDDEN, _OPEN = (0.3, 0.8), (-0.35, -0.1)  # sines of fingers' slope in depth; and their bend and curl when they open
-_FIST = (1.7, 1.2)  # their sum, in a fist that stays and in a hand that is only cupped
+_FIST = (1.4, 0.9)  # their usual sum, in a fist and in a hand that is only cupped
 _DEPTH_TRUST = 0.6  # against x and y
 _STEADY, _EASING = 0.045, 0.17  # seconds over which angles are smoothed, and over which a lost hand comes to rest
 _SIGN = 0.3  # and over which one finger's difference from the others is
@@ -110,14 +110,15 @@ class Hand:
         angles = lerp(rest, lerp(far, near, ramp(near_share, 0.05, 0.6)[:, None, None]), trust[:, None, None])
         angles[:, 2:] = _together(angles[:, 2:], poses)
         sureness = soften(ramp(poses.scores[:, points].mean(1), *_SURE), _EASING, poses.rate, shots(poses))
-        angles = self._in_view(angles, at_rest, 1 - sureness)
+        is_open = ramp(soften(angles[:, 3, 1:].sum(1), _SIGN, poses.rate, shots(poses)), *_FIST)
+        angles = self._in_view(angles, at_rest, is_open * (1 - sureness))
         return Gestures(angles[:, 0], angles[:, 1:], trust)
 
     def _in_view(self, angles: Array, at_rest: Array, doubts: Array) -> Array:
-        """Angles [T, 6, 3]. Fingers that point away from the camera leave a stump, so doubted ones open."""
+        """Angles [T, 6, 3]. Fingers that point along the line of sight leave a stump, so doubted ones open."""
         palm = at_rest @ self.wrist_rotation(angles[:, 0])
         phalanges = apply(self.digit_rotations(2, angles[:, 3]), np.diff(self._markers[9:13], axis=0))
-        is_hidden = ramp(unit(apply(palm, phalanges.sum(1)))[:, 2], *_HIDDEN) * ramp(angles[:, 3, 1:].sum(1), *_FIST)
+        is_hidden = ramp(abs(unit(apply(palm, phalanges.sum(1)))[:, 2]), *_HIDDEN)
         opened = angles.copy()
         opened[:, 2:, 1:] = np.minimum(angles[:, 2:, 1:], _OPEN)
         return lerp(angles, opened, (doubts * is_hidden)[:, None, None])

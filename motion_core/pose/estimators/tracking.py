@@ -153,8 +153,8 @@ class _Tracker:
     def _record(self, track: Track, index: int, frame: Array, person: Sighting) -> None:
         track.rows[index] = np.column_stack([person.points, person.scores]).astype(np.float32)
         for side, hand in zip(sk.SIDES, track.hands, strict=True):
-            if self.hands and index >= hand.due:
-                hand.record(index, self.hands(frame, person, side), self.rate)
+            if self.hands:
+                hand.follow(self.hands, index, frame, person, side, self.rate)
         track.face.follow(self.faces, index, frame, person.points, self.rate)
         clothes = clothes_of(frame, person)
         blended = track.clothes + (clothes - track.clothes) * max(
