@@ -3,14 +3,17 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
-from ..common.arrays import Array, runs
+from ..common.arrays import Array, ramp, runs
 from ..parsing.labels import Label
 from .piece import Piece
+from .swatch import Swatch
 from .typicality import keeps_hue
 
 _LEVEL = 0.4  # the share of a band's contrast that must run along its rows, or it is only gathered cloth
 _STRIPE, _SHADOW = 0.6, 0.15  # a band with nothing this much brighter may be a shadow, and keeps this share
-_FLANK = 0.07  # torso lengths inside the edge of what is seen
+# In torso lengths.
+_FLANK = 0.07  # inside the edge of what is seen
+_WIDEST, _ASKEW = 0.15, (0.06, 0.035)  # of a hem's stripes together; and how far from them the photo may have its own
 
 
 def bands_of(piece: Piece, marked: Array, material: int, torso: float) -> Array:
@@ -26,6 +29,22 @@ def bands_of(piece: Piece, marked: Array, material: int, torso: float) -> Array:
         if len(runs(is_stripe)) > 1:
             bands = np.where(np.isnan(bands), _evenly(found, is_stripe, piece.base[piece.own]), bands)
     return bands
+
+
+def squared_off(trunk: Swatch, detail: Array, torso: float) -> Array:
+    """[h, w, 1] in 0–1: where a hem's made-up stripes take the place of the photo's ends, which are not in line.
+
+    `detail` [h, w, 3] is the made-up one.
+    """
+    is_stripe = np.quantile(detail[..., 1], 0.3, 1) > _STRIPE
+    rows, columns = np.flatnonzero(is_stripe), np.arange(detail.shape[1])
+    seen = np.flatnonzero((trunk.trust[rows] > 0.3).any(0))
+    if not len(seen) or np.ptp(rows) > _WIDEST * torso:
+        return np.zeros_like(detail[..., :1])
+    outside = np.maximum(seen[0] - columns, columns - seen[-1]) + _FLANK * torso
+    beside = abs(np.arange(len(detail))[:, None] - rows).min(1, keepdims=True)
+    is_top = trunk.materials != Label.TROUSERS
+    return np.asarray(is_top * ramp(outside, 0, 2) * ramp(beside, *np.multiply(_ASKEW, torso)))[..., None]
 
 
 def _evenly(bands: Array, is_stripe: Array, cloth: Array) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Array, ramp, unit
+from ..common.arrays import Array, length, ramp, unit
 from ..parsing.labels import Label
 from .bones import LEGS, SIDES
 from .skinning import Posture
@@ -12,8 +12,10 @@ from .template import Template
 
 # In the template's units.
 _THIGH = (0.25, 0.45, 0.95, 1.15)  # heights at which it begins, is whole, begins to fade and ends
-_GAP, _SOFTNESS = (-0.005, 0.016), 0.012  # half of it, at the crotch and at the knee
+_GAP, _SOFTNESS = (-0.003, 0.022), 0.012  # half of it, at the crotch and at the knee
 _APART = (0.12, 0.2)  # between the knees, from which they are side by side
+_TOGETHER = (0.65, 0.35)  # and between which they come to shade each other
+_SHADE, _INWARD = 0.55, (0.3, 0.85)  # and the sideways shares of a normal between which that grows
 _PAST = (0.5, 0.3)  # and how far one is before the other, from which they touch
 
 
@@ -23,6 +25,7 @@ class Inseams:
     signs: Array  # [N]: 1 on the left leg and −1 on the right
     shares: Array  # [N]
     gaps: Array  # [N]
+    shades: Array  # [N]: the share of its light that each loses when the legs are together
 
     @classmethod
     def of(cls, template: Template, labels: Array) -> Inseams:
@@ -30,7 +33,14 @@ class Inseams:
         x, y, _ = template.vertices[0].T
         shares = np.interp(y, _THIGH, (0, 1, 1, 0)) * template.within(*LEGS)
         own = np.flatnonzero(shares * (labels[: len(x)] == Label.TROUSERS))
-        return cls(own, np.sign(x[own]), shares[own], np.interp(y[own], _THIGH[1:3], _GAP))
+        signs = np.sign(x[own])
+        shades = _SHADE * shares[own] * ramp(-signs * template.normals[own, 0], *_INWARD)
+        return cls(own, signs, shares[own], np.interp(y[own], _THIGH[1:3], _GAP), shades)
+
+    def darken(self, openness: Array, posture: Posture, share: float) -> None:
+        """`openness` is [V]."""
+        left, right = posture.joints[[side.shin for side in SIDES]] / posture.scale
+        openness[self.vertices] *= 1 - share * ramp(length(left - right), *_TOGETHER) * self.shades
 
     def apply(self, points: Array, posture: Posture, share: float) -> None:
         """Move the posed `points` [V, 3] by that share of the way."""

@@ -7,6 +7,7 @@ from ..common.arrays import Array, lerp, ramp
 from ..common.imaging import blur, distance_to, wrapped_blur
 from ..parsing.labels import Label
 from .armpits import in_armpit
+from .bands import squared_off
 from .bones import ARMS, FEET, HANDS, LEGS, TWINS, Part
 from .cheeks import beard
 from .cloth import cloth_detail
@@ -97,6 +98,10 @@ def complete(
         if layout.swatch.name in (*ARMS, *LEGS):
             feather_skin(layout.swatch, layout.materials, torso)
         made_up = _made_up(layout, base, detail, torso, worn, shading)
+        if layout.swatch.name == Part.TRUNK:
+            trimming = squared_off(layout.swatch, detail, torso)
+            made_up = lerp(made_up, np.exp(base + detail) - BLACK, trimming)
+            layout.swatch.keep(1 - trimming[..., 0])
         if layout.swatch.name in _TAILORED:
             end_print_sharply(layout.swatch, detail, torso)
         if layout.swatch.name in FEET:

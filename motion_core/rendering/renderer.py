@@ -143,6 +143,7 @@ class Renderer:
         points[body.overhangs.sources] = copies
         openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
         body.seat.darken(openness, posture)
+        body.inseams.darken(openness, posture, 1 - parts.legs)
         if body.features:
             facing = posture.rotations[HEAD, 2] @ body.armature.posture.rotations[HEAD, 2]
             body.features.darken(openness, expression, float(ramp(facing, *_SIDE_OF_FACE)))
