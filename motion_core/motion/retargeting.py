@@ -6,9 +6,11 @@ import numpy as np
 
 from ..common.arrays import Array, length, ramp
 from ..pose import skeleton as sk
+from ..pose.cuts import shots
 from ..pose.facing import with_depth
 from ..pose.proportions import bones, completed, from_bones, head_centre, scale_against, seen_bones, still, true_length
 from ..pose.sequence import PoseSequence
+from ..pose.signals import soften
 from .depth import upright
 from .footing import planted_ankles, steady_size
 from .framing import Placement, fitting, in_view, overshoot
@@ -18,7 +20,7 @@ _ANKLES, _KNEES = [sk.L_ANKLE, sk.R_ANKLE], [sk.L_KNEE, sk.R_KNEE]
 _FEET = sk.LEFT.foot + sk.RIGHT.foot
 _HIGHEST = 0.1  # the share of a clip in which a half body may be higher than in its photo
 _DEEPEST = 0.5  # of what its photo shows below the neck: how far it can sink
-_WIDE_HIPS = 1.4  # against the legs, and against the driver's
+_STANCE_TIME = 0.25  # seconds over which the hips' direction is averaged, so that their sway moves no foot
 
 
 def retarget(
@@ -102,8 +104,9 @@ def _place(body: Array, rest: Array, source: PoseSequence, moving: Array, driver
     if standing.sum() > 0.3 * present.sum():
         ankles, stride = planted_ankles(moving, driver), ratios[_KNEES + _ANKLES].mean()
         targets = _ground(rest[None, _ANKLES]) + stride * (ankles - _ground(ankles[standing]))
-        # Short legs on wide hips would cross.
-        targets += max(ratios[sk.L_HIP] - _WIDE_HIPS * stride, 0) * bones(moving)[:, [sk.L_HIP, sk.R_HIP]]
+        # Under wider hips than the driver's, feet stand as much further apart, or the legs would cross.
+        hips = soften(bones(moving)[:, [sk.L_HIP, sk.R_HIP]] * (1, 0, 1), _STANCE_TIME, driver.rate, shots(driver))
+        targets += max(ratios[sk.L_HIP] - stride, 0) * hips
     else:  # a driver without legs: the source keeps its stance
         targets = np.broadcast_to(rest[_ANKLES], body[:, _ANKLES].shape)
         legs = [joint for side in sk.SIDES for joint in side.leg[1:] + side.foot]
