@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..common.arrays import Array, length, lerp, ramp, unit
-from ..common.kernels import kernel
 from ..common.rotations import dot
 from ..pose import skeleton as sk
+from ..pose.signals import cheapest_path
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
 _SHORTEST = 0.8  # of a forearm's length
@@ -70,24 +70,9 @@ def forearms_at_length(body: Array, scales: Array, markers: Array, rate: float) 
         # Going back towards the body counts for more than going away from it.
         outward = np.tanh(body[:, side.wrist, 2:] / scales[:, None] / least)
         costs = abs(options) - _INWARD * outward * options
-        chosen = _cheapest_path(costs, _FLIP * rate * missing)
+        chosen = cheapest_path(costs, _FLIP * rate * missing)
         shifts[:, side.wrist] = scales * options[np.arange(len(body)), chosen]
     return shifts
-
-
-@kernel
-def _cheapest_path(costs: Array, switches: Array) -> Array:
-    """[T] of 0 or 1, for their `costs` [T, 2] and the cost [T] of coming from the other (Viterbi)."""
-    totals, path = costs.copy(), np.zeros(len(costs), np.int64)
-    for frame in range(1, len(costs)):
-        for state in range(2):
-            totals[frame, state] += min(totals[frame - 1, state], totals[frame - 1, 1 - state] + switches[frame])
-    path[-1] = totals[-1, 1] < totals[-1, 0]
-    for frame in range(len(costs) - 1, 0, -1):
-        state = path[frame]
-        stays = totals[frame - 1, state] <= totals[frame - 1, 1 - state] + switches[frame]
-        path[frame - 1] = state if stays else 1 - state
-    return path
 
 
 def fully_turned(body: Array, scales: Array, markers: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d
 
 from ..common.arrays import Array, runs
+from ..common.kernels import kernel
 
 
 def fit_smoothly(values: Array, seconds: float, rate: Fraction) -> Array:
@@ -42,3 +43,18 @@ def short_gaps(known: Array, longest: int) -> Array:
     for start, end in runs(~known):
         gaps[start:end] = start > 0 and end < len(known) and end - start <= longest
     return gaps
+
+
+@kernel
+def cheapest_path(costs: Array, switches: Array) -> Array:
+    """[T] of 0 or 1, for their `costs` [T, 2] and the cost [T] of coming from the other (Viterbi)."""
+    totals, path = costs.copy(), np.zeros(len(costs), np.int64)
+    for frame in range(1, len(costs)):
+        for state in range(2):
+            totals[frame, state] += min(totals[frame - 1, state], totals[frame - 1, 1 - state] + switches[frame])
+    path[-1] = totals[-1, 1] < totals[-1, 0]
+    for frame in range(len(costs) - 1, 0, -1):
+        state = path[frame]
+        stays = totals[frame - 1, state] <= totals[frame - 1, 1 - state] + switches[frame]
+        path[frame - 1] = state if stays else 1 - state
+    return path
