@@ -18,13 +18,12 @@ _REACH = 0.022 * TORSO
 _TOWARDS_LIT = 0.8  # of the way from the darker cheek to the lighter, where they meet
 _MOST = 0.38  # in log colour
 # Shares of the light; and heights and depths in the template's units.
-_HOLLOW, _UNDER_BONE, _HOLLOW_WIDTH = 0.19, np.array([0.025, 0]), 0.036
+_HOLLOW, _UNDER_BONE, _HOLLOW_WIDTH = 0.16, np.array([0.025, 0]), 0.036
 _TEMPLE, _TO_TEMPLE, _TEMPLE_WIDTH = 0.08, np.array([-0.02, 0.06]), 0.04
-_JAW, _JAW_SLOPES = 0.19, (0.1, 0.55)
 
 
 def contours(template: Template) -> Array:
-    """float32 [V]: the share of its light that a face loses under its cheekbones, at its temples and along its jaw."""
+    """float32 [V]: the share of its light that a face loses under its cheekbones and at its temples."""
     marks = template.landmarks[0]
     _, y, z = template.vertices[0].T
     ear, mouth, eye = marks[[face.LEFT_EAR, face.LEFT_MOUTH_CORNER, face.LEFT_EYE[0]], 1:]
@@ -32,7 +31,6 @@ def contours(template: Template) -> Array:
     hollow = length(from_axis(from_side, lerp(ear, mouth, 0.2) + _UNDER_BONE, lerp(ear, mouth, 0.6) + _UNDER_BONE)[1])
     temple = length(from_side - eye - _TO_TEMPLE)
     shades = _HOLLOW * np.exp(-((hollow / _HOLLOW_WIDTH) ** 2)) + _TEMPLE * np.exp(-((temple / _TEMPLE_WIDTH) ** 2))
-    shades += _JAW * ramp(template.normals[:, 1], *_JAW_SLOPES) * (y > mouth[0] - 0.02)
     is_side = ramp(abs(template.normals[:, 0]), 0.35, 0.75) * (1 - template.ears)
     return np.asarray(shades * is_side * template.weights[:, HEAD], np.float32)
 

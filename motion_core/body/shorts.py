@@ -12,9 +12,9 @@ from .views import View
 
 _REACH, _BARE = 0.55, 0.12  # above the hem and below it
 # In front and behind.
-_RIDING = (0.13, 0.03)  # how far the hem rises
+_RIDING = (0.13, 0.07)  # how far the hem rises
 _PRESSED = (0.25, 0.2)  # the share of its ease that it loses, to its own weight and to the calf
-_BENT = (0.6, -0.3)  # cosines between the thigh and the shin
+_BENT = (0.9, -0.3)  # cosines between the thigh and the shin
 
 
 @dataclass(frozen=True)
