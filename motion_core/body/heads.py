@@ -16,6 +16,7 @@ from .garments import Garments
 from .template import Template
 
 _WARP_WIDTH = 0.035  # torso lengths
+_SIDEBURN = (0.022, 0.04, -0.006)  # on the template: half its width, and its end and its middle against the ear's front
 _DIRECTIONS, _MUZZLE = 72, 0.22
 
 
@@ -41,6 +42,11 @@ def scalp_of(template: Template, garments: Garments) -> Array:
     scalp = template.scalp
     if falls:  # it is combed back over the ear, and leaves a short sideburn
         scalp = np.minimum(scalp, np.maximum(ear_height - 0.015 - y, z - ear - 0.04))
+    else:
+        sideburn = np.minimum(_SIDEBURN[0] - abs(z - ear - _SIDEBURN[2]), ear_height + _SIDEBURN[1] - y)
+        scalp = np.maximum(
+            scalp, np.where(template.within(Part.HEAD), np.minimum(sideburn, 0.2 * (0.5 - template.ears)), -1)
+        )
     return np.where(covered, np.maximum(scalp, curtain if falls else 0.1 * template.ears - 0.01), scalp)
 
 

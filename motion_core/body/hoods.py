@@ -21,7 +21,7 @@ from .surface import Shell
 
 _RINGS = 22
 _CONTRAST = 55  # levels of 255 between a drawstring and the cloth on both sides of it
-_LIT = 0.7  # a quantile of a lining's colours, some of which are in the neck's shadow
+_LIT = 0.55  # a quantile of a lining's colours, some of which are in the neck's shadow
 _MOST_LINES = 5  # on a chest; more are stripes
 # In torso lengths.
 _BESIDE = 0.035  # from a drawstring's middle, where there is cloth again
@@ -30,7 +30,7 @@ _EYELETS = (-0.12, 0.2)  # below the shoulders
 _SPREAD, _ASYMMETRY = (0.03, 0.34), 0.05  # from the middle; and between the two
 _LINING_REACH = 0.08
 _FRONT_END = (1.4, 1.45)  # radians from the throat; further forward it would cover what is worn under it
-_LINED = (0.2, 0.17)  # of the way down its chart
+_LINED = (0.15, 0.12)  # of the way down its chart
 # In the template's units.
 _RIM, _TIP = 0.075, -0.5  # its top and its lowest point, above the neckline
 _TUCK = -0.06  # as `Shell.tucked`; level with the neck, the two would be speckled

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ..common.arrays import Array, ramp, unit
 from ..common.imaging import at, blur, distance_to, grow, hull_of, touching
-from ..common.meshes import vertex_normals
+from ..common.meshes import smoothed, vertex_normals
 from ..parsing import labels as lb
 from ..pose import skeleton as sk
 from ..pose.estimators import face
@@ -99,6 +99,10 @@ class Mannequin:
         under_chin = ramp(template.normals[:, 1], 0.75, 0.92) * is_low
         share = np.where(
             head, np.maximum(ramp(to_neck, 0.075, 0.04), under_chin), below * template.within(Part.NECK, Part.TRUNK)
+        )
+        # Or what is left between the chin and the throat would be stretched into streaks.
+        share = np.maximum(
+            share, is_low * ramp(smoothed(template.edges, share[:, None], 0.7 * head, 4)[:, 0], 0.2, 0.6) * head
         )
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 

@@ -17,8 +17,10 @@ from .views import View
 from .yokes import Yoke
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
-_BUNCHING = np.array([-0.03, -0.05, 0])  # of the cap, towards the ear
-_TRAPEZIUS, _TRAPEZIUS_REACH, _HUNCH = np.array([-0.06, -0.15, 0]), 0.26, 0.1  # it fills the notch by the neck
+# In a sleeve and bare.
+_BUNCHING = np.array([(0.02, -0.04, 0), (-0.03, -0.05, 0)])  # of the cap
+_HUNCH = (0.04, 0.1)  # of the muscle that fills the notch by the neck
+_TRAPEZIUS, _TRAPEZIUS_REACH = np.array([-0.06, -0.15, 0]), 0.26
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
 # Skinning makes a bare underarm bulge like a strongman's.
@@ -54,13 +56,13 @@ class Shoulder:
         mirror, (x, y, _) = np.array([side.sign, 1, 1]), template.vertices[0].T
         offsets = (template.vertices[0] - template.joints[0, side.upper_arm]) * mirror
         near = template.within(Part.TRUNK, side.arm_part)
-        moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING)
-        moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
         shown = at(view.mannequin.garments.labels, view.mannequin.vertices[template.within(side.arm_part)])
         is_bare = bool(select(shown, SKIN).mean() > _BARE)
+        moves = np.outer(near * ramp(length((offsets - _CAP) * (1, 1.2, 0.8)), _CAP_REACH, 0), _BUNCHING[int(is_bare)])
+        moves += np.outer(near * ramp(length((offsets - _ARMPIT) * (1, 1, 0.5)), _ARMPIT_REACH, 0), _HOLLOWING)
         moves += np.outer(is_bare * near * ramp(length((offsets - _UNDERARM) * (1, 1, 0.4)), _UNDERARM_REACH, 0), _LEAN)
         trapezius = ramp(length((offsets - _TRAPEZIUS) * (1, 1.3, 0.9)), _TRAPEZIUS_REACH, 0)
-        moves[:, 1] -= _HUNCH * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
+        moves[:, 1] -= _HUNCH[is_bare] * near * trapezius * ramp(side.sign * x, *_PAST_NECK)
         if hem is not None:
             drawn_up = lerp(_AT_NECK, _RIDING, ramp(y, _CHEST, hem)) * ramp(y, hem + _SEAT, hem) * ramp(y, *_NECK)
             on_body = template.within(Part.TRUNK, Part.NECK, *ARMS, *LEGS)

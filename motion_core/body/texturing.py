@@ -19,6 +19,7 @@ from .headwear import woven
 from .limbs import feather_skin, limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
+from .necks import neck_markings
 from .openings import down_the_opening
 from .piece import Piece
 from .prints import end_print_sharply, with_prints
@@ -144,7 +145,7 @@ def _made_up(layout: Layout, base: Array, detail: Array, torso: float, worn: Wor
     swatch, is_long, is_skin = layout.swatch, worn.has_long_hair, (layout.materials == SKIN)[..., None]
     if swatch.name in (Part.HEAD, Part.NECK):
         log = thinned(swatch, base, detail, layout.materials == Label.HAIR, torso, is_long)
-        log += _MOTTLING * shading * is_skin * mottling(layout.materials.shape, torso)
+        log += shading * is_skin * (neck_markings(swatch) + _MOTTLING * mottling(layout.materials.shape, torso))
     elif swatch.name in FEET:  # a sole runs slantwise over the texels
         log = cv2.GaussianBlur(base + detail, (0, 0), 0.8)
     else:

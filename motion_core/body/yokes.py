@@ -14,7 +14,7 @@ from .views import View
 _STATIONS = (-0.22, 0.08, 0.42)  # along the shoulder's ridge from its joint: the collar, the notch and the sleeve
 _RIDGE = 10  # vertices that stand for each
 _BELOW = (0.24, 0.02)  # distances under the ridge, between which cloth comes to follow it
-_SPANNED = (0.35, 0.85)  # of the notch, by a close top and by a loose one
+_SPANNED = (0.35, 0.5)  # of the notch, by a close top and by a loose one
 
 
 @dataclass(frozen=True)

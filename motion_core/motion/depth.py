@@ -6,6 +6,7 @@ from ..common.arrays import Array, length, lerp, ramp, unit
 from ..common.rotations import dot
 from ..pose import skeleton as sk
 from ..pose.signals import cheapest_path
+from .shrugging import shrugs
 
 _MOST_LEAN = 0.45  # depth per height: the steepest tilt that is put down to the camera or the estimator
 _SHORTEST = 0.8  # of a forearm's length
@@ -18,6 +19,7 @@ _HIDDEN_HIPS = 0.25  # of the lean that an estimator misses: it also finds the h
 _HIPS = [sk.MID_HIP, sk.L_HIP, sk.R_HIP]
 _ABOVE_HIPS = [sk.NECK, *sk.HEAD, *sk.LEFT.arm, *sk.RIGHT.arm]
 _NARROWING = 0.9  # of their width, down to which shoulders may narrow without turning
+_CLOSING_IN = 0.17  # the share by which raised arms narrow them further
 
 
 def upright(body: Array) -> Array:
@@ -78,9 +80,11 @@ def forearms_at_length(body: Array, scales: Array, markers: Array, rate: float) 
 def fully_turned(body: Array, scales: Array, markers: Array) -> Array:
     """Shoulders, hips and ears that look narrow have turned, by more than an estimator's depth admits."""
     body = body.copy()
-    for left, right in ((sk.L_SHOULDER, sk.R_SHOULDER), (sk.L_HIP, sk.R_HIP), (sk.L_EAR, sk.R_EAR)):
+    raised = shrugs(body, unit(body[:, sk.MID_HIP] - body[:, sk.NECK])).mean(0)
+    for left, share in ((sk.L_SHOULDER, 1 - _CLOSING_IN * raised), (sk.L_HIP, 1), (sk.L_EAR, 1)):
+        right = sk.MIRROR[left]
         span = body[:, left] - body[:, right]
-        full = at_length(span, _NARROWING * scales * length(markers[left] - markers[right]))
+        full = at_length(span, _NARROWING * share * scales * length(markers[left] - markers[right]))
         more = np.where(abs(full[:, 2]) > abs(span[:, 2]), full[:, 2] - span[:, 2], 0)
         for sign, side, joint in zip((1, -1), sk.SIDES, (left, right), strict=True):
             carried = side.arm if joint == side.shoulder else side.leg + side.foot if joint == side.hip else [joint]

@@ -26,7 +26,7 @@ _RAISED = 0.07  # how much higher that makes the brows
 _BROW_DEPTH = 0.22  # before the eyes, against the nose's tip: a nod moves both
 _CLOSING = (0.85, 0.5)  # shares of the usual gap between the lids, as the points show open and shut eyes
 _LEGIBLE_LIDS = (45, 60)  # pixels of that span
-_UNDERRATED = 1.4  # the factor by which the points understate an opening
+_UNDERRATED = (40, 90), (2.1, 1.4)  # by pixels of that span: the factor by which the points understate an opening
 _SQUINT = 0.25  # how far a broad smile closes the eyes
 _EASING, _STEADYING = 0.12, 0.045  # seconds: to and from a lost face, and for smiles and brows
 
@@ -83,7 +83,7 @@ def expressions_of(poses: PoseSequence, liveliness: Array) -> Expression:
     closure = lerp(own_blinks, closure, trust * ramp(face.span, *_LEGIBLE_LIDS))
     smile = against_rest(face.mouth, _SMILE)
     return Expression(
-        opening=trust * ((face.lips - SHUT_LIPS) * _UNDERRATED).clip(0, _WIDEST),
+        opening=trust * ((face.lips - SHUT_LIPS) * np.interp(face.span, *_UNDERRATED)).clip(0, _WIDEST),
         smile=smile,
         brows=against_rest(face.brows, _RAISED),
         closure=np.maximum(closure, _SQUINT * smile),

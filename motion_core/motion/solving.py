@@ -37,7 +37,7 @@ from .trails import trails
 _CHUNK = 32  # frames that are solved at a time, so that memory does not grow with the clip
 # In the template's units.
 _FOOT_LENGTH = 0.48
-_SPREAD = 0.025  # how far outward a raised arm takes its shoulder, which would otherwise vanish beside the neck
+_SPREAD = 0.04  # how far outward a raised arm takes its shoulder, which would otherwise vanish beside the neck
 _NECK_STIFFNESS = 0.6  # the share of a change in its length that is left out, as a nod looks like one
 _SHOULDER_PLAY, _HEAD_PLAY = 0.08, 0.1  # how far each may leave its place on the chest
 
