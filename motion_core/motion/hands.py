@@ -27,6 +27,7 @@ _WRIST_RANGE = (-2.0, 2.0, 21), (-1.3, 1.2, 14), (-0.55, 0.55, 7)  # the least, 
 _THUMB_RANGE = (-0.3, 0.3, 5), (-0.3, 0.9, 7), (-0.2, 0.8, 4)
 _FINGER_RANGE = (-0.18, 0.18, 3), (-0.45, 1.2, 9), (-0.15, 1.6, 8)
 _USUAL_WRIST, _USUAL_DIGIT = np.array([1.1, 1.0, 0.45]), np.array([0.15, 0.7, 0.8])  # deviations from rest
+_WITH_CURL, _CLAW = 0.6, 0.2  # the share of its curl by which a finger bends; and how much less makes a claw
 _LAST_JOINT = 0.65  # of the curl of the joint before it
 
 _PALM = [0, 1, 5, 9, 13, 17]
@@ -137,6 +138,7 @@ class Hand:
             known = weights * seen[:, joints].all(1, keepdims=True)
             agreement, size = _products(shapes, shown, palm, known)
             oddness = (((grid - AT_EASE[digit]) / _USUAL_DIGIT) ** 2).sum(1)
+            oddness += bool(digit) * ((_WITH_CURL * grid[:, 2] - grid[:, 1] - _CLAW).clip(0) / _CLAW) ** 2
             found = softmax(-((size - 2 * agreement) / _ERROR**2 + oddness) / 2, 1) @ grid
             digits.append(np.where(known[:, :1] > 0, found, AT_EASE[digit]))
         return np.stack([wrist, *digits], 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.atlas import HEADROOM
-from ..body.bones import COUNT, HAND_BONES, NECK, SIDES
+from ..body.bones import COUNT, HAND_BONES, HEAD, NECK, SIDES
 from ..body.building import Body
 from ..common.arrays import Array, lerp, ramp
 
@@ -25,6 +25,7 @@ _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface come
 _EVENED = (0.98, 0.8)  # and between which the cheeks come to be alike
 _NEARER = (-0.15, 0.05)  # how much more a cheek faces the camera than in the photo
 _RED_EVENED = np.float32(0.72)  # shade took less of the red
+_KEY_FILL, _IN_KEY = np.float32(0.5), (1.02, 1.12)  # the share of its shade that goes, between these side lights
 _BRIGHTEST = 1.1  # of side light on such surface
 _MOST_GAIN = 1.06  # on the photo, whose highlights would burn out
 
@@ -50,6 +51,7 @@ class Relighting:
         self._beside_photo = ramp(facing, -0.4, -0.1) * (1 - self._on_arms)
         self._beside_throat = body.skin.spread(np.arange(COUNT) == NECK).clip(0, 0.4) * 2
         self._beside_throat *= 1 - body.photo.under_jaw * ramp(abs(photo_normals[:, 0]), 0.85, 0.45)
+        self._on_head = body.skin.spread(np.isin(np.arange(COUNT), (NECK, HEAD))) * body.is_skin
         self._photo_openness, self._shown_openness = photo_openness, np.where(facing > 0.3, photo_openness, 1)
         self._photo_facing = facing
         self._photo_front = self._light.from_front(photo_normals)
@@ -97,5 +99,7 @@ class Relighting:
         light *= lerp(self._fill, 1, as_photo)
         translucency = 1 - _SKIN_SHADE * body.is_skin * (1 - front)
         blood = 1 + _SKIN_BLOOD * body.is_skin * (1 - openness)
-        tone = lerp(body.tone, 1, (as_photo * self._beside_throat)[:, None])
+        # The key light reaches behind the jaw on its own side.
+        in_key = _KEY_FILL * self._on_head * ramp(rest, *_IN_KEY)
+        tone = lerp(body.tone, 1, np.maximum(as_photo * self._beside_throat, in_key)[:, None])
         return light * rest * tone[:, 1] * translucency, light * red * tone[:, 0] * blood
