@@ -36,6 +36,11 @@ class Light:
             float(np.clip(_BELIEF * np.median(np.concatenate(slopes)), -_MOST_SIDE, _MOST_SIDE)) if slopes else 0.0
         )
 
+    @property
+    def towards_key(self) -> Array:
+        """[3]"""
+        return unit(np.array([_KEY_SIDE * self.side, -0.55, -0.8], np.float32))
+
     def from_side(self, normals: Array, skin: Array) -> tuple[Array, Array]:
         """For red, and for green and blue. Where `skin` [...] is 1, shade is redder than light."""
         down = normals[..., 1]
@@ -45,9 +50,8 @@ class Light:
 
     def from_key(self, normals: Array) -> tuple[Array, Array]:
         """The light that shows the form of made-up surface: a factor, and a sheen in 8-bit levels."""
-        towards_key = unit(np.array([_KEY_SIDE * self.side, -0.55, -0.8], np.float32))
-        halfway = unit(towards_key - np.array([0, 0, 1], np.float32))
-        form = 1 + _KEY * (np.maximum(normals @ towards_key, _LEAST_KEY) - _USUAL_KEY)
+        halfway = unit(self.towards_key - np.array([0, 0, 1], np.float32))
+        form = 1 + _KEY * (np.maximum(normals @ self.towards_key, _LEAST_KEY) - _USUAL_KEY)
         return form, _SHEEN * (np.maximum(normals @ halfway, 0) ** _GLOSS - _USUAL_SHEEN)
 
     def from_front(self, normals: Array) -> Array:

@@ -19,6 +19,7 @@ from ..motion.likeness import Likeness
 from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import ramps, shader
+from .arm_shadows import arm_shadows
 from .maps import Maps, Rendering
 from .motion_blur import blur_motion
 from .occlusion import occlusion
@@ -131,7 +132,7 @@ class Renderer:
         x, y = (points[self._drawn, axis] for axis in range(2))
         corners = np.array([(x.min(), y.min()), (x.max(), y.max())])
         box = Box.around(corners, 3 + _OVERHANG * scale + margin).inside(canvas)
-        normals = vertex_normals(points, body.faces)
+        normals, cast = vertex_normals(points, body.faces), arm_shadows(points, posture, body.photo.light.towards_key)
         if body.drape:
             body.drape.level_waist(normals, posture)
         points -= np.array([box.left + 0.5, box.top + 0.5, 0], np.float32)
@@ -141,7 +142,7 @@ class Renderer:
         buffer = rasterise(drawn, self._faces, box.size, ROTATED_GRID, stencil)
         points, copies = drawn[: len(points)].copy(), drawn[len(points) :]
         points[body.overhangs.sources] = copies
-        openness = lerp(occlusion(points, normals, buffer, scale), 1, self._unshaded)
+        openness = lerp(cast * occlusion(points, normals, buffer, scale), 1, self._unshaded)
         body.seat.darken(openness, posture)
         body.inseams.darken(openness, posture, 1 - parts.legs)
         if body.features:
