@@ -30,8 +30,8 @@ _LIMB_SINK = 0.4  # the share of that on a bare limb, whose girth is known
 _SITTING = (0.9, 0.55)  # how far a thigh points down, between which it presses a top's hem in
 _GATHERED = -0.04  # a loose top that ends above this height has a band that holds it in
 _BLOUSING, _BAND = 0.03, (0.12, 0.035)  # how far; and the heights above the hem between which it turns in
-_CHEST, _FREEDOM = -0.7, 0.16  # the height from which a top swings, and the share of a sway that it follows
-_PULLED, _RISES = 0.22, (-0.3, 0.7)  # its slope under an arm; and how far that points up as it comes to have it
+_CHEST, _FREEDOM = -0.7, 0.27  # the height from which a top swings, and the share of a sway that it follows
+_PULLED, _RISES = 0.14, (-0.3, 0.7)  # its slope under an arm; and how far that points up as it comes to have it
 _EVEN = 0.025  # along which a hem is smoothed
 
 
