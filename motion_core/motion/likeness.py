@@ -19,7 +19,7 @@ _STEADY = 0.1  # seconds
 _TRUNK = [sk.L_SHOULDER, sk.R_SHOULDER, sk.L_HIP, sk.R_HIP]
 _LEGS = [joint for side in sk.SIDES for joint in side.leg + side.foot]
 _HEAD = [sk.NOSE, sk.L_EAR, sk.R_EAR, sk.L_SHOULDER, sk.R_SHOULDER]
-_STRICTNESS = (1, 1, 2.5, 1, 1)  # a face shows a slighter change
+_STRICTNESS = (1, 0.62, 2.5, 1, 1)  # the points on resting feet drift further, and a face shows a slighter change
 _PARTS = (_TRUNK, _LEGS, _HEAD, *([*_TRUNK, side.elbow, side.wrist] for side in sk.SIDES))
 _LAST_JOINTS = [3, 7, 11, 15, 19]  # of the fingers, among a hand's points
 
