@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from ..common.arrays import Array, length, ramp
 from ..common.meshes import cotangent_weights, factorised, laplacian, smoothed, vertex_areas
-from ..common.rotations import nearest_rotation
+from ..common.rotations import nearest_rotations
 from ..parsing.labels import select
 from .bones import ARMS, LEGS, SIDES, Part
 from .capsules import from_axis
@@ -26,18 +26,19 @@ _FROM_NECK = (0.14, 0.0)  # distances between which a neckline does
 _BELOW_HEM, _TUCKED = (0.1, 0.5), (-0.75, -0.3)  # heights: against a loose top's hem, and for any other
 _UNDER_HEM = 0.1  # the stiffness of what is below a hem, against the top's
 _ROOT, _ROOT_REACH, _MOST_EASE = 1.2, (-0.1, 0.2), 0.05  # a sleeve's girth at the armhole, against that at the elbow
-_PATCH = 0.17  # their spacing
+_PATCH = 0.26  # their spacing
 _SIDEWAYS = (-0.35, 0.35)  # from the middle, between which a top comes to follow that side's arm
-_STEPS = 4
+_STEPS = 3
 
 
 @dataclass(frozen=True)
 class Fabric:
-    vertices: Array  # [N]: those that give, followed by those that hold them
-    system: SuperLU  # for the first M
+    vertices: Array  # [N]: the M that give, followed by those that hold them
+    system: SuperLU  # [M, M]
     stiffness: sparse.csr_array  # [M, N]
-    pulls: sparse.csr_array  # [N, 3 K]: on each vertex, from each patch's rotation
-    answers: Array  # [3 K, 3 K]: how the patches' covariances change with those rotations
+    pulls: sparse.csr_array  # [M, 3 K]: on each vertex, from each patch's rotation
+    readings: Array  # float32 [2, 3 K, N]: the patches' covariances as they are, and if nothing pulled
+    answers: Array  # float32 [3 K, 3 K]: how those change with the rotations
     moved: Array  # [L]: the vertices that give, and the shells that lie on them
     spread: sparse.csr_array  # [L, M]
     sides: Array  # float32 [L, 2]: how far each belongs to the left and the right
@@ -63,24 +64,27 @@ class Fabric:
         hold = (vertex_areas(rest, template.faces) * (_HOLD + _FIRM * firmness**2))[free]
         system = factorised(stiffness[:, : len(free)] + sparse.diags_array(hold))
         pulls = _pulls(weights, rest[vertices], _patches(rest[vertices]))
-        answers = pulls[: len(free)].T @ system.solve(pulls[: len(free)].toarray())
+        own_pulls = pulls[: len(free)]
+        responses = system.solve(own_pulls.toarray())
+        readings = np.array([pulls.T.toarray(), (pulls - stiffness.T @ responses).T], np.float32)
+        answers = (own_pulls.T @ responses).astype(np.float32)
         spread = view.bearing[:, free]
         moved = np.flatnonzero(spread.sum(1))
         left = ramp(view.vertices[moved, :1], *_SIDEWAYS)
         sides = np.hstack([left, 1 - left]).astype(np.float32)
-        return cls(vertices, system, stiffness, pulls, answers, moved, spread[moved], sides)
+        return cls(vertices, system, stiffness, own_pulls, readings, answers, moved, spread[moved], sides)
 
     def apply(self, points: Array, scale: float, shares: Array) -> None:
         """Move the posed `points` [V, 3] by `shares` [2] of the way, on the left and the right."""
         if not shares.any():
             return
-        own, count = points[self.vertices] / scale, self.system.shape[0]
-        covariances, tension = self.pulls.T @ own, self.stiffness @ own
-        slack = covariances - self.pulls[:count].T @ self.system.solve(tension)
+        own = points.take(self.vertices, 0)
+        own = (own - own[0]) / np.float32(scale)
+        covariances, slack = self.readings @ own
         for _ in range(_STEPS):
-            rotations = nearest_rotation(covariances.reshape(-1, 3, 3)).reshape(-1, 3)
+            rotations = nearest_rotations(covariances.reshape(-1, 3, 3)).reshape(-1, 3)
             covariances = slack + self.answers @ rotations
-        moves = self.system.solve((self.pulls @ rotations)[:count] - tension)
+        moves = self.system.solve(self.pulls @ rotations - self.stiffness @ own)
         points[self.moved] += (scale * self.sides @ shares)[:, None] * (self.spread @ moves)
 
 
@@ -116,8 +120,11 @@ def _cut(view: View, is_top: Array) -> Array:
 
 def _patches(places: Array) -> sparse.csr_array:
     """[N, K]: each of the places' [N, 3] shares in the patches round it."""
-    middles = places[np.unique((places / _PATCH).round(), axis=0, return_index=True)[1]]
-    shares = ramp(length(places[:, None] - middles), 1.8 * _PATCH, 0) ** 2
+    middles, distances = [], np.full(len(places), np.inf)
+    while distances.max() > 0.75 * _PATCH:  # each is as far as it can be from the others
+        middles.append(places[distances.argmax()])
+        distances = np.minimum(distances, length(places - middles[-1]))
+    shares = ramp(length(places[:, None] - np.array(middles)), 1.3 * _PATCH, 0) ** 2
     return sparse.csr_array(shares / shares.sum(1, keepdims=True))
 
 

@@ -4,6 +4,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from .arrays import Array, length, unit
+from .kernels import kernel
+
+_POLAR_STEPS = 6
 
 
 def from_vector(vectors: Array) -> Array:
@@ -41,10 +44,24 @@ def frame(across: Array, down: Array) -> Array:
     return np.stack([across, down, np.cross(across, down)], -1)
 
 
-def nearest_rotation(matrices: Array) -> Array:
-    left, _, right = np.linalg.svd(matrices)
-    left[..., 2] *= np.linalg.det(left @ right)[..., None]  # or it could be a reflection
-    return np.asarray(left @ right)
+@kernel
+def nearest_rotations(matrices: Array) -> Array:
+    """For [N, 3, 3], several times quicker than by their singular values.
+
+    Adding its cofactors evens out a matrix's stretches. It also mends one that is flat or slightly mirrored.
+    """
+    rotations, own = matrices.copy(), np.empty((3, 3), matrices.dtype)
+    for each in rotations:
+        for step in range(_POLAR_STEPS + 1):
+            size = 1e-30
+            for entry in each.flat:
+                size += entry**2 / 3
+            for row, column in np.ndindex(3, 3):
+                own[row, column] = each[row, column] = each[row, column] / np.sqrt(size)
+            for row, column in np.ndindex(3 * (step < _POLAR_STEPS), 3):
+                one, two, left, right = (row + 1) % 3, (row + 2) % 3, (column + 1) % 3, (column + 2) % 3
+                each[row, column] += own[one, left] * own[two, right] - own[one, right] * own[two, left]
+    return rotations
 
 
 def blend(first: Array, second: Array, share: Array | float) -> Array:
