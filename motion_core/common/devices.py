@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from threadpoolctl import threadpool_limits
 from torch.overrides import TorchFunctionMode
 
 from .streams import mapped
@@ -53,8 +54,9 @@ def in_batches[Result](work: Callable[[list[int]], list[Result]], count: int, de
     workers, size = min(threads, _MOST_WORKERS) if device.type == "cpu" else 2, largest
     batches = (list(range(start, min(start + size, count))) for start in range(0, count, size))
     try:
-        for results in mapped(run, batches, workers, 2 * workers):
-            yield from results
+        with threadpool_limits(1, "blas"):  # NumPy's idle threads would spin on the cores that draw
+            for results in mapped(run, batches, workers, 2 * workers):
+                yield from results
     finally:
         torch.set_num_threads(threads)  # the workers' setting is also the default of later threads
 
