@@ -28,6 +28,7 @@ _UNDER_HEM = 0.1  # the stiffness of what is below a hem, against the top's
 _ROOT, _ROOT_REACH, _MOST_EASE = 1.2, (-0.1, 0.2), 0.05  # a sleeve's girth at the armhole, against that at the elbow
 _PATCH = 0.26  # their spacing
 _SIDEWAYS = (-0.35, 0.35)  # from the middle, between which a top comes to follow that side's arm
+_SLIGHT = 0.03  # a share of its moves that would not show
 _STEPS = 3
 
 
@@ -36,8 +37,8 @@ class Fabric:
     vertices: Array  # [N]: the M that give, followed by those that hold them
     system: SuperLU  # [M, M]
     stiffness: sparse.csr_array  # [M, N]
-    pulls: sparse.csr_array  # [M, 3 K]: on each vertex, from each patch's rotation
-    readings: Array  # float32 [2, 3 K, N]: the patches' covariances as they are, and if nothing pulled
+    pulls: sparse.csr_array  # [N, 3 K]: on each vertex, from each patch's rotation
+    readings: Array  # float32 [3 K, N]: the patches' covariances if nothing pulled
     answers: Array  # float32 [3 K, 3 K]: how those change with the rotations
     moved: Array  # [L]: the vertices that give, and the shells that lie on them
     spread: sparse.csr_array  # [L, M]
@@ -66,25 +67,27 @@ class Fabric:
         pulls = _pulls(weights, rest[vertices], _patches(rest[vertices]))
         own_pulls = pulls[: len(free)]
         responses = system.solve(own_pulls.toarray())
-        readings = np.array([pulls.T.toarray(), (pulls - stiffness.T @ responses).T], np.float32)
+        readings = np.ascontiguousarray((pulls - stiffness.T @ responses).T, np.float32)
         answers = (own_pulls.T @ responses).astype(np.float32)
         spread = view.bearing[:, free]
         moved = np.flatnonzero(spread.sum(1))
         left = ramp(view.vertices[moved, :1], *_SIDEWAYS)
         sides = np.hstack([left, 1 - left]).astype(np.float32)
-        return cls(vertices, system, stiffness, own_pulls, readings, answers, moved, spread[moved], sides)
+        return cls(
+            vertices, system, stiffness, pulls.astype(np.float32), readings, answers, moved, spread[moved], sides
+        )
 
     def apply(self, points: Array, scale: float, shares: Array) -> None:
         """Move the posed `points` [V, 3] by `shares` [2] of the way, on the left and the right."""
-        if not shares.any():
+        if shares.max() < _SLIGHT:
             return
         own = points.take(self.vertices, 0)
         own = (own - own[0]) / np.float32(scale)
-        covariances, slack = self.readings @ own
+        covariances, slack = self.pulls.T @ own, self.readings @ own
         for _ in range(_STEPS):
             rotations = nearest_rotations(covariances.reshape(-1, 3, 3)).reshape(-1, 3)
             covariances = slack + self.answers @ rotations
-        moves = self.system.solve(self.pulls @ rotations - self.stiffness @ own)
+        moves = self.system.solve((self.pulls @ rotations)[: self.system.shape[0]] - self.stiffness @ own)
         points[self.moved] += (scale * self.sides @ shares)[:, None] * (self.spread @ moves)
 
 
