@@ -105,7 +105,7 @@ def _firmness(view: View, is_top: Array, hem: float | None) -> Array:
         shoulder, elbow = template.joints[0, [side.upper_arm, side.forearm]]
         along = (places - shoulder) @ (elbow - shoulder) / length(elbow - shoulder) ** 2
         firmness = np.maximum(firmness, template.within(side.arm_part) * ramp(along, *_DOWN_ARM))
-    return firmness
+    return np.asarray(firmness)
 
 
 def _cut(view: View, is_top: Array) -> Array:

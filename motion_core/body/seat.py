@@ -83,7 +83,7 @@ class Seat:
         moves[:, 1] -= (self.rises * shares).max(1)
         points[self.vertices] += moves @ (posture.scale * hips.T)
         raised = posture.scale * ramp(posture.thigh_drops(), *_RAISED)[:, None, None] * posture.rotations[_THIGHS]
-        points[self.vertices] += self.flattening.reshape(-1, 6) @ np.vstack(inverse(raised))
+        points[self.vertices] += self.flattening.reshape(-1, 6) @ inverse(raised).reshape(6, 3)
         self.crease.apply(points, flexed)
 
     def darken(self, openness: Array, posture: Posture) -> None:

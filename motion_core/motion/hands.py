@@ -33,11 +33,12 @@ _LAST_JOINT = 0.65  # of the curl of the joint before it
 _PALM = [0, 1, 5, 9, 13, 17]
 _ERROR = 0.13  # of a keypoint within the picture, in palm lengths
 _SURE = (0.8, 0.97)  # scores, between which points cease to be doubted
-_HIDDEN, _OPEN = (0.3, 0.8), (-0.35, -0.1)  # sines of fingers' slope in depth; and their bend and curl when they open
+_END_ON, _OPEN = (0.3, 0.8), (-0.35, -0.1)  # sines of fingers' slope in depth; and their bend and curl when they open
 _FIST = (1.4, 0.9)  # their usual sum, in a fist and in a hand that is only cupped
 _DEPTH_TRUST = 0.6  # against x and y
 _STEADY, _EASING = 0.045, 0.17  # seconds over which angles are smoothed, and over which a lost hand comes to rest
 _SIGN = 0.3  # and over which one finger's difference from the others is
+_OPENING = 0.08  # and over which doubted fingers open
 _CHUNK = 256  # frames
 
 
@@ -110,19 +111,18 @@ class Hand:
         trust = ramp(far_share, 0.03, 0.55)
         angles = lerp(rest, lerp(far, near, ramp(near_share, 0.05, 0.6)[:, None, None]), trust[:, None, None])
         angles[:, 2:] = _together(angles[:, 2:], poses)
-        sureness = soften(ramp(poses.scores[:, points].mean(1), *_SURE), _EASING, poses.rate, shots(poses))
-        is_open = ramp(soften(angles[:, 3, 1:].sum(1), _SIGN, poses.rate, shots(poses)), *_FIST)
-        angles = self._in_view(angles, at_rest, is_open * (1 - sureness))
+        # Fingers that point along the line of sight leave a stump, so doubted ones open.
+        is_doubted = ramp(poses.scores[:, points].mean(1), *_SURE[::-1])
+        is_doubted *= ramp(soften(angles[:, 3, 1:].sum(1), _SIGN, poses.rate, shots(poses)), *_FIST)
+        opening = soften(is_doubted * self._is_end_on(angles, at_rest), _OPENING, poses.rate, shots(poses))
+        angles[:, 2:, 1:] -= opening[:, None, None] * (angles[:, 2:, 1:] - _OPEN).clip(0)
         return Gestures(angles[:, 0], angles[:, 1:], trust)
 
-    def _in_view(self, angles: Array, at_rest: Array, doubts: Array) -> Array:
-        """Angles [T, 6, 3]. Fingers that point along the line of sight leave a stump, so doubted ones open."""
+    def _is_end_on(self, angles: Array, at_rest: Array) -> Array:
+        """[T] in 0–1 for angles [T, 6, 3], by the middle finger."""
         palm = at_rest @ self.wrist_rotation(angles[:, 0])
         phalanges = apply(self.digit_rotations(2, angles[:, 3]), np.diff(self._markers[9:13], axis=0))
-        is_hidden = ramp(abs(unit(apply(palm, phalanges.sum(1)))[:, 2]), *_HIDDEN)
-        opened = angles.copy()
-        opened[:, 2:, 1:] = np.minimum(angles[:, 2:, 1:], _OPEN)
-        return lerp(angles, opened, (doubts * is_hidden)[:, None, None])
+        return ramp(abs(unit(apply(palm, phalanges.sum(1)))[:, 2]), *_END_ON)
 
     def _angles(self, points: Array, seen: Array, at_rest: Array) -> Array:
         """[T, 6, 3], the wrist first, from points [T, 21, 3]."""

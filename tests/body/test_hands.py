@@ -6,7 +6,7 @@ import pytest
 
 from motion_core.body import bones
 from motion_core.body.markers import hand_markers
-from motion_core.common.arrays import length, unit
+from motion_core.common.arrays import length, to_complex, unit
 from motion_core.common.rotations import apply, inverse, to_vector
 from motion_core.motion.hands import AT_EASE, GRIP, Hand
 from motion_core.motion.solving import Motion
@@ -66,7 +66,7 @@ def test_cleaning_keeps_a_seldom_seen_hand_on_its_swinging_arm(source):
     side = bones.SIDES[0]
     poses, _ = gesturing(source, side, (0, 0, 0), AT_EASE, 31)
     swing = 0.3 * source.body.armature.posture.scale * np.sin(np.arange(31) / 3)
-    poses.points[:, [side.joints.wrist, *range(sk.POINTS)[side.joints.hand]], 0] += swing[:, None]
+    poses.points[:, [*side.joints.arm[1:], *range(sk.POINTS)[side.joints.hand]], 0] += swing[:, None]
     poses.scores[np.arange(31) % 10 > 0, sk.HANDS] = 0
     cleaned = clean(replace(poses, steady=False))
     hand, first = cleaned.points[:, side.joints.hand], poses.points[0, side.joints.hand]
@@ -80,3 +80,26 @@ def test_a_finger_that_points_for_an_instant_stays_with_the_others(source):
     poses, _ = gesturing(source, side, (0, 0, 0), GRIP)
     poses.points[13:18] = gesturing(source, side, (0, 0, 0), np.vstack([AT_EASE[:2], GRIP[2:]]))[0].points[0]
     assert np.ptp(curls(Motion(source.body.armature, poses).posture(15), side)) < 45
+
+
+def test_a_seldom_seen_hand_turns_with_its_forearm(source):
+    side = bones.SIDES[0].joints
+    poses, _ = gesturing(source, bones.SIDES[0], (0, 0, 0), AT_EASE, 31)
+    carried, elbow = [side.wrist, *range(sk.POINTS)[side.hand]], to_complex(poses.points[:, [side.elbow]])
+    turns = np.exp(-1.2j * np.sin(np.pi * np.arange(31) / 10) ** 2)[:, None]
+    truth = elbow + (to_complex(poses.points[:, carried]) - elbow) * turns
+    poses.points[:, carried, 0], poses.points[:, carried, 1] = truth.real, truth.imag
+    poses.scores[np.arange(31) % 10 > 0, sk.HANDS] = 0
+    found = to_complex(clean(replace(poses, steady=False), smoothing=0).points[:, carried])
+    assert abs(found - truth).max() < 0.05 * source.body.armature.posture.scale
+
+
+@pytest.mark.parametrize(("score", "opens"), [(0.6, True), (1, False)])
+def test_cupped_fingers_that_point_at_the_camera_open_only_if_they_are_doubted(source, score, opens):
+    side, cupped = bones.SIDES[0], np.vstack([AT_EASE[:1], 0.45 * GRIP[1:]])
+    found = []
+    for twist in np.linspace(-1.5, 1.5, 5):
+        poses, _ = gesturing(source, side, (twist, 0, 0), cupped)
+        poses.scores[:, side.joints.hand] = score
+        found.append(curls(Motion(source.body.armature, poses).posture(15), side).mean())
+    assert max(found) > 45 and (min(found) < 25) == opens

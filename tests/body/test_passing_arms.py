@@ -5,7 +5,7 @@ import pytest
 
 from motion_core.common.arrays import length, lerp
 from motion_core.motion.depth import forearms_at_length
-from motion_core.motion.passing import over_forearms
+from motion_core.motion.passing import clear_of_trunk, over_forearms
 from motion_core.pose import skeleton as sk
 from motion_core.pose.sequence import PoseSequence
 
@@ -68,3 +68,16 @@ def test_a_forearm_that_points_at_the_camera_keeps_its_length_and_its_side(seed)
     assert forearms[:, 2].max() < 0 and np.array_equal(
         body[:, sk.R_WRIST], np.tile(sk.STANDING[sk.R_WRIST], (FRAMES, 1))
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_hand_before_the_belly_does_not_pass_through_it_for_a_moments_wrong_depth(source, seed):
+    armature, random = source.body.armature, np.random.default_rng(seed)
+    body = np.tile(armature.markers, (FRAMES, 1, 1))
+    body[:, sk.L_ELBOW], body[:, sk.L_WRIST] = (0.4, -0.5, -0.1), (0.15, -0.1, -0.25)
+    start = random.integers(10, 40)
+    body[start : start + 5, sk.L_WRIST, 2] = random.uniform(0.2, 0.35)
+    body = TORSO * body + (300, 400, 0)
+    poses = PoseSequence.of_body(body, (600, 800), Fraction(30))
+    body[..., 2] += clear_of_trunk(body, np.full(FRAMES, TORSO), poses, armature)
+    assert body[:, sk.L_WRIST, 2].max() < -0.15 * TORSO

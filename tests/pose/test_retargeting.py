@@ -135,3 +135,16 @@ def test_facing_and_limb_order_from_2d_alone():
     estimated = with_depth(flat).points
     assert np.degrees(abs(wrap_angle(torso_yaw(estimated) - torso_yaw(truth.points)))).max() < 30
     assert estimated[30, sk.L_WRIST, 2] > estimated[30, sk.NECK, 2] > estimated[30, sk.R_WRIST, 2]
+
+
+@pytest.mark.parametrize("raised", [10, 50, 90], ids=lambda each: f"{each} of 100 frames")
+def test_a_driver_whose_arms_are_mostly_raised_does_not_shorten_the_trunk(raised):
+    source = standing()
+    points = np.tile(source.points[:, sk.BODY], (100, 1, 1))
+    for side in sk.SIDES:
+        points[:raised, side.arm, 1] = 2 * points[:raised, [side.shoulder], 1] - points[:raised, side.arm, 1]
+    points[:raised, [sk.NECK, *sk.LEFT.arm, *sk.RIGHT.arm], 1] -= 0.1 * source.body_sizes()[0]
+    result = retarget(PoseSequence.of_body(points, source.canvas, source.rate), source, scale=1)
+    for joint in (sk.NECK, sk.NOSE):
+        found, wanted = (length(each[-1, joint] - each[-1, sk.MID_HIP]) for each in (body(result), body(source)))
+        assert found == pytest.approx(wanted, rel=0.02)
