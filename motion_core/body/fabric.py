@@ -20,7 +20,7 @@ from .capsules import from_axis
 from .swatch import TOPS
 from .views import View
 
-_HOLD, _FIRM = 14, 1000  # the springs' stiffness per area, where cloth is free and where it is held
+_HOLD, _FIRM = 8, 1000  # the springs' stiffness per area, where cloth is free and where it is held
 _DOWN_ARM = (0.15, 1.1)  # shares of the upper arm, between which a sleeve comes to be held
 _FROM_NECK = (0.14, 0.0)  # distances between which a neckline does
 _BELOW_HEM, _TUCKED = (0.1, 0.5), (-0.75, -0.3)  # heights: against a loose top's hem, and for any other

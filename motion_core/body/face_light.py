@@ -17,13 +17,13 @@ _BLACK = 12  # added before the logarithm
 _REACH = 0.022 * TORSO
 _TOWARDS_LIT = 0.8  # of the way from the darker cheek to the lighter, where they meet
 _MOST = 0.38  # in log colour
-# Shares of the light; and heights and depths in the template's units.
+# In log colour; and heights and depths in the template's units.
 _HOLLOW, _UNDER_BONE, _HOLLOW_WIDTH = 0.16, np.array([0.025, 0]), 0.036
 _TEMPLE, _TO_TEMPLE, _TEMPLE_WIDTH = 0.08, np.array([-0.02, 0.06]), 0.04
 
 
-def contours(template: Template) -> Array:
-    """float32 [V]: the share of its light that a face loses under its cheekbones and at its temples."""
+def _contours(template: Template) -> Array:
+    """float32 [V]: the log brightness that a face loses under its cheekbones and at its temples."""
     marks = template.landmarks[0]
     _, y, z = template.vertices[0].T
     ear, mouth, eye = marks[[face.LEFT_EAR, face.LEFT_MOUTH_CORNER, face.LEFT_EYE[0]], 1:]
@@ -36,7 +36,7 @@ def contours(template: Template) -> Array:
 
 
 def evening_gains(body: Mannequin) -> Array:
-    """float32 [V]: log factors on the photo that make both cheeks alike."""
+    """float32 [V]: log factors on the photo that make both cheeks alike, and hollow them as made-up ones are."""
     template, figure = body.template, body.figure
     gains = np.zeros(len(body.vertices), np.float32)
     skin = grow(figure.showing(Label.FACE), -1)
@@ -51,4 +51,4 @@ def evening_gains(body: Mannequin) -> Array:
     steps = (tones[twins] - tones).clip(-_MOST, _MOST)
     shares = np.where(steps > 0, _TOWARDS_LIT, 1 - _TOWARDS_LIT) * is_seen * is_seen[twins]
     gains[own] = template.weights[own, HEAD] * shares * ramp(template.scalp[own], 0.01, -0.01) * steps
-    return gains
+    return gains - _contours(template)

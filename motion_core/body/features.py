@@ -8,7 +8,6 @@ from ..common.arrays import Array, length, lerp, ramp
 from ..pose.estimators import face
 from .bones import Part
 from .expression import Expression
-from .face_light import contours
 from .lips import Lips
 from .mannequin import Mannequin
 
@@ -32,7 +31,6 @@ class Features:
     moves: Array  # float32 [N, 3, 4] in the bind pose: for a unit of opening, a smile, a pucker and raised brows
     lips: Lips
     lines: Array  # float32 [N]: the share of its light that each loses in a smile
-    contours: Array  # float32 [V]: and that each of the body's loses once the head has turned
 
     @classmethod
     def of(cls, body: Mannequin, lips: Lips, has_glasses: bool) -> Features:
@@ -56,13 +54,10 @@ class Features:
         moves = scale * np.stack([opening, smile, pucker, brows], -1)
         vertices = np.flatnonzero(moves.any((1, 2)) & template.within(Part.HEAD, Part.NECK))
         lines = _smile_lines(places * sides, marks) * lerp(1, 0, ramp(lips.photo_gap, 0, _TOOTHY))
-        return cls(
-            vertices, moves[vertices].astype(np.float32), lips, lines[vertices].astype(np.float32), contours(template)
-        )
+        return cls(vertices, moves[vertices].astype(np.float32), lips, lines[vertices].astype(np.float32))
 
-    def darken(self, openness: Array, expression: Expression, turned: float) -> None:
+    def darken(self, openness: Array, expression: Expression) -> None:
         """`openness` is [V]."""
-        openness[: len(self.contours)] *= 1 - turned * self.contours
         openness[self.vertices] *= 1 - max(float(expression.smile), 0) * self.lines
 
     def apply(self, vertices: Array, expression: Expression) -> None:

@@ -91,7 +91,7 @@ def _palm(flat: Array) -> Array:
     lines = sum(0.7 * stroke(flat, line, _FINE) + 0.3 * stroke(flat, line, 4 * _FINE) for line in _PALM_LINES)
     pads = sum(spot(length(flat - centre), radius) for centre, radius in _PADS)
     return np.asarray(
-        0.8 * lines * CREASE + pads * FLUSH + (0.4 + 0.5 * spot(length(flat - _HOLLOW[0]), _HOLLOW[1])) * PALE
+        0.8 * lines * CREASE + 0.6 * pads * FLUSH + (0.1 + 0.6 * spot(length(flat - _HOLLOW[0]), _HOLLOW[1])) * PALE
     )
 
 

@@ -57,11 +57,11 @@ class Overhangs:
         """For the drawn `faces` [F, 3] and their vertices' `labels` [V]."""
         template, count = view.mannequin.template, len(view.mannequin.vertices)
         places, labels = template.vertices[0], labels[:count]
-        lifts, sinks = np.zeros((2, len(view.vertices), 1), np.float32)
+        lifts, sinks, above = np.zeros((3, len(view.vertices), 1), np.float32)
         is_outer = lb.select(labels, TOPS)
         for region in _regions(view):
             own = np.flatnonzero(region)
-            lift, sink = _lift_and_sink(view, labels, is_outer, region)
+            lift, sink, above[own, 0] = _lift_and_sink(view, labels, is_outer, region)
             lifts[own, 0] += lift
             sinks[own, 0] += sink
         is_cloth = np.pad(is_outer, (0, len(lifts) - count))
@@ -71,7 +71,7 @@ class Overhangs:
         on_top = lifts[:count, 0] * is_outer * at_hips
         top_hem = float(np.average(places[:, 1], weights=on_top**4)) if on_top.any() else None
         copies = (len(lifts) + corners.reshape(-1, 3)).astype(np.int32)
-        swings = _swings(places[:, 1], top_hem) * at_hips * on_top.max() / _LIFT
+        swings = _swings(places[:, 1], above[:count, 0], top_hem) * at_hips * on_top.max() / _LIFT
         swinging = np.flatnonzero(swings[1])
         on_lap = at_hips[sources, None]
         return cls(copied, copies, sources, lifts[sources], on_lap, sinks, swinging, swings[:, swinging], top_hem)
@@ -101,12 +101,16 @@ class Overhangs:
         return np.concatenate([points + (swung[0] - self.sinks) * steps, copies])
 
 
-def _swings(heights: Array, hem: float | None) -> Array:
-    """[2, V]. A top swings from the chest. At its hem only the copy does, as the body goes on into the trousers."""
+def _swings(heights: Array, above: Array, hem: float | None) -> Array:
+    """[2, V]. A top swings from the chest. At its hem only the copy does, as the body goes on into the trousers.
+
+    `above` [V] is the distance from the hem, which is not level.
+    """
     if hem is None:
         return np.zeros((2, len(heights)))
-    reach = _FREEDOM * (heights - _CHEST).clip(0) * (heights < hem + 2 * _PAST_HEM)
-    return np.stack([reach * ramp(heights, hem - 0.3 * _LENGTH, hem - 0.8 * _LENGTH), reach])
+    reach = _FREEDOM * (heights - _CHEST).clip(0) * (above > -2 * _PAST_HEM)
+    is_joined = np.maximum(ramp(above, 0.2 * _LENGTH, 0.7 * _LENGTH), heights <= _WAIST)
+    return np.stack([reach * is_joined, reach])
 
 
 def _regions(view: View) -> list[Array]:
@@ -118,12 +122,12 @@ def _regions(view: View) -> list[Array]:
 
 
 def _lift_and_sink(view: View, labels: Array, is_outer: Array, region: Array) -> Array:
-    """[2, N] for the vertices in `region` [V]: how far the cloth stands out, and how far the body goes in."""
+    """[3, N] for the vertices in `region` [V]: how far the cloth stands out, the body goes in, and the hem is below."""
     body = view.mannequin
     places = body.template.vertices[0]
     hem = _hem(body.template.edges, places, labels, is_outer, region)
     if not len(hem) or body.figure.ink:
-        return np.zeros((2, region.sum()))
+        return np.zeros((3, region.sum()))
     distances, nearest = KDTree(places[hem]).query(places[region])
     is_above = is_outer[region] | (places[region, 1] < places[hem[nearest], 1])
     above = np.where(is_above, distances, -distances)
@@ -133,8 +137,8 @@ def _lift_and_sink(view: View, labels: Array, is_outer: Array, region: Array) ->
     sink = _SINK * (1 if is_clothed else _LIMB_SINK) * ramp(above, *_SINKING) * ramp(above, -_RECOVERY, 0)
     looseness = ramp(np.median(ease), *_LOOSE)
     if body.template.within(Part.TRUNK)[hem].all() and np.median(places[hem, 1]) < _GATHERED:
-        return np.stack([0 * lift, looseness * _BLOUSING * ramp(above, *_BAND) * ramp(above, -_RECOVERY, 0)])
-    return np.asarray(looseness * np.stack([lift, sink]))
+        return np.stack([0 * lift, looseness * _BLOUSING * ramp(above, *_BAND) * ramp(above, -_RECOVERY, 0), above])
+    return np.stack([looseness * lift, looseness * sink, above])
 
 
 def _hem(edges: Array, places: Array, labels: Array, is_outer: Array, region: Array) -> Array:

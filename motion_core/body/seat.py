@@ -27,7 +27,7 @@ _LAP_RISE, _LAP = 0.08, 0.16
 _CLEFT = 0.01  # by which the seam between them rises
 _GATHERING = 0.11  # by which they stay nearer to each other than spread thighs would take them
 _BUTTOCK, _BUTTOCK_REACH, _BUTTOCK_DROP = np.array([0.15, 0.2, 0.14]), np.array([0.3, 0.45, 0.36]), 0.15
-_THIGH_TOP, _THIGH_REACH, _FLATTENING = np.array([0.37, 0.24, -0.15]), np.array([0.3, 0.48, 0.27]), 0.048
+_THIGH_TOP, _THIGH_REACH, _FLATTENING = np.array([0.37, 0.3, -0.15]), np.array([0.3, 0.6, 0.27]), 0.042
 _BETWEEN, _BETWEEN_REACH, _DEEPEST_SHADE = np.array([0, 0.24, 0.05]), np.array([0.36, 0.4, 0.4]), 0.3
 _GROIN, _GROIN_WIDTH, _GROIN_SHADE = ((-0.05, 0.2), (0.2, 0.03)), 0.035, 0.14  # heights, and how far aside it runs
 

@@ -14,23 +14,22 @@ from .creases import Crease
 from .skinning import Posture
 from .template import Template
 from .views import View
-from .yokes import Yoke
 
 _CAP, _CAP_REACH = np.array([0.04, -0.11, 0]), 0.24  # from the joint
 # In a sleeve and bare.
-_BUNCHING = np.array([(0.02, -0.04, 0), (-0.03, -0.05, 0)])  # of the cap
-_HUNCH = (0.04, 0.1)  # of the muscle that fills the notch by the neck
+_BUNCHING = np.array([(0.045, -0.065, 0), (-0.03, -0.05, 0)])  # of the cap
+_HUNCH = (0, 0.1)  # of the muscle that fills the notch by the neck
 _TRAPEZIUS, _TRAPEZIUS_REACH = np.array([-0.06, -0.15, 0]), 0.26
 _ARMPIT, _ARMPIT_REACH = np.array([-0.03, 0.26, 0]), 0.24
 _HOLLOWING = np.array([-0.012, -0.05, 0])
 # Skinning makes a bare underarm bulge like a strongman's.
 _UNDERARM, _UNDERARM_REACH, _LEAN = np.array([0.02, 0.17, 0]), 0.34, np.array([-0.075, 0, 0])
-_DELTOID, _DELTOID_REACH = (1.17, 0.9), (0.55, 0.2)  # against the arm, in a sleeve and bare; and from the joint
+_DELTOID, _DELTOID_REACH = (1.28, 0.9), (0.55, 0.2)  # against the arm, in a sleeve and bare; and from the joint
 _BARE = 0.75  # the share of an arm that is skin
 _PAST_NECK, _BLEND = (0.12, 0.24), 0.012  # distances from the middle; and the softness of its edge
 _SLOPE = 0.035  # how far the cap sinks with a lowered arm
-_MOST_SWELL = 0.05  # more would stretch the photo's folds
-_RIDING, _AT_NECK = 0.19, 0.025  # of a loose top on that side, at its hem and at its neckline
+_MOST_SWELL = 0.06  # more would stretch the photo's folds
+_RIDING, _AT_NECK = 0.19, 0.005  # of a loose top on that side, at its hem and at its neckline
 _NECK, _SLEEVE = (-1.27, -1.15), (0.58, 0.42)  # heights and distances from the middle, between which that begins
 _CHEST, _SEAT = -0.8, 0.4  # the heights from the first of which it is drawn up, and below the hem
 
@@ -40,7 +39,6 @@ class Shoulder:
     """Its cap bunches up beside the neck, its armpit is drawn taut, and a loose top rides up."""
 
     crease: Crease
-    yoke: Yoke
     vertices: Array  # [N]
     moves: Array  # float32 [N, 3] in the bind pose, for an arm that is overhead
 
@@ -71,8 +69,7 @@ class Shoulder:
         chosen = np.flatnonzero(moves.any(1))
         moves = (moves * mirror)[chosen].astype(np.float32)
         crease = Crease.at_shoulder(template, side)
-        yoke = Yoke.of(view, side, is_loose=hem is not None or view.mannequin.garments.is_coat)
-        return cls(crease, yoke, chosen, moves, side, *_cap(template, vertices, joints, side, is_bare))
+        return cls(crease, chosen, moves, side, *_cap(template, vertices, joints, side, is_bare))
 
     def lower(self, points: Array, posture: Posture, share: float) -> None:
         """For an arm that hangs lower than the photo's, whose cap would stay as square as a pad."""
@@ -86,13 +83,12 @@ class Shoulder:
             points[self.vertices] += self.moves @ (share * posture.scale * posture.rotations[bones.CHEST].T)
 
     def fill(self, points: Array, posture: Posture, share: float) -> None:
-        """Likewise, to round the cap and to span the notch beside it."""
+        """Likewise, to round the cap."""
         if share:
             offsets = from_axis(points[self.cap], *posture.joints[[self.side.upper_arm, self.side.forearm]])[1]
             lack = np.logaddexp(0, (self.radii - length(offsets) / posture.scale) / _BLEND) * _BLEND
             swell = _MOST_SWELL * np.tanh(lack / _MOST_SWELL)
             points[self.cap] += share * posture.scale * swell[:, None] * unit(offsets)
-            self.yoke.apply(points, -posture.rotations[bones.CHEST, :, 1], share)
             self.crease.apply(points, share)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..body.atlas import HEADROOM
-from ..body.bones import COUNT, HEAD, HIPS, SIDES, Part
+from ..body.bones import COUNT, HIPS, SIDES, Part
 from ..body.building import Body
 from ..body.expression import UNMOVED, Expression
 from ..body.lips import Lips
@@ -40,7 +40,6 @@ _UNTURNED = (0.15, 0.55)  # a bone's nearness
 _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
-_SIDE_OF_FACE = (0.99, 0.8)  # and between which a face comes to show its side
 _SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
 _SAME_THROAT = np.array([(0.85, 0.4), (0.6, 0.1)])  # and for a throat with a beard or a hard shadow, and a plain one
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
@@ -146,8 +145,7 @@ class Renderer:
         body.seat.darken(openness, posture)
         body.inseams.darken(openness, posture, 1 - parts.legs)
         if body.features:
-            facing = posture.rotations[HEAD, 2] @ body.armature.posture.rotations[HEAD, 2]
-            body.features.darken(openness, expression, float(ramp(facing, *_SIDE_OF_FACE)))
+            body.features.darken(openness, expression)
         throat_moved = ramp(head, *lerp(_SAME_THROAT[0], _SAME_THROAT[1], body.photo.plain_throat))
         staying = 1 - throat_moved * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw

@@ -36,7 +36,7 @@ PLANES = 4
 
 _CUT = VALUES  # a further row of a batch's values: how far the photo's alpha counts
 _CUT_FROM, _CUT_RATE = np.float32(1.85), np.float32(8)  # of the photo's share; sooner, a hem would be see-through
-_BLUE_LOSS = np.float32(0.4)  # skin's shade loses more blue than green, or it would be pink and not tan
+_BLUE_LOSS = np.float32(0.75)  # skin's shade loses more blue than green, or it would be pink and not tan
 _PHOTO_BLUE = np.float32(0.7)  # the same on the photo, whose shaded skin would turn yellow in more light
 _OFFSETS = np.array(ROTATED_GRID, np.float32)
 _BATCH = 736  # samples, which stay in the processor's cache
