@@ -50,7 +50,7 @@ _IN_CUFF, _UNDER_HAIR, _UNDER_SKIRT, _UNDER_HEM = 0.6, 0.18, 0.4, 0.3  # factors
 _OVER_SHOE = (0.14, 0.17)  # heights over the floor
 _CROTCH = (0, 0.12, 0.25, 0.6)  # heights: where that shade begins, is whole, begins to fade and ends
 _FACE_SHADE = (1.1, 0.75)  # of the template's, beside short hair and beside long, which shades a jaw itself
-_FLUSH = 0.65  # of the red that the template keeps in that shade; with all of it a profile is orange
+_FLUSH = 0.4  # of the red that the template keeps in that shade; with all of it a profile is orange
 _THIN_SHADE = 0.65  # more would make a pale ear orange and a throat dirty
 _CLEAR, _OPAQUE = 24, 232  # alpha that covers none of a pixel's samples, and all of them
 

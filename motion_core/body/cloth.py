@@ -105,7 +105,7 @@ def cloth_detail(material: int, pieces: dict[int, Piece], twins: list[int], tors
             sources = chest
         else:
             sources += movable.values()
-        detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather)
+        detail = quilt(level[index], piece.own & is_plain[..., 0], sources, contrast, feather, float(is_bold))
         detail = _with_full_weave(detail, weave, torso) if weave else detail
         if character.is_patterned > 0.5 and len(seen):
             detail = lerp(detail, with_tones(piece, detail, seen), character.is_patterned).astype(np.float32)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Array
+from ..common.arrays import Array, lerp
 from ..common.kernels import kernel
 
 _MOST_COPIES = 60
 _PROBES = 160  # texels at which a placement's cover is judged, and as many for its agreement
-_OTHER_HEIGHTS = 5  # tried for each copy
-_OTHER_HEIGHT_WORTH = 0.3  # against a copy at its own height
+_OTHER_HEIGHTS = 7  # tried for each copy
+_OTHER_HEIGHT_WORTH = (0.3, 0.8)  # against a copy at its own height: on plain cloth, and in a bold print
 _OVERLAP = 2.5  # texels inside a copy's edge, which another copy should still cover
 
 
@@ -26,8 +26,13 @@ class Sample(NamedTuple):
     is_level: bool  # it is copied at its own height only, and otherwise at any
 
 
-def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, feather: float) -> Array:
-    """[h, w, 3]: `own` detail, continued over `wanted` [h, w]. `contrast` is the material's mean squared detail."""
+def quilt(
+    own: Sample, wanted: Array, samples: list[Sample], contrast: float, feather: float, boldness: float = 0
+) -> Array:
+    """[h, w, 3]: `own` detail, continued over `wanted` [h, w]. `contrast` is the material's mean squared detail.
+
+    A print with a `boldness` of 1 comes from wherever most of it shows, since a narrow strip would repeat.
+    """
     random = np.random.default_rng(0)
     result, depth = own.detail * (own.depth > 0)[..., None], own.depth.copy()
     # The best copy for the very back is the front, half a turn round.
@@ -46,7 +51,7 @@ def quilt(own: Sample, wanted: Array, samples: list[Sample], contrast: float, fe
         for index, rise in trials:
             sample = samples[index]
             worth, shift = _best_shift(result, bare, laid, sample.detail, sample.depth, rise, contrast)
-            worth *= 1 if sample.is_level else _OTHER_HEIGHT_WORTH
+            worth *= 1 if sample.is_level else float(lerp(*_OTHER_HEIGHT_WORTH, boldness))
             if worth > best:
                 best, placement = worth, (sample.detail, sample.depth, rise, shift)
         if placement is None:

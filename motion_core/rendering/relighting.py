@@ -14,12 +14,12 @@ _CLOTH_GLOSS = 0.5  # against that of skin
 _BURNT = (250, 150)  # levels of colour, between which there comes to be room for it
 _FORM = np.float32(0.35)  # made-up surface needs stronger shading than the photo to look round
 # For cloth and for skin: below that light, the body gives an arm this share of the rest back.
-_DEEP_SHADE, _BOUNCE = np.array([0.95, 0.85], np.float32), np.array([0.75, 0.55], np.float32)
+_DEEP_SHADE, _BOUNCE = np.array([0.95, 0.91], np.float32), np.array([0.75, 0.55], np.float32)
 _ROUND_ARM, _ROUND_SKIN = (0.9, 1.11), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
 _ROUNDED = np.zeros(COUNT, np.float32)  # by bone
 _ROUNDED[[side.upper_arm for side in SIDES]], _ROUNDED[[side.forearm for side in SIDES]] = 0.4, 1
 _ROUNDED[HAND_BONES] = 1
-_ON_FACE = np.float32(0.5)  # of that, on other skin
+_ON_FACE = np.float32(0.8)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)
 _UNTURNED = (0.6, 0.95)  # cosines of a turn, between which made-up surface comes to be lit as the photo is
