@@ -22,6 +22,7 @@ from .eyelids import Eyelids
 from .fabric import Fabric
 from .features import Features
 from .figure import TORSO
+from .fronts import Fronts
 from .heads import behind_ears
 from .inseams import Inseams
 from .lips import INSIDE_SIZE, Lips, mouth_inside
@@ -84,6 +85,7 @@ class Body:
     shoulders: list[Shoulder]  # the left and the right
     slack: list[Slack | None]  # likewise
     fabric: Fabric | None
+    fronts: Fronts | None
     drape: Drape | None
     locks: Locks | None
     eyelids: Eyelids | None
@@ -140,6 +142,7 @@ def build_body(subject: Subject, back: Subject | None = None) -> Body:
         shoulders=[Shoulder.of(view, side, overhangs.top_hem) for side in SIDES],
         slack=[Slack.of(view, labels, side) for side in SIDES],
         fabric=Fabric.of(view, labels, overhangs.top_hem),
+        fronts=Fronts.of(template, colours, overhangs.top_hem),
         drape=Drape.of(view) if view.skirt else None,
         locks=Locks.of(view),
         eyelids=eyelids,

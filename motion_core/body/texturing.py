@@ -107,6 +107,10 @@ def complete(
             end_print_sharply(layout.swatch, detail, torso)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
+        elif layout.swatch.name == Part.NECK and layout.swatch.painted:  # or its band would be shaded as skin is
+            is_band = (layout.swatch.painted[0] > 0.5) & (layout.materials == SKIN)
+            materials = np.where(is_band, np.uint8(Label.UPPER_CLOTHES), layout.materials)
+            results.append((_with_photo(layout, made_up), materials))
         else:
             results.append((_with_photo(layout, made_up), layout.materials))
     return results

@@ -45,6 +45,7 @@ _SAME_THROAT = np.array([(0.85, 0.4), (0.6, 0.1)])  # and for a throat with a be
 _OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
 _OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
 _SLACKENING = (0.05, 0.7)  # and between which loose cloth comes to hang from it
+_PARTING = (0.3, 1.5)  # and between which it parts an open jacket
 _LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
 _RAISED_HAND, _FAR_SIDE = (0, -0.5), (0.4, 0.75)  # how far a forearm points down, and its side away from the camera
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
@@ -124,6 +125,8 @@ class Renderer:
         body.throat.apply(points, 1 - max(parts.head, head))
         rises = posture.arm_rises()
         self._follow_arms(points, posture, rises, 1 - parts.overlying[1:])
+        if body.fronts:
+            body.fronts.apply(points, posture, ramp(rises - self._photo_rises, *_PARTING), sway, 1 - parts.trunk)
         if body.drape:
             body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
         if body.locks:

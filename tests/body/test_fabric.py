@@ -4,6 +4,7 @@ from posing import still, wide_step
 from scipy.spatial.transform import Rotation
 
 from motion_core.body.bones import HANDS, Part
+from motion_core.body.sway import AT_REST
 from motion_core.body.template import load_template
 from motion_core.common.arrays import length
 from motion_core.common.rotations import nearest_rotations
@@ -70,3 +71,14 @@ def test_it_does_not_matter_where_the_body_is_or_how_it_is_turned(raised, seed):
 def test_a_posture_without_raised_arms_is_left_alone(raised):
     body, posture, skinned = raised
     assert np.array_equal(relaxed(body, skinned, posture.scale, np.zeros(2)), skinned)
+
+
+def test_an_open_jacket_parts_under_raised_arms_and_a_shirt_does_not(raised):
+    body, posture, skinned = raised
+    parted = skinned.copy()
+    body.fronts.apply(parted, posture, BOTH, AT_REST, 1)
+    x, y, z = load_template().vertices[0].T
+    moves = (parted - skinned)[: len(x), 0] / posture.scale
+    at_edges = (abs(abs(x) - 0.2) < 0.03) & (abs(y + 0.15) < 0.05) & (z < 0)
+    assert (np.sign(x) * moves)[at_edges].min() > 0.04 and not moves[(y < -1) | (z > 0.05)].any()
+    assert still("photo_man_apose_front.jpg").body.fronts is None
