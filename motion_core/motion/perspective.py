@@ -9,7 +9,7 @@ from ..common.arrays import Array
 
 _DISTANCE = 6.5  # of the camera, in the template's units
 _FARTHEST = 1.2  # from where the photo has a limb; beyond that its depth is too much of a guess
-_OF_HANDS = 0.6  # the share of its growth that a hand gets, whose depth is the least sure
+_OF_HANDS = 0.3  # the share of its growth that a hand gets, whose depth is the least sure
 _LIMBS = [bone for side in bones.SIDES for bone in (side.upper_arm, side.forearm, side.thigh, side.shin)]
 
 

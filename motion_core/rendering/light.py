@@ -14,7 +14,7 @@ _SKIN_GLOW = np.float32(0.75)  # the share of that which skin scatters away; wit
 _KEY, _USUAL_KEY, _KEY_SIDE = np.float32(0.2), np.float32(0.6), 1.5  # the photo's colours hold the usual share
 _LEAST_KEY = np.float32(0.35)  # what the floor gives back, or a raised palm would be muddy
 _SHEEN, _USUAL_SHEEN, _GLOSS = np.float32(20), np.float32(0.2), 16
-_MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.3)
+_MOST_SIDE, _SKIN_WARMTH = 0.4, np.float32(0.2)
 
 
 @dataclass(frozen=True)
