@@ -44,9 +44,8 @@ def scalp_of(template: Template, garments: Garments) -> Array:
         scalp = np.minimum(scalp, np.maximum(ear_height - 0.015 - y, z - ear - 0.04))
     else:
         sideburn = np.minimum(_SIDEBURN[0] - abs(z - ear - _SIDEBURN[2]), ear_height + _SIDEBURN[1] - y)
-        scalp = np.maximum(
-            scalp, np.where(template.within(Part.HEAD), np.minimum(sideburn, 0.2 * (0.5 - template.ears)), -1)
-        )
+        sideburn = np.minimum(sideburn, 0.2 * (0.5 - template.ears))  # it stays off the ear
+        scalp = np.where(template.within(Part.HEAD), np.maximum(scalp, sideburn), scalp)
     return np.where(covered, np.maximum(scalp, curtain if falls else 0.1 * template.ears - 0.01), scalp)
 
 

@@ -100,10 +100,9 @@ class Mannequin:
         share = np.where(
             head, np.maximum(ramp(to_neck, 0.075, 0.04), under_chin), below * template.within(Part.NECK, Part.TRUNK)
         )
-        # Or what is left between the chin and the throat would be stretched into streaks.
-        share = np.maximum(
-            share, is_low * ramp(smoothed(template.edges, share[:, None], 0.7 * head, 4)[:, 0], 0.2, 0.6) * head
-        )
+        # What is left between the chin and the throat would otherwise be stretched into streaks.
+        nearby = smoothed(template.edges, share[:, None], 0.7 * head, 4)[:, 0]
+        share = np.maximum(share, (head & is_low) * ramp(nearby, 0.2, 0.6))
         return np.asarray(share * ~self.garments.creature_head.any(), np.float32)
 
     @property

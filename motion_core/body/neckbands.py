@@ -4,8 +4,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..common.arrays import Array, lerp, ramp
-from ..parsing.labels import select
-from .swatch import TOPS, Swatch
+from ..parsing.labels import Label, select
+from .bones import Part
+from .swatch import SKIN, TOPS, Swatch
 
 _LEAST = 0.02  # of each half of the chart, that the photo must show of it
 _FACING, _LIT = 0.25, 0.65  # how squarely it must be seen; and the quantile of its colours, some of which are shaded
@@ -28,3 +29,10 @@ def neckband(neck: Swatch) -> tuple[Array, Array] | None:
     inside = heights - rows[::-1, None] - 1
     shade = 1 - _EDGE * ramp(inside, len(rows) / 12, 0)
     return ramp(inside, -1, 1), np.quantile(neck.colours[cloth], _LIT, axis=0) * shade[..., None]
+
+
+def with_neckband(swatch: Swatch, materials: Array) -> Array:
+    """`materials` [h, w] in which a painted band is cloth, or it would be shaded as skin is."""
+    if swatch.name != Part.NECK or not swatch.painted:
+        return materials
+    return np.where((swatch.painted[0] > 0.5) & (materials == SKIN), np.uint8(Label.UPPER_CLOTHES), materials)

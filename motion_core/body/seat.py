@@ -15,11 +15,11 @@ from .creases import Crease
 from .skinning import Posture
 from .template import Template
 
+_THIGHS = [side.thigh for side in bones.SIDES]
 _SPREADS = (0.6, -0.7)  # cosines between the thighs, over which the crotch rises
 _APART = (0.9, 0.1)  # and over which they would take the buttocks with them
 _SITTING = (0.8, 0)  # and between them and the spine, over which a hem rides up on the belly
 _RAISED = (0.92, 0.6)  # and over which the top of a thigh would bulge like a shoulder
-_THIGHS = [side.thigh for side in bones.SIDES]
 _FLEXED = (0.3, 0.75)  # how far both thighs point forward, over which the buttocks drop
 # In the template's units.
 _CROTCH_RISE, _CROTCH = 0.12, 0.09  # and half its width
@@ -61,14 +61,13 @@ class Seat:
         chosen = np.flatnonzero(
             (rises.any(1) | (drops != 0) | (flattening > 0) | (shade > 0.005)) & template.within(Part.TRUNK, *LEGS)
         )
+        into_thigh = template.normals * (-1, 0, -1)
         inward = -_GATHERING * buttock * np.clip(x / _BUTTOCK[0], -1, 1)
         return cls(
             chosen,
             rises[chosen],
             np.column_stack([inward, drops, 0 * drops])[chosen],
-            -flattening[chosen, None, None]
-            * (np.outer(x, (1, -1)) > 0)[chosen, :, None]
-            * (template.normals * (1, 0, 1))[chosen, None],
+            np.stack([(is_own * flattening)[:, None] * into_thigh for is_own in (x > 0, x < 0)], 1)[chosen],
             Crease.under_seat(template),
             shade[chosen],
         )
@@ -92,5 +91,5 @@ class Seat:
 
 
 def _flexed(posture: Posture) -> float:
-    thighs = unit(np.array([posture.joints[side.shin] - posture.joints[side.thigh] for side in bones.SIDES]))
+    thighs = unit(posture.joints[bones.CHILDREN[_THIGHS]] - posture.joints[_THIGHS])
     return float(ramp((thighs @ -posture.rotations[bones.HIPS, :, 2]).min(), *_FLEXED))

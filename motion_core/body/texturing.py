@@ -19,6 +19,7 @@ from .headwear import woven
 from .limbs import feather_skin, limb_markings
 from .markings import mottling
 from .materials import Worn, carried_round
+from .neckbands import with_neckband
 from .necks import neck_markings
 from .openings import down_the_opening
 from .piece import Piece
@@ -107,12 +108,8 @@ def complete(
             end_print_sharply(layout.swatch, detail, torso)
         if layout.swatch.name in FEET:
             results.append((_foot(layout, made_up, layouts, bases, torso), layout.materials))
-        elif layout.swatch.name == Part.NECK and layout.swatch.painted:  # or its band would be shaded as skin is
-            is_band = (layout.swatch.painted[0] > 0.5) & (layout.materials == SKIN)
-            materials = np.where(is_band, np.uint8(Label.UPPER_CLOTHES), layout.materials)
-            results.append((_with_photo(layout, made_up), materials))
         else:
-            results.append((_with_photo(layout, made_up), layout.materials))
+            results.append((_with_photo(layout, made_up), with_neckband(layout.swatch, layout.materials)))
     return results
 
 

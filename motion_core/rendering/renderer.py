@@ -20,6 +20,7 @@ from ..motion.solving import Motion
 from ..pose.sequence import PoseSequence
 from . import ramps, shader
 from .arm_shadows import arm_shadows
+from .deforming import AgainstPhoto, deformed
 from .maps import Maps, Rendering
 from .motion_blur import blur_motion
 from .occlusion import occlusion
@@ -33,20 +34,16 @@ _EDGE_STEP, _OVERHANG = 0.02, 0.01
 _HAIR_BLUR = 0.0036
 _PARTED = 0.004  # the least opening that shows the mouth's inside
 
-_UPPER_ARMS = [side.upper_arm for side in SIDES]
-_LEGS = [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin))]
-_IS_LEG = np.isin(np.arange(COUNT), [*_LEGS, *(bone for side in SIDES for bone in (side.foot, side.toes))])
+_IS_LEG = np.isin(
+    np.arange(COUNT), [HIPS, *(bone for side in SIDES for bone in (side.thigh, side.shin, side.foot, side.toes))]
+)
 _UNTURNED = (0.15, 0.55)  # a bone's nearness
 _THROUGH_FINGERS = np.float32(0.8)  # of a contact shadow on a hand, that its glow takes away
 _TURNED = (0.4, 0.85)  # cosines of a turn, between which the atlas takes over from the photo's light and shade
 _FROM_THE_FRONT = (0.93, 0.985)  # the same, for hair that lies on skin
 _SAME_LOOK = (0.93, 0.99)  # and the head's nearness, since the least tilt moves a jaw against the hair behind it
 _SAME_THROAT = np.array([(0.85, 0.4), (0.6, 0.1)])  # and for a throat with a beard or a hard shadow, and a plain one
-_OVERHEAD = (-0.2, 0.6)  # how far an arm points up, between which its shoulder comes to be smoothed
-_OPENING = (0.3, 0.9)  # how much further up than in the photo, between which its armpit loses its crease
-_SLACKENING = (0.05, 0.7)  # and between which loose cloth comes to hang from it
-_PARTING = (0.3, 1.5)  # and between which it parts an open jacket
-_LOWERED = (0.08, 0.35)  # and how much further down, between which its shoulder comes to slope
+_OPENING = (0.3, 0.9)  # how much higher an arm is than in the photo, between which its armpit loses its crease
 _RAISED_HAND, _FAR_SIDE = (0, -0.5), (0.4, 0.75)  # how far a forearm points down, and its side away from the camera
 _STRETCH = (1.35, 2.2)  # of the photo's pixels, between which the atlas takes over from them
 
@@ -108,29 +105,9 @@ class Renderer:
         body, scale = self.body, posture.scale
         nearness = self.motion.nearness(posture)
         likeness = self._likeness(parts, nearness)
-        shares = body.skin.spread(nearness) * lerp(1, float(nearness[_UPPER_ARMS].min()), body.by_arms)
-        vertices = body.vertices + shares[:, None] * body.correctives
-        if body.eyelids and expression.closure:
-            vertices[body.eyelids.vertices] += expression.closure * body.eyelids.closing
-        if body.features:
-            body.features.apply(vertices, expression)
-        if body.shorts:
-            body.shorts.apply(vertices, posture, 1 - parts.legs)
-        points = body.skin.pose(vertices + likeness[:, None] * body.kinks, posture)
-        body.seat.apply(points, posture)
-        body.inseams.apply(points, posture, 1 - parts.legs)
-        for bend in body.bends:
-            bend.apply(points, posture)
         head, hands = self.motion.look_and_hands(posture)
-        body.throat.apply(points, 1 - max(parts.head, head))
-        rises = posture.arm_rises()
-        self._follow_arms(points, posture, rises, 1 - parts.overlying[1:])
-        if body.fronts:
-            body.fronts.apply(points, posture, ramp(rises - self._photo_rises, *_PARTING), sway, 1 - parts.trunk)
-        if body.drape:
-            body.drape.apply(points, posture, np.minimum(shares, nearness[_LEGS].min(), dtype=np.float32), sway)
-        if body.locks:
-            body.locks.apply(points, posture, sway.hair)
+        raised = posture.arm_rises() - self._photo_rises
+        points = deformed(body, posture, AgainstPhoto(parts, likeness, nearness, head, raised), sway, expression)
         x, y = (points[self._drawn, axis] for axis in range(2))
         corners = np.array([(x.min(), y.min()), (x.max(), y.max())])
         box = Box.around(corners, 3 + _OVERHANG * scale + margin).inside(canvas)
@@ -152,23 +129,8 @@ class Renderer:
         throat_moved = ramp(head, *lerp(_SAME_THROAT[0], _SAME_THROAT[1], body.photo.plain_throat))
         staying = 1 - throat_moved * body.photo.under_jaw - (1 - hands) @ body.photo.on_hands
         staying *= 1 - ramp(head, *_SAME_LOOK[::-1]) * body.photo.by_jaw
-        staying *= 1 - ramp(rises - self._photo_rises, *_OPENING) @ body.photo.in_armpits
+        staying *= 1 - ramp(raised, *_OPENING) @ body.photo.in_armpits
         return _Scene(box, drawn, normals, openness, staying, likeness, buffer)
-
-    def _follow_arms(self, points: Array, posture: Posture, rises: Array, moved: Array) -> None:
-        """Mend the skinned shoulders, for the arms' `rises` [2], as far as each has `moved` [2] since the photo."""
-        body, raised = self.body, rises - self._photo_rises
-        overhead, slackened = ramp(rises, *_OVERHEAD), ramp(raised, *_SLACKENING)
-        for shoulder, share in zip(body.shoulders, moved * overhead, strict=True):
-            shoulder.lift(points, posture, float(share))
-        if body.fabric:
-            body.fabric.apply(points, posture.scale, slackened)
-        for side, (shoulder, slack) in enumerate(zip(body.shoulders, body.slack, strict=True)):
-            shoulder.fill(points, posture, float(moved[side] * overhead[side]))
-            shoulder.lower(points, posture, float(ramp(-raised[side], *_LOWERED)))
-            if slack:
-                slack.apply(points, posture, float(slackened[side]))
-                slack.armhole.apply(points, float(moved[side] * (1 - overhead[side])))
 
     def _tucked(self, posture: Posture) -> Array:
         """[V]. Beyond a raised forearm a bag falls back instead, or it would seem to pass through that."""
