@@ -21,7 +21,7 @@ from .surface import Shell
 
 _RINGS = 22
 _CONTRAST = 55  # levels of 255 between a drawstring and the cloth on both sides of it
-_LIT = 0.55  # a quantile of a lining's colours, some of which are in the neck's shadow
+_LIT = 0.62  # a quantile of a lining's colours, some of which are in the neck's shadow
 _MOST_LINES = 5  # on a chest; more are stripes
 # In torso lengths.
 _BESIDE = 0.035  # from a drawstring's middle, where there is cloth again

@@ -51,7 +51,7 @@ class Seat:
         buttock = ramp(length((on_left - _BUTTOCK) / _BUTTOCK_REACH), 1, 0) * (not has_skirt)
         cleft = ramp(abs(x), 2 * _CROTCH, 0) * ramp(abs(y - _BUTTOCK[1]), 0.3, 0.1) * (not has_skirt)
         drops = _BUTTOCK_DROP * buttock - _CLEFT * cleft
-        flattening = _FLATTENING * ramp(length((on_left - _THIGH_TOP) / _THIGH_REACH), 1, 0)
+        flattening = _FLATTENING * ramp(length((on_left - _THIGH_TOP) / _THIGH_REACH), 1, 0) * (not has_skirt)
         rises = np.column_stack([_CROTCH_RISE * crotch, _LAP_RISE * lap]) * (crotch + lap > 0.01)[:, None]
         between = ramp(length((on_left - _BETWEEN) / _BETWEEN_REACH), 1, 0.1)
         groin = (

@@ -18,7 +18,6 @@ _DEEP_SHADE, _BOUNCE = np.array([0.95, 0.91], np.float32), np.array([0.75, 0.55]
 _ROUND_ARM, _ROUND_SKIN = (0.9, 1.11), np.float32(0.6)  # that flattens it, so its rim and its middle get these factors
 _ROUNDED = np.zeros(COUNT, np.float32)  # by bone
 _ROUNDED[[side.upper_arm for side in SIDES]], _ROUNDED[[side.forearm for side in SIDES]] = 0.4, 1
-_ROUNDED[HAND_BONES] = 1
 _ON_FACE = np.float32(0.8)  # of that, on other skin
 # For cloth and for skin: the light that makes up for all those shades. Without it, filmed sides and backs are brighter.
 _FILL = np.array([0.04, 0.07], np.float32)

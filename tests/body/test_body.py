@@ -7,6 +7,7 @@ import pytest
 import torch
 from posing import CPU, drawn, labels_of, still, wide_step
 from support import SAMPLE, difference, patch, shared, turned
+from threadpoolctl import threadpool_limits
 
 from motion_core.body import bones
 from motion_core.common import devices, resampling
@@ -97,7 +98,8 @@ def test_a_true_back_is_used(source):
 def test_batch_size_changes_nothing(source, monkeypatch):
     poses = retarget(builtin_motion("dance")[:11], source.subject.pose)
     renderer = Renderer(source.body, poses)
-    backwards = [renderer(frame).pixels for frame in reversed(range(11))][::-1]
+    with threadpool_limits(1, "blas"):  # as in a batch, since more threads round differently
+        backwards = [renderer(frame).pixels for frame in reversed(range(11))][::-1]
     sizes = []
 
     def work(frames):

@@ -84,7 +84,7 @@ def test_a_coat_has_no_waist():
     poses = turned(wide_step(source), np.array([180]))
     widths, (neck, hips) = labels_of(source, poses, 0).astype(bool).sum(1), poses.points[0, [sk.NECK, sk.MID_HIP], 1]
     chest, waist, seat = widths[np.interp([0.45, 0.7, 0.95], [0, 1], [neck, hips]).astype(int)]
-    assert waist > 0.95 * (chest + seat) / 2
+    assert waist >= max(chest, 0.85 * seat)
 
 
 @pytest.mark.parametrize(("score", "moves"), [(0.6, True), (0.95, False)])

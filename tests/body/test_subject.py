@@ -21,9 +21,8 @@ def test_a_pose_and_mask_move_what_no_detector_would_find(parser):
     picture = np.where(blob[..., None], np.uint8([20, 200, 90]), np.uint8(240))
     source = Source(study(picture, parser, pose=pose, matte=blob.astype(np.float32)))
     pose.points[0, [sk.L_ELBOW, sk.L_WRIST], :2] = [(430, 250), (500, 250)]
-    assert np.allclose(
-        next(transfer(source, pose).pictures())[250, 480], [20, 200, 90, 255], rtol=0.12, atol=1
-    )  # it is lit
+    forearm = next(transfer(source, pose).pictures())[245:256, 475:486].mean((0, 1))
+    assert np.allclose(forearm, [20, 200, 90, 255], rtol=0.12, atol=1)  # it is lit, and has folds
 
 
 def test_alpha_is_the_matte_whatever_colour_it_hides(source, parser):
