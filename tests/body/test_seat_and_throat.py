@@ -44,7 +44,15 @@ def test_the_crotch_rises_only_as_the_thighs_spread():
 
 def test_a_hem_rides_up_in_front_only():
     rides = (seat_shifts(75) != seat_shifts(75, has_skirt=True)).any(1)
+    rides &= abs(TEMPLATE.vertices[0, :, 0]) < 0.07  # the thighs beside it are flattened
     assert rides.sum() > 20 and TEMPLATE.vertices[0, rides, 2].max() < 0
+
+
+def test_a_raised_thigh_is_flattened_at_the_hip_unless_a_skirt_covers_it():
+    x, y, _ = TEMPLATE.vertices[0].T
+    at_hip = TEMPLATE.within(*bones.LEGS) & (abs(x) > 0.38) & (abs(y - 0.3) < 0.1)
+    assert seat_shifts(75)[at_hip, 1].mean() > 0.01
+    assert not seat_shifts(75, has_skirt=True)[at_hip].any() and not seat_shifts(10)[at_hip].any()
 
 
 @pytest.mark.parametrize("seed", range(3))
